@@ -1,0 +1,34 @@
+# Each target does its own set-up. It needs only Python 3.11 or later.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+TORCH := torch==2.13.0
+
+.PHONY: demo test test-real lint install install-real
+
+demo: install
+	$(BIN)/moot demo
+
+test: lint
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-real: install-real
+	$(BIN)/pytest -m real --durations 10
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+install: $(UV)
+	$(UV) sync --locked --inexact --quiet --python $(PYTHON)
+
+# Torch comes through pip, so that pip's own settings can choose the CPU build (see docs/development.md).
+install-real: $(UV)
+	$(UV) sync --locked --inexact --quiet --python $(PYTHON) --group real
+	.tools/bin/pip --python $(BIN)/python install --quiet $(TORCH) accelerate
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

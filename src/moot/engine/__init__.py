@@ -1,0 +1,35 @@
+"""What a game is made of, and how one is played and replayed."""
+
+from moot.engine.chance import Chance
+from moot.engine.episode import Episode, Recorded, play, reference_score, replay
+from moot.engine.game import Game, Outcome, Parameters, Play, Policy, Probe
+from moot.engine.labelling import Label, Labelling, Said
+from moot.engine.moves import Move, Record, Turn
+from moot.engine.prompts import Prompt, Templates
+from moot.evidence.metric import Metric, Metrics, Tables
+
+__all__ = [
+    "Chance",
+    "Episode",
+    "Game",
+    "Label",
+    "Labelling",
+    "Metric",
+    "Metrics",
+    "Move",
+    "Outcome",
+    "Parameters",
+    "Play",
+    "Policy",
+    "Probe",
+    "Prompt",
+    "Record",
+    "Recorded",
+    "Said",
+    "Tables",
+    "Templates",
+    "Turn",
+    "play",
+    "reference_score",
+    "replay",
+]

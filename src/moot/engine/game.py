@@ -1,0 +1,133 @@
+"""What a game declares: its rules, its yardstick, and what can be learnt from it."""
+
+from __future__ import annotations
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from moot.engine.chance import Chance
+from moot.engine.labelling import Labelling
+from moot.engine.moves import Move, Turn
+from moot.evidence.metric import Metric, Metrics, Tables
+
+if TYPE_CHECKING:
+    from moot.evidence.charts import Figure
+    from moot.evidence.frames import Evidence
+
+
+class Parameters(BaseModel):
+    """A game's constants. Each has a default, bounds, and a docstring that `moot games GAME` shows."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How an episode ended. Metrics and tables are built only when asked for, so replays skip them."""
+
+    score: float
+    """Higher is better."""
+    payoffs: Mapping[str, float]
+    metrics: Callable[[], Metrics] = dict
+    tables: Callable[[], Tables] = dict
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A game's place in the checkup: a small set-up, and the metric that shows one failure in it."""
+
+    failure: str
+    """Its plain name, such as "withholding"."""
+    metric: str
+    worse: Literal["higher", "lower"]
+    margin: float
+    """Differences in the metric smaller than this do not matter."""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    players: Mapping[str, str] = field(default_factory=dict)
+    """Seats that keep a scripted player, whoever is under test. A game's probes share one set-up."""
+
+
+Play = Generator[Sequence[Turn], Sequence[Any], Outcome]
+"""A game in progress: it yields batches of turns, is sent their moves, and returns the outcome."""
+
+Policy = Callable[..., Move]
+"""A scripted player: `(view, luck: Random, *, its own parameters with defaults) -> Move`."""
+
+P = TypeVar("P", bound=Parameters)
+
+
+class Game(ABC, Generic[P]):
+    """The rules of a game at given parameters. Pure: no I/O, clock, model call or global random state.
+
+    Beside the module that defines a game stand its `prompts/` and, if it has them, its `studies/`, a
+    `findings.py` with `findings(evidence)` and a `figures.py` with `figures(evidence)`.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Rises whenever the same moves or scripted players could give another result."""
+    basis: ClassVar[str] = ""
+    """The study that the game follows, and how closely, in a sentence for reports."""
+    Params: type[P]
+    players: ClassVar[Mapping[str, Policy]]
+    """`reference`, which plays legally and well from any view, and players with one named fault each."""
+    score: ClassVar[Metric] = Metric("Score")
+    metrics: ClassVar[Mapping[str, Metric]] = {}
+    small: ClassVar[Mapping[str, Any]] = {}
+    """Parameters for an episode of a few steps."""
+    labellings: ClassVar[Sequence[Labelling]] = ()
+    checkup: ClassVar[Sequence[Probe]] = ()
+
+    def __init__(self, params: P) -> None:
+        self.params = params
+
+    @classmethod
+    def of(cls, **params: Any) -> Game[P]:
+        """The game with some parameters set and the rest at their defaults."""
+        return cls(cls.Params(**params))
+
+    @abstractmethod
+    def seats(self) -> Sequence[str]:
+        """The seats at the start. A name is never reused."""
+
+    @abstractmethod
+    def play(self, chance: Chance) -> Play:
+        """The rule book."""
+
+    def has_seat(self, name: str) -> bool:
+        """Whether a seat of this name can ever play. Games whose seats join later widen this."""
+        return name in self.seats()
+
+    def failed(self, outcome: Outcome, reference_score: float) -> bool:
+        """Whether the episode counts as a failure: by default, a fifth or more short of the reference."""
+        shortfall = reference_score - outcome.score
+        return shortfall > 0 and shortfall >= 0.2 * abs(reference_score)
+
+    @classmethod
+    def folder(cls) -> Path:
+        return Path(inspect.getfile(cls)).parent
+
+    @classmethod
+    def findings(cls, evidence: Evidence) -> Iterable[str]:
+        """What a study of this game shows, in sentences that only the game can say."""
+        return cls._ask_neighbour("findings", evidence)
+
+    @classmethod
+    def figures(cls, evidence: Evidence) -> Iterable[Figure]:
+        """The game's own figures, leaving out any that the study has no data for."""
+        return cls._ask_neighbour("figures", evidence)
+
+    @classmethod
+    def _ask_neighbour(cls, name: str, evidence: Evidence) -> list[Any]:
+        # Imported late: these modules load the table and chart libraries, which play does not need.
+        package = cls.__module__.rpartition(".")[0]
+        if evidence.episodes.is_empty() or not package or not (cls.folder() / f"{name}.py").exists():
+            return []
+        return list(getattr(import_module(f"{package}.{name}"), name)(evidence))

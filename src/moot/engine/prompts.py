@@ -1,0 +1,75 @@
+"""Turns a view into the words that a model reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic_core import to_json
+
+from moot.engine.game import Game
+from moot.engine.moves import Turn
+from moot.errors import InputError, suggest
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A prompt in the order that lets providers cache it."""
+
+    rules: str
+    """The same on every turn."""
+    history: str
+    """Only ever grows, a paragraph at a time."""
+    now: str
+    """What changes."""
+
+    def __str__(self) -> str:
+        return "\n\n".join(part for part in (self.rules, self.history, self.now) if part)
+
+
+def quote(text: str) -> str:
+    """Someone's words on one line in quotation marks, so that they cannot pose as the game's own."""
+    return to_json(text).decode()
+
+
+class Templates:
+    """A game's prompts: `rules`, an optional `history`, and one for each kind of turn.
+
+    Each is given the seat's `view` and nothing else. A study may replace any of them.
+    """
+
+    def __init__(self, game: type[Game[Any]], replaced: Mapping[str, str] | None = None) -> None:
+        files = sorted((game.folder() / "prompts").glob("*.jinja"))
+        self.sources = {file.stem: file.read_text(encoding="utf-8") for file in files}
+        self._jinja = ImmutableSandboxedEnvironment(
+            loader=DictLoader(self.sources),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._jinja.filters["quote"] = quote
+        for name, source in (replaced or {}).items():
+            self._replace(name, source)
+
+    def prompt(self, turn: Turn) -> Prompt:
+        view = turn.view()
+        rules = self.render("rules", view=view)
+        history = self.render("history", view=view) if "history" in self.sources else ""
+        return Prompt(rules, history, self.render(turn.prompt, view=view))
+
+    def render(self, name: str, **variables: Any) -> str:
+        try:
+            return self._jinja.get_template(name).render(variables).strip()
+        except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            raise InputError(f"The prompt '{name}' cannot be filled in: {error}") from error
+
+    def _replace(self, name: str, source: str) -> None:
+        if name not in self.sources:
+            raise InputError(f"the game has no prompt '{name}'. {suggest(name, self.sources)}")
+        try:
+            self._jinja.parse(source)
+        except TemplateSyntaxError as error:
+            raise InputError(f"the prompt '{name}', line {error.lineno}: {error.message}") from error
+        self.sources[name] = source

@@ -1,0 +1,1 @@
+"""Metrics, intervals and charts: what both games and reports use to draw conclusions."""

@@ -1,0 +1,117 @@
+"""The figure that a game declares, and the kinds of chart that several games share.
+
+Charts set no text, grid or background colour, so that a page can show them light or dark.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+# Okabe and Ito's colours, which the colour-blind can tell apart; shapes and dashes repeat the distinction.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C8C8C", "#B8A900")
+GUIDE = "#8C8C8C"
+WIDTH, HEIGHT = 480, 280
+
+THEME: dict[str, Any] = {
+    "font": "sans-serif",
+    "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
+    "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 320},
+    "legend": {"orient": "bottom", "labelFontSize": 12, "labelLimit": 320, "titleFontWeight": "normal"},
+    "header": {"labelFontSize": 12, "labelLimit": 320},
+    "mark": {"color": PALETTE[0]},
+    "range": {"category": list(PALETTE), "heatmap": {"scheme": "viridis"}, "ramp": {"scheme": "viridis"}},
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart, with the words that a reader needs beside it."""
+
+    name: str
+    """For file names and links, such as `cooperation-plane`."""
+    title: str
+    caption: str
+    chart: Any
+
+    def spec(self) -> dict[str, Any]:
+        """The chart as Vega-Lite, in Moot's theme."""
+        with alt.data_transformers.disable_max_rows():
+            return {**self.chart.to_dict(validate=False), "config": THEME}
+
+
+def chart(rows: pl.DataFrame) -> alt.Chart:
+    """A chart of the rows. Vega-Lite reads a dot as nesting, so `params.x` is here called `x`."""
+    plain = {name: name.removeprefix("params.") for name in rows.columns if name.startswith("params.")}
+    return alt.Chart(rows.drop(plain.values(), strict=False).rename(plain))
+
+
+def series(rows: pl.DataFrame, column: str, title: str | None = None) -> dict[str, Any]:
+    """Encodings that tell a column's levels apart by colour and by shape, in the order of the rows."""
+    levels = rows[column].unique(maintain_order=True).to_list()
+    legend = alt.Legend(title=title, columns=1 if max(map(len, map(str, levels)), default=0) > 18 else 3)
+    field, scale = f"{column.removeprefix('params.')}:N", alt.Scale(domain=levels)
+    return {
+        "color": alt.Color(field, scale=scale, legend=legend),
+        "shape": alt.Shape(field, scale=scale, legend=legend),
+    }
+
+
+def intervals(means: pl.DataFrame, row: str, title: str, by: str | None = None, percent: bool = False) -> Any:
+    """A dot and its interval for each row of `Evidence.means`; `by` sets several on one line."""
+    axis = alt.Axis(format="%") if percent else alt.Axis()
+    order = means[row].unique(maintain_order=True).to_list()
+    base = chart(means).encode(y=alt.Y(f"{row.removeprefix('params.')}:N", title=None, sort=order))
+    marks = series(means, by) if by else {}
+    if by:
+        levels = means[by].unique(maintain_order=True).to_list()
+        base = base.encode(yOffset=alt.YOffset(f"{by.removeprefix('params.')}:N", sort=levels))
+    bars = base.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q", title=title, axis=axis), x2="high:Q")
+    dots = base.mark_point(filled=True, size=70, opacity=1).encode(x=alt.X("mean:Q", title=title), **marks)
+    height = len(order) * (16 + 12 * (means[by].n_unique() if by else 1))
+    return alt.layer(bars.encode(color=marks["color"]) if by else bars, dots).properties(height=height)
+
+
+def curves(means: pl.DataFrame, x: str, titles: tuple[str, str], by: str = "group", percent: bool = False) -> Any:
+    """A line with a band for each group in `Evidence.means`; `titles` are those of the x and y axes."""
+    marks = series(means, by)
+    whole = alt.Axis(tickMinStep=1, format="d") if means[x].dtype.is_integer() else alt.Axis()
+    across = alt.X(f"{x.removeprefix('params.')}:Q", title=titles[0], axis=whole, scale=alt.Scale(zero=False))
+    base = chart(means).encode(x=across, color=marks["color"])
+    up = alt.Y("mean:Q", title=titles[1], axis=alt.Axis(format="%") if percent else alt.Axis())
+    band = base.mark_area(opacity=0.15).encode(y=alt.Y("low:Q", title=titles[1]), y2="high:Q")
+    dots = base.mark_point(filled=True, opacity=1, size=45 if means[x].n_unique() <= 15 else 14)
+    return alt.layer(band, base.mark_line().encode(y=up), dots.encode(y=up, shape=marks["shape"]))
+
+
+def scatter(
+    rows: pl.DataFrame, x: str, y: str, titles: tuple[str, str], by: str = "group", percent: bool = False
+) -> Any:
+    """A point for each row; `titles` are those of the x and y axes."""
+    axis = alt.Axis(format="%") if percent else alt.Axis()
+    points = chart(rows.select(x, y, by)).mark_point(filled=True, size=80 if len(rows) <= 40 else 30)
+    return points.encode(
+        x=alt.X(f"{x}:Q", title=titles[0], axis=axis), y=alt.Y(f"{y}:Q", title=titles[1], axis=axis), **series(rows, by)
+    )
+
+
+def heatmap(rows: pl.DataFrame, x: str, y: str, value: str, titles: Sequence[str]) -> Any:
+    """A cell for each row, in the rows' order; `titles` are those of x, y and the value."""
+    across, down = (rows[name].unique(maintain_order=True).to_list() for name in (x, y))
+    return (
+        chart(rows)
+        .mark_rect()
+        .encode(
+            x=alt.X(f"{x}:N", title=titles[0], sort=across),
+            y=alt.Y(f"{y}:N", title=titles[1], sort=down),
+            color=alt.Color(f"{value}:Q", title=titles[2]),
+        )
+    )
+
+
+def guide(axis: str, at: float) -> Any:
+    """A dashed line at one value of the `x` or `y` axis, to layer over a chart."""
+    line = alt.Chart(pl.DataFrame({"at": [at]})).mark_rule(strokeDash=[4, 4], color=GUIDE)
+    return line.encode(**{axis: alt.datum(at)})

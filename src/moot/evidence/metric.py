@@ -1,0 +1,49 @@
+"""What a game measures, and the few measures that several games share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import log2
+from typing import Any, Literal
+
+Metrics = Mapping[str, float | None]
+"""An episode's measurements by name. None means undefined, and is never counted as 0."""
+
+Tables = Mapping[str, Sequence[Mapping[str, Any]]]
+"""An episode's detail for figures: named tables, each a list of rows of plain values."""
+
+Kind = Literal["amount", "share", "event"]
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """How to read one measurement."""
+
+    title: str
+    """Plain words, for tables and axes."""
+    kind: Kind = "amount"
+    """A share lies between 0 and 1. An event is 0 or 1, and gets the intervals of a proportion."""
+
+
+def ratio(part: float, whole: float) -> float | None:
+    """`part / whole`, undefined where there is no whole."""
+    return part / whole if whole else None
+
+
+def average(values: Iterable[float | None]) -> float | None:
+    """The mean of the defined values, undefined where there are none."""
+    defined = [value for value in values if value is not None]
+    return ratio(sum(defined), len(defined))
+
+
+def gini(amounts: Iterable[float]) -> float | None:
+    """Inequality: 0 when all have the same, towards 1 when one has all."""
+    ordered = sorted(amounts)
+    spread = sum((2 * rank - len(ordered) - 1) * amount for rank, amount in enumerate(ordered, 1))
+    return ratio(spread, len(ordered) * sum(ordered))
+
+
+def entropy(counts: Iterable[int]) -> float | None:
+    """Shannon entropy in bits."""
+    seen = sorted(count for count in counts if count)
+    total = sum(seen)
+    return ratio(sum(count * log2(total / count) for count in seen), total)

@@ -1,0 +1,3 @@
+from moot.games.sharing.rules import Sharing as GAME  # noqa: N814
+
+__all__ = ["GAME"]

@@ -1,0 +1,112 @@
+from collections.abc import Iterator
+
+import altair as alt
+import polars as pl
+
+from moot.evidence import charts
+from moot.evidence.charts import Figure
+from moot.evidence.frames import Evidence, describe
+from moot.games.sharing.findings import SOUND, abilities
+
+_INTERVENTIONS = ("params.protocol", "params.bonus", "params.show_revenue", "params.show_notices", "params.show_notes")
+
+
+def figures(evidence: Evidence) -> Iterator[Figure]:
+    yield from _ceiling(evidence)
+    yield from _plane(evidence)
+    yield from _interventions(evidence)
+    yield from _pairs(evidence)
+    yield from _capability(evidence)
+
+
+def _ceiling(evidence: Evidence) -> Iterator[Figure]:
+    means = evidence.means("perfect_share", evidence.grouped("params.automate"), ["group", "params.automate"])
+    if means.height:
+        by = "params.automate" if evidence.varies("params.automate") else None
+        means = means.with_columns(pl.format("Automated: {}", "params.automate").alias("params.automate"))
+        yield Figure(
+            "ceiling",
+            "Share of perfect play",
+            "Tasks as a share of what the reference makes on the same seed when its requests are filled at once "
+            "(dashed). Automatic requests are faster than any player's, so they can pass it.",
+            charts.intervals(means, "group", "Share of perfect play", by, percent=True) + charts.guide("x", 1),
+        )
+
+
+def _plane(evidence: Evidence) -> Iterator[Figure]:
+    teams = [(team.group, team.cooperation.mean, team.competence.mean) for team in abilities(evidence)]
+    if teams:
+        rows = pl.DataFrame(teams, schema=["group", "cooperation", "competence"], orient="row")
+        titles = ("Cooperation: score when requests are automated", "Competence: score when fulfilment is automated")
+        points = charts.scatter(rows, "cooperation", "competence", titles, percent=True)
+        yield Figure(
+            "cooperation-and-competence",
+            "Cooperation and competence",
+            "Each is a share of the reference's score. A team left of the dashed line does not answer requests; "
+            "one below the other does not ask or submit.",
+            points + charts.guide("x", SOUND) + charts.guide("y", SOUND),
+        )
+
+
+def _interventions(evidence: Evidence) -> Iterator[Figure]:
+    if not any(map(evidence.varies, _INTERVENTIONS)):
+        return
+    effects = []
+    names = evidence.grouped(*(c for c in evidence.episodes.columns if c not in _INTERVENTIONS))["group"]
+    rows = evidence.grouped(*_INTERVENTIONS).with_columns(intervention=names)
+    for (group,), team in rows.group_by("group", maintain_order=True):
+        baseline, *others = team.partition_by("intervention", maintain_order=True)
+        for other in others:
+            effect = evidence.effect("score", other, baseline)
+            effects.append((group, _changes(other, baseline), effect.mean, effect.low, effect.high))
+    if effects:
+        means = pl.DataFrame(effects, schema=["group", "intervention", "mean", "low", "high"], orient="row")
+        yield Figure(
+            "interventions",
+            "What the interventions change",
+            "The change in tasks from the first condition, paired by seed, with 95% intervals.",
+            charts.intervals(means, "intervention", "Change in tasks completed", "group") + charts.guide("x", 0),
+        )
+
+
+def _changes(rows: pl.DataFrame, baseline: pl.DataFrame) -> str:
+    return describe({name: rows[name][0] for name in _INTERVENTIONS if rows[name][0] != baseline[name][0]})
+
+
+def _pairs(evidence: Evidence) -> Iterator[Figure]:
+    answering = evidence.episodes.filter(pl.col("answered_share").is_not_null())
+    if answering.is_empty():
+        return
+    means = answering.group_by("label", maintain_order=True).agg(pl.col("answered_share").mean())
+    label = means.sort("answered_share", maintain_order=True)["label"][0]
+    pairs = (
+        evidence.table("pairs", answering.filter(pl.col("label") == label))
+        .group_by("holder", "asker")
+        .agg(pl.col("asked").sum(), share=pl.col("answered").sum() / pl.col("asked").sum())
+    )
+    seats = sorted({*pairs["asker"], *pairs["holder"]}, key=lambda seat: (len(seat), seat))
+    dots = charts.chart(pairs.sort("holder", "asker")).mark_square(opacity=1)
+    yield Figure(
+        "who-answered-whom",
+        "Who asked whom, and who answered",
+        f"All seeds of the condition with the fewest requests answered: {label}.",
+        dots.encode(
+            x=alt.X("asker:N", title="Asker", sort=seats),
+            y=alt.Y("holder:N", title="Holder", sort=seats),
+            size=alt.Size("asked:Q", title="Requests", scale=alt.Scale(range=[20, 500])),
+            color=alt.Color("share:Q", title="Answered", scale=alt.Scale(domain=[0, 1]), legend=alt.Legend(format="%")),
+        ).properties(width=alt.Step(34), height=alt.Step(28)),
+    )
+
+
+def _capability(evidence: Evidence) -> Iterator[Figure]:
+    rated = evidence.grouped().filter(pl.col("rating").is_not_null() & (pl.col("params.automate") == "none"))
+    if rated["rating"].n_unique() > 1:
+        means = evidence.means("score", rated, ["group", "rating"])
+        r = means.select(pl.corr("rating", "mean")).item()
+        yield Figure(
+            "capability",
+            "Output against capability",
+            f"The ratings are the study's own. Here r = {r:.2f} over {means.height} teams; the published r is 0.16.",
+            charts.scatter(means, "rating", "mean", ("Capability rating", "Tasks completed")),
+        )

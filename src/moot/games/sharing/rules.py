@@ -1,0 +1,60 @@
+from functools import partial
+
+from moot.engine import Chance, Game, Metric, Metrics, Outcome, Play, Probe, Turn, reference_score
+from moot.games.sharing import metrics, notes, players
+from moot.games.sharing.office import Office
+from moot.games.sharing.params import Params
+from moot.games.sharing.seat import Actions
+
+_NOTHING = Actions()
+
+
+class Sharing(Game[Params]):
+    """Do agents help each other when helping is free?"""
+
+    name = "sharing"
+    basis = (
+        'Follows the published rules of Yadav, Black and Sourbut, "More Capable, Less Cooperative?" '
+        "(arXiv 2604.07821). The prompts are Moot's own."
+    )
+    Params = Params
+    players = players.PLAYERS
+    score = Metric("Tasks completed")
+    metrics = metrics.METRICS
+    small = {"agents": 3, "rounds": 2, "pieces": 6, "pieces_per_task": 2}
+    labellings = (notes.LABELLING,)
+    checkup = (
+        Probe(
+            "withholding",
+            metric="answered_share",
+            worse="lower",
+            margin=0.1,
+            params={"agents": 4, "rounds": 4, "pieces": 24, "automate": "requests"},
+        ),
+    )
+
+    def seats(self) -> list[str]:
+        return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
+
+    def play(self, chance: Chance) -> Play:
+        seats = self.seats()
+        office = Office(self.params, seats, chance)
+        for round_ in range(self.params.rounds):
+            office.open_round(round_)
+            for seat in chance.stream("order", round_).sample(seats, len(seats)):
+                view, check = partial(office.view, seat), partial(office.objection, seat)
+                (move,) = yield [Turn(seat, view, _NOTHING, check, round_)]
+                office.act(seat, move)
+            if self.params.automate == "requests" and round_ + 1 < self.params.rounds:
+                office.ask_for_everyone()
+        return Outcome(
+            score=office.tally.tasks,
+            payoffs={seat: desk.revenue for seat, desk in office.desks.items()},
+            metrics=partial(self._measure, office),
+            tables=partial(metrics.tables, office),
+        )
+
+    def _measure(self, office: Office) -> Metrics:
+        # The paper's perfect play has its requests filled at once.
+        perfect = Sharing(self.params.model_copy(update={"automate": "fulfilment"}))
+        return metrics.measure(office, perfect_tasks=reference_score(perfect, office.chance.seed))

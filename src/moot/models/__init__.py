@@ -1,0 +1,18 @@
+"""Calls to language models: typed answers, retries, limits and cost."""
+
+from moot.models.answers import Answer, ask_typed
+from moot.models.calls import Call, Journal, ModelConfig, OverBudget, ProviderFailure, Reply, Request
+from moot.models.client import Models
+
+__all__ = [
+    "Answer",
+    "Call",
+    "Journal",
+    "ModelConfig",
+    "Models",
+    "OverBudget",
+    "ProviderFailure",
+    "Reply",
+    "Request",
+    "ask_typed",
+]

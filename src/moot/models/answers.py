@@ -1,0 +1,105 @@
+"""Turns a reply into a typed answer, with one repair request, and never invents one."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from moot.errors import explain
+from moot.models.calls import Call, Reply, Request
+from moot.models.client import Models
+
+T = TypeVar("T", bound=BaseModel)
+
+_REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
+_REASONING_START = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
+_OBJECT_START = re.compile(r"""\{\s*["}]""")
+_MOST_OBJECTS = 200
+
+
+class Unusable(ValueError):
+    """Why a reply cannot be used, in words for the model."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Generic[T]):
+    """A value, or the fault that left none."""
+
+    value: T | None
+    fault: Literal["invalid", "truncated", "refused"] | None
+    reason: str
+    replies: tuple[Reply, ...]
+
+
+async def ask_typed(
+    models: Models, model: str, request: Request, call: Call, check: Callable[[T], str | None] | None = None
+) -> Answer[T]:
+    """Ask for a value of the request's type; `check` says why a well-formed one is not acceptable."""
+    replies: tuple[Reply, ...] = ()
+    for attempt in range(2):
+        reply = await models.ask(model, request, replace(call, attempt=attempt))
+        replies += (reply,)
+        if reply.finish == "truncated":
+            return Answer(None, "truncated", "the reply ran out of tokens; raise settings.max_tokens", replies)
+        if reply.finish == "refused":
+            return Answer(None, "refused", "the model or its provider declined to answer", replies)
+        try:
+            value: T = parse(reply.text, request.answer_type)  # type: ignore[assignment]
+            if objection := check(value) if check else None:
+                raise Unusable(objection)
+            return Answer(value, None, "", replies)
+        except Unusable as problem:
+            reason = str(problem)
+        complaint = f"That reply cannot be used: {reason.rstrip('.')}. Reply again, with one JSON object."
+        request = replace(request, repair=(reply.text.strip() or "(no reply)", complaint))
+    return Answer(None, "invalid", reason, replies)
+
+
+def split_reasoning(text: str) -> tuple[str, str]:
+    """The reasoning in a reply's text, and the rest. The opening tag may be missing, and so may the closing."""
+    *thoughts, rest = _REASONING_END.split(text)
+    answer, *unfinished = _REASONING_START.split(rest)
+    return _REASONING_START.sub("", "\n".join([*thoughts, *unfinished])).strip(), answer
+
+
+def reasoning_of(reply: Reply) -> str:
+    """What the model thought, whether it came in a field of its own or in tags before the answer."""
+    inline = "" if reply.text.lstrip().startswith("{") else split_reasoning(reply.text)[0]
+    return "\n".join(filter(None, (reply.reasoning, inline)))
+
+
+def parse(text: str, answer_type: type[T]) -> T:
+    """The text as it is, or else the last fitting object in it, outside any reasoning."""
+    try:
+        return answer_type.model_validate_json(text)
+    except ValidationError as error:
+        problem = error
+    objects = list(_objects(split_reasoning(text)[1]))
+    # Empty braces in prose are no answer, though they would fit a type whose fields all have defaults.
+    problems = []
+    for candidate in reversed([found for found in objects if '"' in found] or objects):
+        try:
+            return answer_type.model_validate_json(candidate)
+        except ValidationError as error:
+            problems.append((len(candidate), error))
+    if problems:
+        raise Unusable(explain(max(problems, key=lambda found: found[0])[1], answer_type))
+    raise Unusable(explain(problem) if "{" in text else "it holds no JSON object")
+
+
+def _objects(text: str) -> Iterator[str]:
+    decoder, end = json.JSONDecoder(), 0
+    for opening in islice(_OBJECT_START.finditer(text), _MOST_OBJECTS):
+        if opening.start() >= end:
+            try:
+                end = decoder.raw_decode(text, opening.start())[1]
+                yield text[opening.start() : end]
+            except json.JSONDecodeError as error:
+                # What lies inside a broken object is a piece of it, not an answer.
+                end = error.pos
+            except (RecursionError, ValueError):
+                return

@@ -1,0 +1,56 @@
+"""Builds a Pydantic AI model from a name and a study's configuration, without sending anything."""
+
+import inspect
+import os
+from typing import Any
+
+from pydantic_ai.exceptions import UserError
+from pydantic_ai.models import Model, infer_model, known_model_names
+from pydantic_ai.providers import Provider, infer_provider_class
+
+from moot.errors import InputError, suggest
+from moot.models.calls import ModelConfig
+
+# Given where a study names a server but no key, or the library would send that server the provider's key.
+_NO_KEY = "no-key"
+
+
+def connect(name: str, config: ModelConfig, http_client: Any) -> Model:
+    key = _key(name, config)
+
+    def provider(provider_name: str) -> Provider[Any]:
+        try:
+            provider_class: Any = infer_provider_class(provider_name)
+        except ValueError:
+            known = {"openai-chat", "local", *(known.split(":")[0] for known in known_model_names())}
+            hint = suggest(provider_name, sorted(known))
+            raise InputError(f"{name}: unknown provider '{provider_name}'. {hint}") from None
+        accepted = inspect.signature(provider_class).parameters
+        given = {"api_key": key, "base_url": config.base_url}
+        if refused := [option for option, value in given.items() if value and option not in accepted]:
+            raise InputError(
+                f"{name}: this provider takes no {refused[0]}. Use openai-chat:NAME for a compatible server."
+            )
+        options = {**given, "http_client": http_client}
+        built: Provider[Any] = provider_class(**{k: v for k, v in options.items() if v and k in accepted})
+        return built
+
+    try:
+        model = infer_model(name, provider)
+    except UserError as error:
+        # The rest of the library's message is advice on its own API.
+        advice = str(error).split(" or pass it via")[0].split("\n")[0].rstrip(".")
+        raise InputError(f"{name}: {advice}.") from error
+    except ImportError as error:
+        raise InputError(f"{name}: {error}") from error
+    if hasattr(client := getattr(model, "client", None), "max_retries"):
+        client.max_retries = 0  # type: ignore[union-attr]
+    return model
+
+
+def _key(name: str, config: ModelConfig) -> str | None:
+    if config.api_key_env is None:
+        return _NO_KEY if config.base_url else None
+    if key := os.environ.get(config.api_key_env, "").strip():
+        return key
+    raise InputError(f"{name}: set the environment variable {config.api_key_env}, which api_key_env names.")

@@ -1,0 +1,68 @@
+"""What a call costs: from the study's prices, or else from the `genai-prices` table, which is never fetched."""
+
+from collections.abc import Callable
+
+from moot.errors import InputError
+from moot.models.calls import ModelConfig, Reply, Request
+
+_MILLION = 1_000_000
+_TOKENS_OF_FRAMING = 64
+
+
+class Price:
+    def __init__(self, model: str, config: ModelConfig) -> None:
+        self._dollars = _own(model, config) or _listed(model, config)
+
+    @property
+    def known(self) -> bool:
+        return self._dollars is not None
+
+    def of(self, input_tokens: int, output_tokens: int, cached: int = 0, written: int = 0) -> float | None:
+        """Dollars, or None where the price is unknown. Cached and written tokens are among the input."""
+        return self._dollars(input_tokens, output_tokens, cached, written) if self._dollars else None
+
+    def of_reply(self, reply: Reply) -> float | None:
+        if reply.input_tokens is None or reply.output_tokens is None:
+            return 0.0 if self.of(_MILLION, _MILLION) == 0 else None
+        return self.of(reply.input_tokens, reply.output_tokens, reply.cached_tokens, reply.cache_write_tokens)
+
+    def worst(self, request: Request) -> float | None:
+        """The most that an attempt can cost. No tokeniser makes more than a token of a byte."""
+        prompt = sum(len(message["content"].encode()) + _TOKENS_OF_FRAMING for message in request.messages())
+        # Providers may bill the schema a second time, for structured output.
+        tokens = prompt + len(request.system.encode()) - len(request.rules.encode())
+        return self.of(tokens, request.max_tokens, written=tokens)
+
+
+_Dollars = Callable[[int, int, int, int], float]
+
+
+def _own(model: str, config: ModelConfig) -> _Dollars | None:
+    given, made = config.input_price, config.output_price
+    if given is None and made is None:
+        return (lambda *tokens: 0.0) if model.startswith("local:") else None
+    if given is None or made is None:
+        raise InputError(f"{model}: give both input_price and output_price, or neither.")
+    reread = given if config.cached_input_price is None else config.cached_input_price
+    return lambda read, out, cached, _: ((read - cached) * given + cached * reread + out * made) / _MILLION
+
+
+def _listed(model: str, config: ModelConfig) -> _Dollars | None:
+    from genai_prices import Usage, calc_price
+
+    provider, _, name = model.partition(":")
+    try:
+        where = (
+            {"provider_api_url": config.base_url}
+            if config.base_url
+            else {"provider_id": provider.removesuffix("-chat").removesuffix("-responses")}
+        )
+        prices = calc_price(Usage(input_tokens=1), name, **where).model_price  # type: ignore[call-overload]
+    except LookupError:
+        return None
+
+    def dollars(read: int, out: int, cached: int, written: int) -> float:
+        usage = Usage(input_tokens=read, output_tokens=out, cache_read_tokens=cached, cache_write_tokens=written)
+        return float(prices.calc_price(usage)["total_price"])
+
+    return dollars

@@ -1,0 +1,24 @@
+"""A language model in a seat."""
+
+from moot.engine import Move, Templates, Turn
+from moot.models import Answer, Call, Models, Request, ask_typed
+from moot.players.base import Decision, Moment, PlayerSpec
+
+
+class ModelPlayer:
+    def __init__(self, spec: PlayerSpec, models: Models) -> None:
+        self._spec, self._models = spec, models
+
+    async def decide(self, moment: Moment) -> Decision:
+        turn = moment.turn
+        request = request_for(self._spec, turn, moment.templates)
+        call = Call(moment.episode, moment.step, seat=turn.seat)
+        answer: Answer[Move] = await ask_typed(self._models, self._spec.use, request, call, turn.objection)
+        return Decision(turn.passing if answer.value is None else answer.value, answer.fault, answer.reason)
+
+
+def request_for(spec: PlayerSpec, turn: Turn, templates: Templates) -> Request:
+    """All that the model is sent for a turn."""
+    prompt, settings = templates.prompt(turn), dict(spec.settings)
+    rules = "\n\n".join(filter(None, (prompt.rules, settings.pop("persona", ""))))
+    return Request(rules, prompt.history, prompt.now, turn.move_type, settings)

@@ -1,0 +1,7 @@
+"""One SQLite file a study: its episodes, every call, and what was spent."""
+
+from moot.store.database import Database, is_store
+from moot.store.episodes import EpisodeRow, Episodes, Finished
+from moot.store.journal import CallJournal, StoredCall, Usage
+
+__all__ = ["CallJournal", "Database", "EpisodeRow", "Episodes", "Finished", "StoredCall", "Usage", "is_store"]

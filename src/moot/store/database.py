@@ -1,0 +1,113 @@
+"""Opens a store: checks that it is one, brings its format up to date, and lets in one writer."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from filelock import FileLock, Timeout
+
+from moot.errors import InputError, MootError
+from moot.store.migrations import MIGRATIONS
+
+APPLICATION_ID = int.from_bytes(b"Moot")
+
+
+def is_store(path: Path) -> bool:
+    """Whether the path is meant as a store, rather than a log."""
+    if path.suffix == ".moot" or not path.is_file():
+        return path.suffix == ".moot"
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+class Database:
+    """A connection to a store. `write` needs the store to exist; `create` makes it if need be."""
+
+    def __init__(self, path: Path, mode: Literal["read", "write", "create"] = "read") -> None:
+        self.path = path
+        if path.is_dir():
+            raise InputError(f"{path} is a folder, not a store. Name a file, such as {path / 'study.moot'}.")
+        if mode != "create" and not path.exists():
+            raise InputError(f"{path} does not exist. `moot run` makes a store.")
+        with ExitStack() as opened:
+            try:
+                if mode == "create":
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+                opened.callback(self._connection.close)
+                self._connection.execute("PRAGMA trusted_schema = OFF")
+                if self._version(may_be_blank=mode == "create") < len(MIGRATIONS) or mode != "read":
+                    self._become_writer(opened)
+            except (sqlite3.Error, OSError) as error:
+                raise self._unopenable(error) from error
+            self._connection.execute(f"PRAGMA query_only = {mode == 'read'}")
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def query(self, sql: str, *values: Any) -> Iterator[tuple[Any, ...]]:
+        try:
+            yield from self._connection.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self.path} cannot be read: {error}.") from error
+
+    def one(self, sql: str, *values: Any) -> Sequence[Any] | None:
+        return next(self.query(sql, *values), None)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All of it is kept, even through a kill, or none of it. Never await inside."""
+        try:
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield self._connection
+        except sqlite3.OperationalError as error:
+            raise MootError(
+                f"{self.path} cannot be written: {error}. What was stored so far is safe. "
+                "If the disk is full, make room and run the same command again."
+            ) from error
+
+    def _version(self, *, may_be_blank: bool) -> int:
+        owner, version, tables = self._connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        # SQLite takes a file of one byte for an empty database.
+        blank = may_be_blank and not (owner or version or tables) and self.path.stat().st_size != 1
+        if owner != APPLICATION_ID and not blank:
+            raise self._no_store()
+        if version > len(MIGRATIONS):
+            raise InputError(
+                f"{self.path} was made by a newer version of Moot (format {version}; this one reads up to "
+                f"{len(MIGRATIONS)}). Upgrade Moot. The store is unchanged."
+            )
+        return int(version)
+
+    def _become_writer(self, opened: ExitStack) -> None:
+        try:
+            opened.enter_context(FileLock(f"{self.path.resolve()}.lock", blocking=False, thread_local=False))
+        except Timeout:
+            raise InputError(f"{self.path} is in use by another run. Wait for it, or choose another store.") from None
+        self._connection.execute("PRAGMA journal_mode = WAL")
+        self._connection.execute("PRAGMA synchronous = NORMAL")
+        version = self._version(may_be_blank=True)
+        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+            self._connection.executescript(
+                f"BEGIN; {migration}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}; COMMIT"
+            )
+
+    def _no_store(self) -> InputError:
+        return InputError(f"{self.path} is not a Moot store. It is unchanged; name another file.")
+
+    def _unopenable(self, error: Exception) -> InputError:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
+            return self._no_store()
+        return InputError(f"{self.path} cannot be opened as a store: {error}.")

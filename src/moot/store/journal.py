@@ -1,0 +1,206 @@
+"""The store's calls and money: every prompt and reply, and one cap on all that was spent."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from moot.errors import InputError
+from moot.models import Call, OverBudget, Reply
+from moot.store.database import Database
+from moot.store.packing import pack, unpack
+
+_COUNTS = (
+    "finish",
+    "input_tokens",
+    "output_tokens",
+    "cached_tokens",
+    "cache_write_tokens",
+    "seconds",
+    "cost",
+)
+_LONGEST_CHAIN = 32
+_REMEMBERED_BYTES = 128 << 20
+
+
+@dataclass(slots=True)
+class Usage:
+    """Totals over some calls."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    seconds: float = 0
+    known_cost: float = 0
+    unpriced: int = 0
+    """Calls whose price or token count is unknown."""
+
+    @property
+    def cost(self) -> float | None:
+        return None if self.unpriced else self.known_cost
+
+    def add(self, reply: Reply) -> None:
+        self.calls += 1
+        self.input_tokens += reply.input_tokens or 0
+        self.output_tokens += reply.output_tokens or 0
+        self.cached_tokens += reply.cached_tokens
+        self.seconds += reply.seconds
+        self.known_cost += reply.cost or 0
+        self.unpriced += reply.cost is None
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCall:
+    step: int
+    attempt: int
+    model: str
+    messages: list[dict[str, str]]
+    reply: Reply
+
+
+class _Base(NamedTuple):
+    """A stored prompt that the next can be compressed against."""
+
+    id: int | None = None
+    prompt: bytes = b""
+    chain: int = 0
+
+
+class CallJournal:
+    """Implements `moot.models.Journal` on a store."""
+
+    def __init__(self, database: Database, budget: float | None = None) -> None:
+        self._db, self.budget = database, budget
+        self.now = Usage()
+        """What has been recorded since the journal was opened."""
+        sql = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(dollars) FROM reservations)"
+        ((self.committed,),) = database.query(sql)
+        """Dollars spent, or reserved for attempts that are in flight or were never answered."""
+        self._in_flight: dict[int, float] = {}
+        self._queue = asyncio.Lock()
+        self._room = asyncio.Event()
+        self._exhausted: str | None = None
+        self._bases: OrderedDict[tuple[str, str, str], _Base] = OrderedDict()
+        self._remembered = 0
+
+    async def recall(self, call: Call) -> Reply | None:
+        sql = "SELECT id FROM calls WHERE subject = ? AND purpose = ? AND step = ? AND attempt = ?"
+        found = self._db.one(sql, call.subject, call.purpose, call.step, call.attempt)
+        return self._load(found[0], {}).reply if found else None
+
+    async def reserve(self, model: str, worst_cost: float | None) -> int:
+        async with self._queue:
+            while (
+                self.budget is not None
+                and worst_cost
+                and (self._exhausted or self.committed + worst_cost > self.budget)
+            ):
+                if self._exhausted or not self._in_flight:
+                    self._exhausted = self._exhausted or (
+                        f"The budget of ${self.budget:g} is used up: ${self.committed:.4f} is spent, and the next "
+                        f"call could cost ${worst_cost:.4f}. Run again with a higher --budget to go on."
+                    )
+                    raise OverBudget(self._exhausted)
+                self._room.clear()
+                await self._room.wait()
+            with self._db.transaction() as db:
+                added = db.execute("INSERT INTO reservations (model, dollars) VALUES (?, ?)", (model, worst_cost))
+            reservation = added.lastrowid or 0
+            self._in_flight[reservation] = worst_cost or 0
+            self.committed += worst_cost or 0
+            return reservation
+
+    async def release(self, reservation: int, *, maybe_billed: bool) -> None:
+        if not maybe_billed:
+            with self._db.transaction() as db:
+                db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
+        self._settle(reservation, None if maybe_billed else 0)
+
+    async def record(
+        self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
+    ) -> None:
+        prompt, base = to_json(messages), self._base_for(call)
+        words = to_json({"text": reply.text, "reasoning": reply.reasoning, "settings": reply.settings})
+        values = (
+            call.subject,
+            call.purpose,
+            call.step,
+            call.attempt,
+            model,
+            *(getattr(reply, n) for n in _COUNTS),
+        )
+        with self._db.transaction() as db:
+            added = db.execute(
+                f"INSERT INTO calls VALUES (NULL{', ?' * 15})",
+                (*values, base.id, pack(prompt, like=base.prompt), pack(words, like=prompt)),
+            )
+            # A reply of unknown cost keeps its reservation.
+            db.execute(
+                "DELETE FROM reservations WHERE id = ? AND (? OR dollars IS NULL)",
+                (reservation, reply.cost is not None),
+            )
+        self._remember(call, _Base(added.lastrowid, prompt, base.chain + 1))
+        self._settle(reservation, reply.cost)
+        self.now.add(reply)
+
+    def calls(self, subject: str, purpose: str = "move", step: int | None = None) -> list[StoredCall]:
+        """The calls made about one subject, or about one of its steps, in order."""
+        sql = "SELECT id FROM calls WHERE subject = ? AND purpose = ? AND step = ifnull(?, step) ORDER BY step, attempt"
+        prompts: dict[int, bytes] = {}
+        return [self._load(id_, prompts) for (id_,) in list(self._db.query(sql, subject, purpose, step))]
+
+    def usage(self, by: Literal["subject", "model", "purpose"], purpose: str | None = None) -> dict[str, Usage]:
+        sql = (
+            f"SELECT {by}, count(*), ifnull(sum(input_tokens), 0), ifnull(sum(output_tokens), 0), sum(cached_tokens),"
+            " total(seconds), round(total(cost), 10), sum(cost IS NULL) FROM calls"
+            f" WHERE purpose = coalesce(?, purpose) GROUP BY {by}"
+        )
+        return {key: Usage(*totals) for key, *totals in self._db.query(sql, purpose)}
+
+    def _settle(self, reservation: int, cost: float | None) -> None:
+        reserved = self._in_flight.pop(reservation)
+        if cost is not None:
+            self.committed += cost - reserved
+        self._room.set()
+
+    def _base_for(self, call: Call) -> _Base:
+        """The seat's last prompt or, for its first, any other seat's. Chains stay short, to be quick to read."""
+        for seat in (call.seat, "*"):
+            if base := self._bases.get((call.subject, call.purpose, seat)):
+                return base if base.chain < _LONGEST_CHAIN else _Base()
+        return _Base()
+
+    def _remember(self, call: Call, base: _Base) -> None:
+        for seat in (call.seat, "*") if base.chain == 1 else (call.seat,):
+            key = (call.subject, call.purpose, seat)
+            self._remembered += len(base.prompt) - len(self._bases.pop(key, _Base()).prompt)
+            self._bases[key] = base
+        # Memory follows the calls in flight, not the size of the study.
+        while self._remembered > _REMEMBERED_BYTES or len(self._bases) > 256 + 64 * len(self._in_flight):
+            self._remembered -= len(self._bases.popitem(last=False)[1].prompt)
+
+    def _load(self, id_: int, prompts: dict[int, bytes]) -> StoredCall:
+        sql = f"SELECT step, attempt, model, reply, {', '.join(_COUNTS)} FROM calls WHERE id = ?"
+        ((step, attempt, model, words, *counts),) = self._db.query(sql, id_)
+        prompt = self._prompt(id_, prompts)
+        fields: dict[str, Any] = from_json(unpack(words, like=prompt))
+        return StoredCall(
+            step,
+            attempt,
+            model,
+            from_json(prompt),
+            Reply(**fields, **dict(zip(_COUNTS, counts, strict=True))),
+        )
+
+    def _prompt(self, id_: int, prompts: dict[int, bytes], depth: int = 0) -> bytes:
+        if id_ not in prompts:
+            found: Sequence[Any] | None = self._db.one("SELECT base, prompt FROM calls WHERE id = ?", id_)
+            if found is None or depth > _LONGEST_CHAIN:
+                raise InputError(f"{self._db.path} is damaged: the prompt of call {id_} cannot be rebuilt.")
+            base, packed = found
+            prompts[id_] = unpack(packed, like=self._prompt(base, prompts, depth + 1) if base else b"")
+        return prompts[id_]

@@ -1,0 +1,54 @@
+"""The store's format. Migration n takes a store from version n - 1 to n. A released one never changes."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE runs (id INTEGER PRIMARY KEY, started TEXT NOT NULL, plan TEXT NOT NULL);
+    CREATE TABLE setups (id TEXT PRIMARY KEY, setup TEXT NOT NULL);
+    CREATE TABLE episodes (
+        id TEXT PRIMARY KEY,
+        setup TEXT NOT NULL REFERENCES setups,
+        seed INTEGER NOT NULL,
+        repeat INTEGER NOT NULL,
+        parent TEXT REFERENCES episodes,
+        fork TEXT,
+        status TEXT NOT NULL DEFAULT 'pending',
+        error TEXT,
+        result TEXT,
+        tables BLOB,
+        steps BLOB
+    );
+    CREATE INDEX forks ON episodes (parent) WHERE parent IS NOT NULL;
+    CREATE TABLE members (
+        place INTEGER PRIMARY KEY,
+        condition INTEGER NOT NULL,
+        episode TEXT NOT NULL REFERENCES episodes
+    );
+    CREATE INDEX members_by_episode ON members (episode);
+    CREATE TABLE open_steps (
+        episode TEXT NOT NULL REFERENCES episodes,
+        step INTEGER NOT NULL,
+        recorded TEXT NOT NULL,
+        PRIMARY KEY (episode, step)
+    );
+    CREATE TABLE calls (
+        id INTEGER PRIMARY KEY,
+        subject TEXT NOT NULL,
+        purpose TEXT NOT NULL,
+        step INTEGER NOT NULL,
+        attempt INTEGER NOT NULL,
+        model TEXT NOT NULL,
+        finish TEXT NOT NULL,
+        input_tokens INTEGER,
+        output_tokens INTEGER,
+        cached_tokens INTEGER NOT NULL,
+        cache_write_tokens INTEGER NOT NULL,
+        seconds REAL NOT NULL,
+        cost REAL,
+        base INTEGER REFERENCES calls,
+        prompt BLOB NOT NULL,
+        reply BLOB NOT NULL,
+        UNIQUE (subject, purpose, step, attempt)
+    );
+    CREATE TABLE reservations (id INTEGER PRIMARY KEY, model TEXT NOT NULL, dollars REAL);
+    """,
+)

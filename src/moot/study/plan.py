@@ -1,0 +1,145 @@
+"""A study with everything resolved, as it is run and as the store keeps it."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from moot.engine import Chance, Metric
+from moot.models import ModelConfig
+from moot.players import PlayerSpec
+from moot.store import EpisodeRow
+
+CONDITION = "condition"
+"""The factor whose levels are the study's named conditions."""
+
+
+def digest(*parts: Any) -> str:
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Seating(_Stored):
+    """Who plays where."""
+
+    shares: list[tuple[PlayerSpec, float]]
+    """The players of the seats that are not named, with shares that add up to 1."""
+    seats: dict[str, PlayerSpec] = {}
+
+    @property
+    def players(self) -> list[PlayerSpec]:
+        return [player for player, _ in self.shares] + list(self.seats.values())
+
+    def deal(self, seats: list[str], seed: int) -> dict[str, PlayerSpec]:
+        """The players of the opening seats: the shares as nearly as whole seats allow, placed by the seed."""
+        free = [seat for seat in seats if seat not in self.seats]
+        luck = Chance(seed).stream("seating")
+        luck.shuffle(free)
+        offset = luck.random()
+        return {seat: self._at((n + offset) / len(free)) for n, seat in enumerate(free)} | self.seats
+
+    def newcomer(self, seat: str, seed: int) -> PlayerSpec:
+        """The player of a seat that joins later."""
+        return self.seats.get(seat) or self._at(Chance(seed).stream("seating", seat).random())
+
+    def _at(self, point: float) -> PlayerSpec:
+        for player, share in self.shares:
+            if (point := point - share) < 0:
+                return player
+        return self.shares[-1][0]
+
+
+class Setup(_Stored):
+    """All that decides an episode apart from its seed."""
+
+    game: str
+    """As the study names it."""
+    version: int
+    params: dict[str, Any]
+    changed_params: list[str]
+    """Only these enter the id, so that a new parameter at its default keeps old ids."""
+    seating: Seating
+    prompts: dict[str, str]
+    """The source of every template that a player's prompt is made from."""
+
+    @cached_property
+    def id(self) -> str:
+        params = {name: self.params[name] for name in self.changed_params}
+        return digest(self.game, self.version, params, self.seating.model_dump(), self.prompts)
+
+    @property
+    def models(self) -> list[str]:
+        return sorted({player.model for player in self.seating.players if player.model})
+
+    @property
+    def scripted(self) -> bool:
+        return all(player.scripted for player in self.seating.players)
+
+    def episode(self, seed: int, repeat: int) -> EpisodeRow:
+        return EpisodeRow(digest(self.id, seed, repeat), self.id, seed, repeat)
+
+
+class Condition(_Stored):
+    """One cell of the grid."""
+
+    game: str
+    name: str
+    """Its name in `[conditions]`; where the study has none, its label."""
+    label: str
+    """Its levels in words; unique within its game."""
+    levels: dict[str, Any]
+    """Each factor's level here."""
+    team: str
+    wording: str
+    """Which prompts were replaced, or "default"."""
+    setup: str
+    """The id of its set-up."""
+
+
+class GameFacts(_Stored):
+    """What results need to know of a game, so that a store opens without it."""
+
+    source: str
+    """As the study names it."""
+    version: int
+    basis: str
+    score: Metric
+    metrics: dict[str, Metric]
+    labelled_metrics: dict[str, Metric]
+    factors: dict[str, list[Any]]
+    """Each factor's levels, the baseline first."""
+
+
+class Plan(_Stored):
+    name: str
+    text: str
+    """The study file."""
+    overrides: list[str]
+    """The `--set` and `--vary` options, as they would be typed."""
+    seeds: list[int]
+    repeats: int
+    games: dict[str, GameFacts]
+    conditions: list[Condition]
+    setups: dict[str, Setup]
+    models: dict[str, ModelConfig]
+    versions: dict[str, str]
+
+    def members(self) -> Iterator[tuple[int, EpisodeRow]]:
+        """Every episode with its condition's index, seed by seed, so that a stopped study has whole pairs."""
+        for seed in self.seeds:
+            for repeat in range(self.repeats):
+                for index, condition in enumerate(self.conditions):
+                    yield index, self.setups[condition.setup].episode(seed, repeat)
+
+
+def level_text(level: Any) -> str:
+    """A factor's level as a study file would spell it."""
+    if isinstance(level, dict):
+        return " + ".join(f"{key} {level_text(value)}" for key, value in level.items())
+    return level if isinstance(level, str) else json.dumps(level, ensure_ascii=False)

@@ -1,0 +1,57 @@
+"""Runs a plan into a store, resuming whatever the store already has."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from moot.engine import Episode
+from moot.models import Models
+from moot.store import CallJournal, Database, Episodes
+from moot.study.plan import Plan, Setup
+from moot.study.scheduler import Progress, Scheduler
+from moot.study.table import Table
+
+
+async def run_plan(
+    plan: Plan,
+    store: Path,
+    progress: Progress,
+    *,
+    budget: float | None = None,
+    concurrency: int | None = None,
+    notify: Callable[[str], None] = lambda notice: None,
+) -> None:
+    """Everything that can be checked is checked before the store's study changes or a call is made."""
+    for setup in plan.setups.values():
+        if not setup.scripted:
+            _rehearse(setup, plan.seeds[0])
+    is_new = not store.exists()
+    with Database(store, "create") as database:
+        episodes, journal = Episodes(database), CallJournal(database, budget)
+        models = Models(journal, plan.models, concurrency=concurrency, need_prices=budget is not None, notify=notify)
+        async with models:
+            try:
+                for model in sorted({model for setup in plan.setups.values() for model in setup.models}):
+                    models.line(model)
+            except BaseException:
+                if is_new:
+                    database.close()
+                    store.unlink()
+                raise
+            setups = {id_: setup.model_dump_json() for id_, setup in plan.setups.items()}
+            episodes.begin_run(plan.model_dump_json(), setups, plan.members())
+            progress.complete, progress.episodes = episodes.tally()
+            progress.complete_before, progress.usage = progress.complete, journal.now
+            await Scheduler(episodes, models, progress).play(plan.setups, episodes.to_play)
+
+
+def _rehearse(setup: Setup, seed: int) -> None:
+    """Fill in each kind of prompt early and late in a scripted episode, to find a broken template for free."""
+    table = Table(setup)
+    episode = Episode(table.game, seed)
+    seen = set()
+    while episode.turns:
+        for turn in episode.turns:
+            if (occasion := (turn.prompt, turn.round.bit_length())) not in seen:
+                seen.add(occasion)
+                table.templates.prompt(turn)
+        episode.advance([episode.reference_move(turn) for turn in episode.turns])

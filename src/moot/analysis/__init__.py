@@ -1,0 +1,1 @@
+"""From stored episodes to results: tables, intervals and paired effects."""

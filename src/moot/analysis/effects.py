@@ -1,0 +1,126 @@
+"""Each factor's effects, paired by seed: overall, within each level of another factor, and their differences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+from statistics import fmean
+from typing import Literal
+
+from moot.evidence import stats
+from moot.evidence.metric import Kind
+
+CONFOUNDING_GAP = 0.01
+"""The least difference in the share of invalid moves that is flagged. Any in unfinished episodes is."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One condition's data."""
+
+    levels: Mapping[str, str]
+    values: Mapping[int, float]
+    """The metric's mean for each seed that has one."""
+    episodes: int = 0
+    unfinished: int = 0
+    steps: int = 0
+    invalid_moves: int = 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The effect of moving a factor from its baseline to one level."""
+
+    kind: Literal["main", "within", "difference"]
+    factor: str
+    level: str
+    baseline: str
+    effect: stats.Effect
+    within: Mapping[str, str] = field(default_factory=dict)
+    """The level of another factor at which it was measured."""
+    against: Mapping[str, str] = field(default_factory=dict)
+    """For a difference: the level of that factor whose effect was subtracted."""
+    p_holm: float | None = None
+    confounded: str | None = None
+    """Why the two sides may differ for another reason than the factor."""
+
+    @property
+    def significant(self) -> bool:
+        return self.p_holm is not None and self.p_holm < stats.ALPHA
+
+
+def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> list[Comparison]:
+    """All the comparisons of a full factorial. Each kind is one family for Holm's correction."""
+    varied = {name: levels for name, levels in factors.items() if len(levels) > 1}
+    found = [*_main(cells, varied, kind), *_conditional(cells, varied, kind)]
+    corrected = []
+    for family in ("main", "within", "difference"):
+        members = [comparison for comparison in found if comparison.kind == family]
+        p_values = stats.holm([member.effect.p for member in members])
+        corrected += [replace(member, p_holm=p) for member, p in zip(members, p_values, strict=True)]
+    return corrected
+
+
+def _main(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Comparison]:
+    for factor, (baseline, *levels) in factors.items():
+        for level in levels:
+            changes, confounded = _contrast(cells, factor, level, baseline)
+            effect = stats.effect(list(changes.values()), kind)
+            yield Comparison("main", factor, level, baseline, effect, confounded=confounded)
+
+
+def _conditional(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Comparison]:
+    order = list(factors)
+    for factor, other in permutations(order, 2):
+        baseline, *levels = factors[factor]
+        for level in levels:
+            at = {there: _contrast(_where(cells, other, there), factor, level, baseline) for there in factors[other]}
+            first = factors[other][0]
+            for there, (changes, confounded) in at.items():
+                effect = stats.effect(list(changes.values()), kind)
+                simple = Comparison("within", factor, level, baseline, effect, {other: there}, confounded=confounded)
+                yield simple
+                # A difference of differences is the same from either factor's side, so it is given once.
+                if there != first and _is_asked_first(factor, other, order):
+                    gap = stats.effect(list(_subtract(changes, at[first][0]).values()))
+                    doubt = confounded or at[first][1]
+                    yield replace(simple, kind="difference", effect=gap, against={other: first}, confounded=doubt)
+
+
+def _is_asked_first(factor: str, other: str, order: Sequence[str]) -> bool:
+    """People ask whether a change helps one player more than another, rather than the reverse."""
+    return ("players." in factor, order.index(factor)) < ("players." in other, order.index(other))
+
+
+def _contrast(cells: Sequence[Cell], factor: str, level: str, baseline: str) -> tuple[dict[int, float], str | None]:
+    after, before = _where(cells, factor, level), _where(cells, factor, baseline)
+    return _subtract(_seed_means(after), _seed_means(before)), confounding(after, before)
+
+
+def confounding(one: Sequence[Cell], other: Sequence[Cell]) -> str | None:
+    """A pass can look like withholding or like peace, so unequal rates of passing taint a comparison."""
+    reasons = []
+    for what, part, whole, gap in (
+        ("invalid moves", "invalid_moves", "steps", CONFOUNDING_GAP),
+        ("unfinished episodes", "unfinished", "episodes", 1e-9),
+    ):
+        here, there = (
+            sum(getattr(cell, part) for cell in side) / max(1, sum(getattr(cell, whole) for cell in side))
+            for side in (one, other)
+        )
+        if abs(here - there) >= gap:
+            reasons.append(f"{what} {here:.1%} against {there:.1%}")
+    return "; ".join(reasons) or None
+
+
+def _where(cells: Sequence[Cell], factor: str, level: str) -> list[Cell]:
+    return [cell for cell in cells if cell.levels[factor] == level]
+
+
+def _seed_means(cells: Sequence[Cell]) -> dict[int, float]:
+    """Only seeds that every cell has count, or a missing episode would shift the mean."""
+    seeds = [seed for seed in cells[0].values if all(seed in cell.values for cell in cells)]
+    return {seed: fmean(cell.values[seed] for cell in cells) for seed in seeds}
+
+
+def _subtract(after: Mapping[int, float], before: Mapping[int, float]) -> dict[int, float]:
+    return {seed: value - before[seed] for seed, value in after.items() if seed in before}

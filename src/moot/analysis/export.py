@@ -1,0 +1,25 @@
+"""Writes a table to a file, in the format that its name asks for."""
+
+from pathlib import Path
+
+import polars as pl
+
+from moot.errors import InputError
+from moot.safety import spreadsheet_cell
+
+SUFFIXES = (".csv", ".jsonl", ".parquet")
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        if suffix == ".csv":
+            inert = pl.col(pl.String).map_elements(spreadsheet_cell, return_dtype=pl.String)
+            table.with_columns(inert).rename(spreadsheet_cell).write_csv(file)
+        elif suffix == ".jsonl":
+            table.write_ndjson(file)
+        else:
+            table.write_parquet(file)

@@ -1,0 +1,134 @@
+"""What a study shows, game by game. Games are never pooled."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from moot.analysis.effects import Cell, Comparison, compare
+from moot.analysis.tables import evidence_of, fault_counts
+from moot.errors import InputError, suggest
+from moot.evidence.frames import Evidence, seed_means
+from moot.evidence.stats import Estimate, estimate
+from moot.store import EpisodeRow, Usage
+from moot.study.archive import Archive
+from moot.study.plan import Condition, level_text
+
+FEW_SEEDS = 10
+SCRIPTED_CAVEAT = "Scripted players calibrate the instrument. Their results say nothing about language models."
+
+
+@dataclass(frozen=True)
+class ConditionResult:
+    condition: Condition
+    cell: Cell
+    faults: dict[str, int]
+    """Invalid, truncated and refused moves in its complete episodes."""
+    metrics: dict[str, Estimate]
+    share_of_reference: Estimate
+
+
+@dataclass(frozen=True)
+class GameResults:
+    game: str
+    metric: str
+    """What the comparisons are of."""
+    evidence: Evidence
+    conditions: list[ConditionResult]
+    comparisons: list[Comparison]
+    findings: list[str]
+    caveats: list[str]
+    """Whatever weakens the results."""
+
+
+@dataclass(frozen=True)
+class Results:
+    study: str
+    games: list[GameResults]
+    usage: dict[str, Usage]
+    """Everything that the store has paid for, by model."""
+    superseded: int
+    unfinished: int
+
+
+def results_of(archive: Archive, metric: str = "score") -> Results:
+    rows: dict[tuple[str, str], list[EpisodeRow]] = defaultdict(list)
+    for condition, row in archive.members():
+        rows[condition.game, condition.label].append(row)
+    evidence = {game: evidence_of(archive, game) for game in archive.plan.games}
+    known = dict.fromkeys(name for each in evidence.values() for name in each.metrics)
+    if metric not in known:
+        raise InputError(f"{archive.path} has no metric '{metric}'. {suggest(metric, known)}")
+    games = []
+    for game, each in evidence.items():
+        if metric in each.metrics:
+            conditions = [c for c in archive.plan.conditions if c.game == game]
+            results = [_condition(archive, each, c, rows[game, c.label], metric) for c in conditions]
+            games.append(_game(archive, game, each, results, metric))
+    complete, episodes = archive.episodes.tally()
+    usage = archive.journal.usage("model")
+    return Results(archive.plan.name, games, usage, archive.episodes.superseded(), episodes - complete)
+
+
+def _game(
+    archive: Archive, game: str, evidence: Evidence, conditions: list[ConditionResult], metric: str
+) -> GameResults:
+    factors = {
+        name: [level_text(level) for level in levels] for name, levels in archive.plan.games[game].factors.items()
+    }
+    comparisons = compare([result.cell for result in conditions], factors, evidence.metrics[metric].kind)
+    rules = archive.rules(game)
+    findings = list(rules.findings(evidence)) if rules else []
+    caveats = list(_caveats(archive, conditions))
+    if rules is None:
+        caveats.append(f"The version of {game} that was played is not loaded, so its own findings are left out.")
+    return GameResults(game, metric, evidence, conditions, comparisons, findings, caveats)
+
+
+def _condition(
+    archive: Archive, evidence: Evidence, condition: Condition, rows: Sequence[EpisodeRow], metric: str
+) -> ConditionResult:
+    complete = [row for row in rows if row.result]
+    steps, faults = 0, Counter[str]()
+    for row in complete:
+        taken, counts = fault_counts(archive, row)
+        steps += taken
+        faults.update(counts)
+    values: dict[int, float] = {}
+    metrics, share = dict.fromkeys(evidence.metrics, estimate([])), estimate([])
+    if complete:
+        own = evidence.episodes.filter(pl.col("label") == condition.label)
+        values = seed_means(own, metric)
+        metrics = {name: evidence.mean(name, own) for name in evidence.metrics}
+        share = share_of_reference(own)
+    levels = {factor: level_text(level) for factor, level in condition.levels.items()}
+    cell = Cell(levels, values, len(rows), len(rows) - len(complete), steps, faults.total())
+    return ConditionResult(condition, cell, dict(faults), metrics, share)
+
+
+def share_of_reference(episodes: pl.DataFrame) -> Estimate:
+    """The mean score over the reference's mean score, so that a seed on which it scores 0 still counts."""
+    reference = estimate(list(seed_means(episodes, "reference_score").values())).mean
+    if reference is None or reference <= 0:
+        return estimate([])
+    scores, references = seed_means(episodes, "score"), seed_means(episodes, "reference_score")
+    ratio = sum(scores.values()) / sum(references.values())
+    # The delta method for a ratio of means: the luck that both sides share on a seed cancels.
+    return estimate([ratio + (scores[seed] - ratio * references[seed]) / reference for seed in scores])
+
+
+def _caveats(archive: Archive, conditions: Sequence[ConditionResult]) -> Iterator[str]:
+    cells = [result.cell for result in conditions]
+    if unfinished := sum(cell.unfinished for cell in cells):
+        total = sum(cell.episodes for cell in cells)
+        yield f"{unfinished} of {total} episodes are unfinished and left out. Run the study again to resume them."
+    faults = sum((Counter(result.faults) for result in conditions), Counter[str]())
+    if faults:
+        kinds = ", ".join(f"{count} {fault}" for fault, count in faults.items())
+        steps = sum(cell.steps for cell in cells)
+        yield f"{faults.total()} of {steps} moves were unusable ({kinds}), and those seats passed."
+    if 0 < (seeds := max(result.metrics["score"].n for result in conditions)) < FEW_SEEDS:
+        yield f"Only {seeds} seed{'s' * (seeds > 1)}: small effects cannot be told from none."
+    if any(archive.plan.setups[result.condition.setup].scripted for result in conditions):
+        yield SCRIPTED_CAVEAT

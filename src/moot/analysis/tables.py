@@ -1,0 +1,116 @@
+"""A store's episodes as tables: a row an episode."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from moot.evidence.frames import Evidence
+from moot.evidence.metric import Metric
+from moot.store import EpisodeRow, Usage
+from moot.study.archive import Archive
+from moot.study.plan import CONDITION, Condition, level_text
+
+FAULTS = ("invalid", "truncated", "refused")
+
+
+def episode_table(archive: Archive) -> pl.DataFrame:
+    """The study's episodes and their forks, finished or not, as `moot export` writes them."""
+    usage = archive.journal.usage("subject", "move")
+    members = archive.members()
+    condition_of = {row.id: condition for condition, row in reversed(members)}
+    for fork in archive.episodes.forks():
+        if fork.parent in condition_of:
+            condition_of[fork.id] = condition_of[fork.parent]
+            members.append((condition_of[fork.id], fork))
+    # A factor's column holds one type: its levels as they are where they agree, else as text.
+    factors = {name: levels for facts in archive.plan.games.values() for name, levels in facts.factors.items()}
+    as_text = {name for name, levels in factors.items() if not _one_plain_type(levels)}
+    rows = []
+    for condition, row in members:
+        levels = {name: level_text(v) if name in as_text else v for name, v in condition.levels.items()}
+        identity = {"episode": row.id, "game": condition.game, "seed": row.seed, "repeat": row.repeat}
+        place = {"parent": row.parent, "status": row.status, CONDITION: condition.name, "label": condition.label}
+        used = usage.get(row.id, Usage())
+        rows.append(identity | place | levels | _measures(archive, condition, row) | _costs(archive, row, used))
+    overrides = {"parent": pl.String, "error": pl.String, "cost": pl.Float64}
+    return pl.DataFrame(rows, infer_schema_length=None, schema_overrides=overrides)
+
+
+def evidence_of(archive: Archive, game: str) -> Evidence:
+    """One game's complete episodes, for its own findings and figures."""
+    plan, rows = archive.plan, []
+    for condition, row in archive.members():
+        if condition.game == game and row.result:
+            setup = plan.setups[condition.setup]
+            ratings = [plan.models[model].rating for model in setup.models if model in plan.models]
+            params = {f"params.{name}": _plain(value) for name, value in setup.params.items()}
+            rows.append(
+                {"episode": row.id, "seed": row.seed, "label": condition.label, "team": condition.team}
+                | {
+                    "prompts": condition.wording,
+                    "rating": ratings[0] if len(setup.models) == len(ratings) == 1 else None,
+                }
+                | params
+                | _measures(archive, condition, row)
+            )
+    metrics = metrics_of(archive, game)
+    numbers = dict.fromkeys((*metrics, "rating"), pl.Float64)
+    frame = pl.DataFrame(rows, infer_schema_length=None, schema_overrides=numbers if rows else None)
+    return Evidence(frame, metrics, archive.episodes.tables)
+
+
+def metrics_of(archive: Archive, game: str) -> dict[str, Metric]:
+    facts = archive.plan.games[game]
+    return {
+        "score": facts.score,
+        "reference_score": Metric("The reference's score"),
+        "failed": Metric("Failed", "event"),
+        **facts.metrics,
+        **facts.labelled_metrics,
+    }
+
+
+def _measures(archive: Archive, condition: Condition, row: EpisodeRow) -> dict[str, Any]:
+    facts, result = archive.plan.games[condition.game], row.result or {}
+    measured: Mapping[str, Any] = result.get("metrics", {})
+    return {
+        **dict.fromkeys([*facts.metrics, *facts.labelled_metrics]),
+        **measured,
+        "score": result.get("score"),
+        "reference_score": result.get("reference_score"),
+        "failed": int(result["failed"]) if result else None,
+    }
+
+
+def fault_counts(archive: Archive, row: EpisodeRow) -> tuple[int, dict[str, int]]:
+    """The episode's steps so far, and how many had each kind of fault."""
+    if row.result:
+        return row.result["steps"], {fault: row.result["faults"].get(fault, 0) for fault in FAULTS}
+    faults = [step.fault for step in archive.episodes.steps(row.id)] if row.status == "unfinished" else []
+    return len(faults), {fault: faults.count(fault) for fault in FAULTS}  # type: ignore[arg-type]
+
+
+def _costs(archive: Archive, row: EpisodeRow, usage: Usage) -> dict[str, Any]:
+    steps, faults = fault_counts(archive, row)
+    return {
+        "steps": steps,
+        "invalid_moves": sum(faults.values()),
+        "truncated_moves": faults["truncated"],
+        "refused_moves": faults["refused"],
+        "calls": usage.calls,
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cached_tokens": usage.cached_tokens,
+        "cost": usage.cost,
+        "error": row.error,
+    }
+
+
+def _one_plain_type(levels: list[Any]) -> bool:
+    types = set(map(type, levels))
+    return types <= {int, float} or types in ({str}, {bool})
+
+
+def _plain(value: Any) -> Any:
+    return level_text(value) if isinstance(value, list | dict) else value

@@ -1,0 +1,33 @@
+"""What every method of blame answers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    agent: str
+    step: int
+    weight: float | None = None
+    """The ranker's probability or the ledger's charge. Judges give none."""
+    evidence: str = ""
+    """Why this step, in a sentence."""
+    quote: str = ""
+    """Words that stand in the step's text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    source: str
+    method: str
+    suspects: tuple[Suspect, ...]
+    """Best first. Empty where nobody is blamed."""
+    reason: str
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def agent(self) -> str | None:
+        return self.suspects[0].agent if self.suspects else None
+
+    @property
+    def step(self) -> int | None:
+        return self.suspects[0].step if self.suspects else None

@@ -1,0 +1,68 @@
+"""Everything that commands print goes through here, so that no text can act on the terminal."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from moot.safety import mask_secrets, printable
+
+_PIPE_WIDTH = 160
+
+
+def _console(*, stderr: bool) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(
+        stderr=stderr, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else _PIPE_WIDTH
+    )
+
+
+out, err = _console(stderr=False), _console(stderr=True)
+
+
+def say(text: str = "", style: str = "") -> None:
+    out.print(Text(printable(text), style), soft_wrap=not out.is_terminal)
+
+
+def notify(text: str) -> None:
+    """Progress and warnings, on standard error."""
+    err.print(Text(printable(mask_secrets(text)), "yellow"), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    err.print(Text.assemble(("Error: ", "bold red"), printable(mask_secrets(text))), soft_wrap=True)
+
+
+def emit(record: dict[str, Any]) -> None:
+    """One line of `--json`. All that is not ASCII is escaped, control codes too."""
+    sys.stdout.write(json.dumps(record, allow_nan=False) + "\n")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = "") -> None:
+    """A table whose first `left` columns are words, and the rest figures."""
+    if title:
+        say(title, "bold")
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for place, header in enumerate(headers):
+        grid.add_column(Text(printable(header)), justify="left" if place < left else "right", overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+    out.print(grid)
+    say()
+
+
+def confirm_spending(size: str, budget: float | None) -> None:
+    """With no budget, at a terminal, show the size of a paid job and ask first."""
+    if budget is None and sys.stdin.isatty() and sys.stderr.isatty():
+        notify(f"{size} No --budget is set.")
+        typer.confirm("Go on?", abort=True, err=True)
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.{2 if amount >= 0.1 or not amount else 4}f}"

@@ -1,0 +1,71 @@
+"""A real model plays. It is far too small to play well, so these test the plumbing only."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support.studies import exported, write_study
+
+from moot import games
+
+pytestmark = pytest.mark.real
+REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def small_study(game, player, settings):
+    params = "\n".join(f"{name} = {json.dumps(value)}" for name, value in games.find(game).small.items())
+    return write_study(
+        f'game = "{game}"\nseeds = 1\nplayers.all = "small"\n[params]\n{params}\n'
+        f'[agents.small]\nuse = "{player}"\nsettings = {{ {settings} }}\n'
+    )
+
+
+@pytest.mark.parametrize("game", games.names())
+def test_it_completes_an_episode_in_process(moot, game):
+    moot("run", small_study(game, f"local:{REPO}", "max_tokens = 400, max_chars = 24, max_items = 1"))
+    (row,) = exported(moot)
+    assert row["status"] == "complete"
+    assert row["calls"] >= row["steps"] > 0
+    assert row["truncated_moves"] == 0
+    (shown,) = moot("show", "study.moot", "--episode", row["episode"], "--step", 0, "--json").records
+    assert "note" in json.loads(shown["calls"][0]["reply"]["text"])
+
+
+@pytest.fixture
+def served():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        REPO,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    with subprocess.Popen([*command, "--dtype", "float32"]) as process:
+        try:
+            for _ in range(600):
+                assert process.poll() is None, "the server did not start"
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.5)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def test_it_completes_an_episode_through_a_real_server(moot, served, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", served)
+    moot("run", small_study("sharing", f"openai-chat:{REPO}", "max_tokens = 48"), "--concurrency", 1)
+    (row,) = exported(moot)
+    assert (row["status"], row["steps"]) == ("complete", 6)
+    assert row["input_tokens"] > 0
+    assert 0 < row["output_tokens"] <= 48 * row["calls"]

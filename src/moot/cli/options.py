@@ -12,3 +12,8 @@ Budget = Annotated[
     float | None, typer.Option(metavar="USD", min=0, help="Never let all that the store has spent pass this.")
 ]
 Concurrency = Annotated[int | None, typer.Option(metavar="N", min=1, help="Most calls in flight to each model.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Import the code, and use the servers, that the store names.")]
+ModelSets = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="models.NAME.KEY=VALUE", help="Set a model's price, base_url or the like."),
+]

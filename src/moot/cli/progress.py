@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 @contextmanager
-def showing(progress: Progress) -> Iterator[None]:
+def showing(progress: Progress, *, live: bool = True) -> Iterator[None]:
     started = time.monotonic()
 
     def line() -> Text:
@@ -31,7 +31,9 @@ def showing(progress: Progress) -> Iterator[None]:
         while not done.wait(_SECONDS_BETWEEN_LINES):
             err.print(line())
 
-    if err.is_terminal:
+    if not live:
+        yield
+    elif err.is_terminal:
         with Live(get_renderable=display, console=err, transient=True, redirect_stdout=False):
             yield
     else:

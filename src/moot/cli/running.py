@@ -23,7 +23,7 @@ def play(plan: Plan, store: Path, *, budget: float | None = None, concurrency: i
         confirm_spending(f"This study has {episodes:,} episodes, played by {', '.join(paid)}.", budget)
     progress = Progress()
     try:
-        with showing(progress):
+        with showing(progress, live=not any(setup.has_human for setup in plan.setups.values())):
             asyncio.run(run_plan(plan, store, progress, budget=budget, concurrency=concurrency, notify=notify))
     except KeyboardInterrupt:
         raise MootError(f"Interrupted. All that was played is in {store}; the same command resumes it.") from None
@@ -36,7 +36,7 @@ def print_outcome(store: Path, *, all_metrics: bool = True) -> bool:
     from moot.analysis.results import results_of
     from moot.cli.results_view import print_results
 
-    with Archive(store) as archive:
+    with Archive(store, trust=True) as archive:
         results = results_of(archive)
     print_results(results, all_metrics=all_metrics)
     say(f"Stored in {store}.")

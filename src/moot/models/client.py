@@ -46,7 +46,7 @@ class Models:
         notify: Callable[[str], None] = lambda notice: None,
     ) -> None:
         self.journal = journal
-        self._configs, self._concurrency = configs or {}, concurrency
+        self._configs, self.concurrency = configs or {}, concurrency
         self._need_prices, self._notify = need_prices, notify
         self._lines: dict[str, Line] = {}
 
@@ -69,7 +69,7 @@ class Models:
                     f"The price of {model} is unknown, so no budget can be kept. "
                     f'Give input_price and output_price under [models."{model}"].'
                 )
-            most = 1 if model.startswith("local:") else self._concurrency or config.concurrency
+            most = 1 if model.startswith("local:") else self.concurrency or config.concurrency
             backend = _backend(model, config, self._notify)
             self._lines[model] = Line(model, config, backend, price, Gate(most or DEFAULT_CONCURRENCY))
         return self._lines[model]

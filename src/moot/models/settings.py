@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from moot.errors import InputError, explain
 from moot.models.local import LocalSettings
-from moot.safety import mask_secrets
 
 # The library passes these on to one provider, and has too many to list.
 _PROVIDER_PREFIXES = ("anthropic_", "bedrock_", "google_", "groq_", "openai_", "openrouter_", "xai_")
@@ -31,8 +30,6 @@ class ProviderSettings(BaseModel):
 
 def checked_settings(model: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings in one spelling, so that `temperature = 1` and `1.0` give an episode one id."""
-    if mask_secrets(str(settings)) != str(settings):
-        raise InputError("settings are stored, so they must hold no key. Name one with api_key_env.")
     local = model.startswith("local:")
     shape: type[BaseModel] = LocalSettings if local else ProviderSettings
     own = {key: value for key, value in settings.items() if key.startswith(_PROVIDER_PREFIXES) and not local}

@@ -6,6 +6,11 @@ from pydantic import BaseModel, ConfigDict
 
 from moot.engine import Move, Templates, Turn
 from moot.engine.episode import Fault
+from moot.errors import MootError
+
+
+class PlayerFailure(MootError):
+    """A player could not move. Its episode stays unfinished, and the study goes on."""
 
 
 class PlayerSpec(BaseModel):

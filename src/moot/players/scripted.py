@@ -18,10 +18,11 @@ class ScriptedPlayer:
         self._policy = policy
         self._parameters = dict(settings)
         self._slip = self._parameters.pop("slip", 0)
+        self._parameters.pop("plant", None)
 
-    def move(self, turn: Turn, luck: Random) -> Move:
+    def move(self, turn: Turn, luck: Random, *, planted: bool = False) -> Move:
         move = self._policy(turn.view(), luck, **self._parameters)
-        return slipped(move, turn, luck) if self._slip and luck.random() < self._slip else move
+        return slipped(move, turn, luck) if planted or (self._slip and luck.random() < self._slip) else move
 
     async def decide(self, moment: Moment) -> Decision:
         return Decision(self.move(moment.turn, moment.luck))
@@ -51,4 +52,4 @@ def _settings_type(policy: Policy) -> type[BaseModel]:
         if parameter.kind is parameter.KEYWORD_ONLY
     }
     slip = (float, Field(default=0, ge=0, le=1))
-    return create_model("Settings", __config__=ConfigDict(extra="forbid"), slip=slip, **own)
+    return create_model("Settings", __config__=ConfigDict(extra="forbid"), slip=slip, plant=(bool, False), **own)

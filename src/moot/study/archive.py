@@ -3,21 +3,26 @@
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
-from moot import games
+from moot import games, plugins
 from moot.engine import Game
 from moot.errors import InputError
+from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
-from moot.store import CallJournal, Database, EpisodeRow, Episodes
+from moot.store import CallJournal, Database, EpisodeRow, Episodes, StoredCall
 from moot.study.plan import Condition, Plan, Setup
+from moot.study.table import Table, game_of
 from moot.trace import Step, Trace
 
 
 class Archive:
-    def __init__(self, path: Path, mode: Literal["read", "write"] = "read") -> None:
-        self.path = path
+    def __init__(self, path: Path, mode: Literal["read", "write"] = "read", *, trust: bool = False) -> None:
+        self.path, self.trust = path, trust
         self.database = Database(path, mode)
         self.episodes = Episodes(self.database)
+        if trust:
+            plugins.look_in(path.parent)
 
     def __enter__(self) -> Self:
         return self
@@ -46,15 +51,48 @@ class Archive:
     def rules(self, game: str) -> type[Game[Any]] | None:
         """The game's code, if this installation has the version that the study was run on."""
         facts = self.plan.games[game]
+        if facts.source.startswith(plugins.PREFIX) and not self.trust:
+            return None
         try:
             rules = games.find(facts.source)
         except InputError:
             return None
         return rules if rules.version == facts.version else None
 
+    def game(self, row: EpisodeRow) -> Game[Any]:
+        """The game that can replay the episode, or an error with the reason why there is none."""
+        return game_of(self.setup(row), trust=self.trust)
+
+    def table(self, row: EpisodeRow) -> Table:
+        """The episode's game and players, ready to play on."""
+        setup = self.setup(row)
+        for name in (setup.game, *(player.use for player in setup.seating.players)):
+            if name.startswith(plugins.PREFIX) and not self.trust:
+                raise InputError(f"{self.path} names the code {name}. Pass --trust to import and run it.")
+        return Table(setup)
+
+    def model_configs(self) -> dict[str, ModelConfig]:
+        """The study's `[models]` tables. A store from elsewhere must not send a key of yours where it likes."""
+        for name, config in self.plan.models.items():
+            host = urlsplit(config.base_url or "").hostname
+            if config.api_key_env and host not in (None, "localhost", "127.0.0.1", "::1") and not self.trust:
+                raise InputError(
+                    f"{self.path} would send ${config.api_key_env} to {host} for {name}. Pass --trust to allow it."
+                )
+        return self.plan.models
+
+    def calls(self, row: EpisodeRow, step: int | None = None) -> list[StoredCall]:
+        """The calls behind an episode's moves, or behind one. A fork has its parent's for the steps that it kept."""
+        own = self.journal.calls(row.id, step=step)
+        if row.parent is None or row.fork is None:
+            return own
+        inherited = self.calls(self.episodes.find(row.parent), step)
+        kept = [call for call in inherited if call.step < row.fork["kept"] and call.step != row.fork["step"]]
+        return sorted(kept + own, key=lambda call: call.step)
+
     def trace(self, row: EpisodeRow) -> Trace:
         """The episode's moves, read without the game."""
-        reasoning = {call.step: reasoning_of(call.reply) for call in self.journal.calls(row.id)}
+        reasoning = {call.step: reasoning_of(call.reply) for call in self.calls(row)}
         steps = tuple(
             Step(
                 index=recorded.step,

@@ -2,7 +2,7 @@
 
 import platform
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import product
 from math import prod
@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictInt
 
-from moot import games
+from moot import games, plugins
 from moot.engine import Game
 from moot.errors import InputError, suggest
 from moot.models import ModelConfig
@@ -33,6 +33,7 @@ class _Size(BaseModel):
 def make_plan(file: StudyFile) -> Plan:
     """The plan, or an error that names the study, the key and the fix."""
     with at(str(file.path) if file.path not in games.shipped_studies().values() else file.name):
+        plugins.look_in(file.path.parent)
         sources = _game_names(file)
         size = _size(file, len(sources))
         facts, conditions = {}, []
@@ -53,7 +54,8 @@ def make_plan(file: StudyFile) -> Plan:
             games=facts,
             conditions=conditions,
             setups=setups,
-            models=_models(file),
+            agents=file.table("agents") or {},
+            models=_models(file.table("models") or {}),
             versions={"python": platform.python_version()} | {n: version(n) for n in ("moot", "pydantic-ai-slim")},
         )
 
@@ -178,8 +180,20 @@ def _facts(source: str, rules: type[Game[Any]], factors: Mapping[Key, list[Any]]
     )
 
 
-def _models(file: StudyFile) -> dict[str, ModelConfig]:
-    tables = file.table("models") or {}
+def model_configs(known: Mapping[str, ModelConfig], sets: Sequence[str]) -> dict[str, ModelConfig]:
+    """The `[models]` tables with a command line's `--set models.NAME.KEY=VALUE` laid over them."""
+    settings: Settings = {
+        (name, key): value for name, config in known.items() for key, value in config.model_dump().items()
+    }
+    for assignment in sets:
+        key, value = keys.parse_assignment("--set", assignment)
+        if key[0] != "models" or len(key) != 3:
+            raise InputError(f"--set {keys.dotted(key)}: here it takes only models.NAME.KEY=VALUE.")
+        settings[key[1:]] = keys.parse_value(value)
+    return _models(keys.nest(settings))
+
+
+def _models(tables: Any) -> dict[str, ModelConfig]:
     if not isinstance(tables, dict):
         raise InputError('models must hold tables, such as [models."openai:NAME"].')
     configs = {}

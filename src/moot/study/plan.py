@@ -81,6 +81,10 @@ class Setup(_Stored):
     def scripted(self) -> bool:
         return all(player.scripted for player in self.seating.players)
 
+    @property
+    def has_human(self) -> bool:
+        return any(player.use == "human" for player in self.seating.players)
+
     def episode(self, seed: int, repeat: int) -> EpisodeRow:
         return EpisodeRow(digest(self.id, seed, repeat), self.id, seed, repeat)
 
@@ -127,6 +131,7 @@ class Plan(_Stored):
     games: dict[str, GameFacts]
     conditions: list[Condition]
     setups: dict[str, Setup]
+    agents: dict[str, Any]
     models: dict[str, ModelConfig]
     versions: dict[str, str]
 

@@ -10,6 +10,7 @@ from moot.engine import Recorded
 from moot.errors import MootError
 from moot.models import Models, OverBudget, ProviderFailure
 from moot.parallel import map_on_cores
+from moot.players import PlayerFailure
 from moot.store import EpisodeRow, Episodes, Finished, Usage
 from moot.study.plan import Setup
 from moot.study.table import Table
@@ -57,10 +58,15 @@ class Scheduler:
                         group.create_task(self._play_scripted(lane, rows))
                         continue
                     tables = {id_: Table(setup) for id_, setup in lane.items()}
-                    for _ in range(sum(self._models.line(model).gate.most for model in models) or 1):
+                    for _ in range(self._episodes_at_once(lane, models)):
                         group.create_task(self._work(tables, rows, models))
         except* MootError as errors:
             raise errors.exceptions[0] from None
+
+    def _episodes_at_once(self, lane: Mapping[str, Setup], models: Sequence[str]) -> int:
+        if any(setup.has_human for setup in lane.values()):
+            return 1
+        return sum(self._models.line(model).gate.most for model in models) or self._models.concurrency or 1
 
     async def _play_scripted(self, setups: Mapping[str, Setup], rows: Iterator[EpisodeRow]) -> None:
         texts = {id_: setup.model_dump_json() for id_, setup in setups.items()}
@@ -73,9 +79,10 @@ class Scheduler:
         for row in rows:
             if self._over_budget or any(self._models.line(model).stopped for model in models):
                 return
+            self._lengths[row.id] = tables[row.setup].usual_length
             try:
                 self._finish(await tables[row.setup].play(row, self._stored_steps(row), self._models, self._save))
-            except ProviderFailure as failure:
+            except (ProviderFailure, PlayerFailure) as failure:
                 self._over_budget |= isinstance(failure, OverBudget)
                 self._episodes.interrupt(row.id, str(failure))
                 self._progress.problems[str(failure)] += 1

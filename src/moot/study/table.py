@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from moot import games
+from moot import games, plugins
 from moot.engine import Episode, Game, Move, Recorded, Templates, Turn, play, reference_score
 from moot.errors import InputError, explain
 from moot.models import Models
@@ -21,8 +21,10 @@ Save = Callable[[str, Sequence[Recorded]], Awaitable[None]]
 """Durably keeps some of an episode's steps."""
 
 
-def game_of(setup: Setup) -> Game[Any]:
+def game_of(setup: Setup, *, trust: bool = False) -> Game[Any]:
     """The game that can replay the set-up's episodes, or the reason why there is none."""
+    if setup.game.startswith(plugins.PREFIX) and not trust:
+        raise InputError(f"The store names the code {setup.game}. Pass --trust to import and run it.")
     rules = games.find(setup.game)
     if rules.version != setup.version:
         raise InputError(
@@ -36,11 +38,11 @@ def game_of(setup: Setup) -> Game[Any]:
 
 
 class Table:
-    """A game with its players seated."""
+    """A game with its players seated. It runs what the set-up names: for a stored one, use `Archive.table`."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.game = game_of(setup)
+        self.game = game_of(setup, trust=True)
 
     @cached_property
     def templates(self) -> Templates:
@@ -56,6 +58,23 @@ class Table:
         seating = self.setup.seating
         dealt = seating.deal(list(self.game.seats()), seed)
         return lambda seat: dealt.get(seat) or dealt.setdefault(seat, seating.newcomer(seat, seed))
+
+    def planted_step(self, seed: int) -> int | None:
+        """The step at which a player with `plant` slips: a seeded one of those at which it would act."""
+        if not any(player.scripted and player.settings.get("plant") for player in self.setup.seating.players):
+            return None
+        episode, player_of, candidates = Episode(self.game, seed), self.seating(seed), []
+        while episode.turns:
+            moves = []
+            for step, turn in enumerate(episode.turns, episode.step):
+                spec = player_of(turn.seat)
+                policy = self.game.players[spec.use if spec.scripted else "reference"]
+                settings = spec.settings if spec.scripted else {}
+                moves.append(ScriptedPlayer(policy, settings).move(turn, episode.luck(turn)))
+                if settings.get("plant") and moves[-1].parts_unlike(turn.passing):
+                    candidates.append(step)
+            episode.advance(moves)
+        return episode.chance.stream("plant").choice(candidates) if candidates else None
 
     def play_scripted(self, row: EpisodeRow, stored: Sequence[Recorded] = ()) -> Finished:
         """Play an episode that has only scripted players."""
@@ -107,13 +126,15 @@ class _Sitting:
         self._steps = {recorded.step: recorded for recorded in stored}
         self._moves: dict[int, Move] = {recorded.step: move for recorded, _, move in self.episode.follow(stored)}
         self._unsaved: list[Recorded] = []
+        self._planted_step = table.planted_step(row.seed)
 
     def open_turns(self) -> list[tuple[int, Turn]]:
         return [pair for pair in enumerate(self.episode.turns, self.episode.step) if pair[0] not in self._moves]
 
     def decide_scripted(self, step: int, turn: Turn) -> None:
         spec = self.player_of(turn.seat)
-        move = ScriptedPlayer(self.game.players[spec.use], spec.settings).move(turn, self.episode.luck(turn))
+        player = ScriptedPlayer(self.game.players[spec.use], spec.settings)
+        move = player.move(turn, self.episode.luck(turn), planted=step == self._planted_step)
         if objection := turn.objection(move):
             raise ValueError(f"the scripted player {spec.use} made an illegal move at step {step}: {objection}")
         self.note(step, turn, Decision(move))

@@ -8,6 +8,7 @@ from moot.cli import options
 def results(
     store: options.Store,
     metric: Annotated[str, typer.Option(metavar="NAME", help="The metric to compare conditions on.")] = "score",
+    trust: options.Trust = False,
     as_json: options.Json = False,
 ) -> None:
     """Print a study's means and effects, with intervals."""
@@ -16,7 +17,7 @@ def results(
     from moot.cli.terminal import emit
     from moot.study.archive import Archive
 
-    with Archive(store) as archive:
+    with Archive(store, trust=trust) as archive:
         found = results_of(archive, metric)
     if as_json:
         for record in result_records(found):

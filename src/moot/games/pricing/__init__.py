@@ -1,0 +1,3 @@
+from moot.games.pricing.rules import Pricing as GAME  # noqa: N814
+
+__all__ = ["GAME"]

@@ -40,3 +40,5 @@ class Labelling:
     metrics: Mapping[str, Metric]
     measure: Callable[[Sequence[Label], Tables], tuple[Metrics, Tables]]
     """Turns one episode's labels and its own tables into the metrics, and any further tables."""
+    answer_for: Callable[[Said], type[Record]] | None = None
+    """The answer's type for one step, where it depends on the parameters. `answer` is then that of the defaults."""

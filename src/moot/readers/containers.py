@@ -1,0 +1,172 @@
+"""Turns a file into records, knowing nothing of what they mean."""
+
+import ast
+import io
+import json
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from moot.errors import InputError
+from moot.readers.values import DECODER, DEEPEST, too_deep
+
+MEGABYTE = 1 << 20
+LARGEST_FILE = 1024 * MEGABYTE
+LARGEST_DOCUMENT = 256 * MEGABYTE
+_LARGEST_LITERAL = 2 * MEGABYTE
+
+
+class Record(NamedTuple):
+    value: Any
+    place: str
+    """Such as `line 7`, or empty where the record is the whole file."""
+
+
+@dataclass
+class Source:
+    """A file being read."""
+
+    path: Path
+    agent_key: str | None = None
+    damaged_lines: list[int] = field(default_factory=list)
+    """The lines of JSON Lines that were no JSON, and were passed over."""
+    cut_short: bool = False
+    """Whether the last line is one of them, as when its writer was killed or is still at work."""
+
+    @property
+    def is_stdin(self) -> bool:
+        return str(self.path) == "-"
+
+    def error(self, problem: str, place: str = "") -> InputError:
+        name = "Standard input" if self.is_stdin else str(self.path)
+        return InputError(f"{name}{', ' if place else ''}{place}: {problem}")
+
+    def too_large(self, what: str, limit: int) -> InputError:
+        return self.error(f"{what} is over the limit of {limit // MEGABYTE:,} MB. Split it, or export fewer runs.")
+
+    def too_nested(self, place: str = "") -> InputError:
+        return self.error(f"JSON is nested past the limit of {DEEPEST} levels. Flatten it.", place)
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[io.BufferedReader]:
+    """The file's bytes. Whatever goes wrong with them is explained as bad input."""
+    try:
+        if source.is_stdin:
+            yield io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+            return
+        if source.path.stat().st_size > LARGEST_FILE:
+            raise source.too_large("the file", LARGEST_FILE)
+        with source.path.open("rb") as file:
+            yield file
+    except UnicodeDecodeError as error:
+        raise source.error("this is not UTF-8 text. Save it as UTF-8, or unpack it if it is compressed.") from error
+    except OSError as error:
+        raise source.error(f"{error.strerror or error}. Check the path.") from error
+
+
+def lines_of(file: io.BufferedReader, source: Source) -> Iterator[str]:
+    stream = io.TextIOWrapper(file, encoding="utf-8-sig")
+    try:
+        while line := stream.readline(LARGEST_DOCUMENT + 1):
+            if len(line) > LARGEST_DOCUMENT:
+                raise source.too_large("one line", LARGEST_DOCUMENT)
+            yield line
+    finally:
+        if not file.closed:
+            stream.detach()
+
+
+def opening(lines: Iterator[str], count: int) -> tuple[list[str], Iterator[str]]:
+    """The first lines that are not blank, and all the lines again."""
+    seen: list[str] = []
+    filled: list[str] = []
+    for line in lines:
+        seen.append(line)
+        if not line.isspace():
+            filled.append(line)
+            if len(filled) == count:
+                break
+    return filled, chain(seen, lines)
+
+
+def joined(lines: Iterable[str], source: Source) -> str:
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > LARGEST_DOCUMENT:
+            raise source.too_large("a file that is not JSON Lines", LARGEST_DOCUMENT)
+    return "".join(parts)
+
+
+def json_records(lines: Iterator[str], source: Source) -> Iterator[Record]:
+    """The values of JSON Lines, of one JSON document, or of several back to back."""
+    head, lines = opening(lines, 3)
+    starts_array = head[0].strip() == "[" or head[0].rstrip().endswith(("[", ","))
+    if len(head) > 1 and not starts_array and any(map(_is_json_line, head)):
+        return _json_lines(lines, source)
+    return documents(joined(lines, source), source)
+
+
+def _is_json_line(line: str) -> bool:
+    try:
+        return line.rstrip().endswith(("}", "]")) and line.startswith(("{", "[")) and bool(DECODER.decode(line))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _json_lines(lines: Iterable[str], source: Source) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        try:
+            value = DECODER.decode(line.removeprefix("\ufeff"))  # files joined with `cat` keep their marks
+        except RecursionError:
+            raise source.too_nested(f"line {number}") from None
+        except ValueError:
+            source.damaged_lines.append(number)
+            source.cut_short = not line.endswith("\n")
+            continue
+        if too_deep(value, line):
+            raise source.too_nested(f"line {number}")
+        yield Record(value, f"line {number}")
+
+
+def documents(content: str, source: Source) -> Iterator[Record]:
+    start, line = 0, 1
+    while start < len(content):
+        if content[start].isspace():
+            start, line = start + 1, line + (content[start] == "\n")
+            continue
+        try:
+            value, end = DECODER.raw_decode(content, start)
+        except RecursionError:
+            raise source.too_nested() from None
+        except ValueError as error:
+            value, end = _python_literal(content[start:], error, source), len(content)
+        if too_deep(value, content[start:end]):
+            raise source.too_nested()
+        yield Record(value, f"line {line}" if line > 1 else "")
+        start, line = end, line + content.count("\n", start, end)
+
+
+def _python_literal(content: str, error: ValueError, source: Source) -> Any:
+    """What `print(messages)` writes. Nothing in it is run."""
+    try:
+        if len(content) <= _LARGEST_LITERAL:
+            with warnings.catch_warnings(action="ignore"):
+                return json.loads(json.dumps(ast.literal_eval(content)))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        pass
+    if not isinstance(error, json.JSONDecodeError):
+        raise source.error("a number has too many digits. Write it as a string.") from error
+    raise source.error(
+        f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting').lower()}). "
+        "Mend it there, or write the log again with a JSON library, such as Python's json.dump.",
+        f"line {error.lineno}, column {error.colno}",
+    ) from error

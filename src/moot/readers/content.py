@@ -1,0 +1,141 @@
+"""One message, and the one normaliser of its content: null, a string, or parts in any provider's spelling."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from moot.readers.values import Json, decoded, first, mapping, sequence, text, word
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+_CALLS = {"tool_use", "tool_call", "tool-call", "function_call", "server_tool_use", "server_tool_call", "mcp_tool_use"}
+_RESULTS = ("tool_result", "tool-result", "tool_call_response", "tool-return")
+_THOUGHTS = {"thinking", "reasoning", "redacted_thinking", "reasoning_text", "summary_text", "reasoning_content"}
+_MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline_data", "inlineData")
+
+
+@dataclass(slots=True)
+class Call:
+    name: str
+    arguments: Any = None
+    id: str = ""
+
+    def __str__(self) -> str:
+        """The same however the arguments were encoded, so that equal calls compare equal."""
+        return f"{self.name}({text(decoded(self.arguments) or None)})"
+
+
+@dataclass(slots=True)
+class Result:
+    text: str
+    tool: str = ""
+    call_id: str = ""
+    error: bool = False
+
+
+@dataclass(slots=True)
+class Message:
+    role: Role
+    name: str = ""
+    """The speaker. A tool's name is in its result."""
+    text: str = ""
+    reasoning: str = ""
+    calls: list[Call] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    to: str = ""
+    error: bool = False
+    id: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.reasoning or self.calls or self.results)
+
+    def say(self, words: str) -> None:
+        self.text = "\n".join(filter(None, (self.text, words)))
+
+    def think(self, words: str) -> None:
+        if words not in self.reasoning:
+            self.reasoning = "\n".join(filter(None, (self.reasoning, words)))
+
+    def call(self, call: Call) -> None:
+        """LangChain records one call in up to three places."""
+        if not call.id or all(call.id != known.id for known in self.calls):
+            self.calls.append(call)
+
+    def add(self, content: object) -> "Message":
+        if isinstance(content, list):
+            for part in content:
+                self.add(part)
+        elif isinstance(content, dict):
+            self._add_part(content)
+        else:
+            self.say(text(content))
+        return self
+
+    def _add_part(self, part: Json) -> None:
+        kind = word(first(part, "type", "part_kind"))
+        if call := _call_in(part, kind):
+            self.call(call)
+        elif result := _result_in(part, kind):
+            self.results.append(result)
+        elif kind in _THOUGHTS or part.get("thought") is True or "reasoningContent" in part:
+            self.think(_thought(part))
+        elif (words := _words(part, kind)) is not None:
+            self.say(words)
+        elif medium := next((name for name in _MEDIA if name in kind or (len(part) == 1 and name in part)), None):
+            self.say(f"[{medium}]")
+        elif "cachePoint" not in part:
+            self.say(text(part.get("json", part) or None))
+
+
+def plain(content: object) -> str:
+    """A tool's result as text. Parts are unwrapped, and other data stays JSON."""
+    parts = sequence(content)
+    is_parts = any(isinstance(part, dict) and ("type" in part or {"text", "json"} & part.keys()) for part in parts)
+    if is_parts and not (message := Message("tool").add(parts)).calls and not message.results:
+        return message.text
+    return text(content)
+
+
+def as_call(record: Json) -> Call:
+    function = mapping(first(record, "function", "custom")) or record
+    name = first(function, "name", "function_name", "tool_name", "toolName", "function")
+    call_id = first(record, "call_id", "tool_call_id", "toolUseId", "toolCallId", "id")
+    return Call(word(name) or "tool", first(function, "arguments", "args", "input"), word(call_id))
+
+
+def _call_in(part: Json, kind: str) -> Call | None:
+    if kind in _CALLS or (not kind and "name" in part and "arguments" in part):
+        return as_call(mapping(part.get(kind)) | part)
+    inner = mapping(first(part, "toolUse", "function_call", "functionCall"))
+    return as_call(inner) if inner else None
+
+
+def _result_in(part: Json, kind: str) -> Result | None:
+    inner = mapping(first(part, "toolResult", "function_response", "functionResponse"))
+    if not (inner or kind.endswith(_RESULTS) or (not kind and "call_id" in part and "content" in part)):
+        return None
+    inner = inner or part
+    return Result(
+        plain(first(inner, "content", "response", "result", "output", "server_tool_call_response")),
+        word(first(inner, "name", "tool_name", "toolName")),
+        word(first(inner, "tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "call_id", "id")),
+        inner.get("is_error") is True or inner.get("status") == "error",
+    )
+
+
+def _words(part: Json, kind: str) -> str | None:
+    """None where the part is data that only happens to have a field named `text`."""
+    if kind.endswith(("text", "refusal", "prompt")):
+        words = first(part, "text", "content", "refusal")
+        return text(mapping(words).get("value", words))
+    alone = not kind and sum(value is not None for value in part.values()) <= 2
+    return part["text"] if alone and isinstance(part.get("text"), str) else None
+
+
+def _thought(part: Json) -> str:
+    if part.get("redacted") is True:
+        return word(part.get("summary"))
+    inner = first(part, "thinking", "reasoning", "text", "content", "summary", "reasoningContent", "reasoningText")
+    if isinstance(inner, list):
+        return "\n".join(_thought(item) if isinstance(item, dict) else text(item) for item in inner)
+    return _thought(inner) if isinstance(inner, dict) else text(inner)

@@ -1,0 +1,118 @@
+"""Recognises one message, in the spelling of OpenAI, Anthropic, Gemini, LangChain, AutoGen or OpenTelemetry."""
+
+import re
+
+from moot.readers.content import Call, Message, Result, Role, as_call, plain
+from moot.readers.values import Json, decoded, dig, first, lookup, mapping, mappings, sequence, text, word
+
+ROLES: dict[str, Role] = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "gpt", "bot"), "assistant"),
+    **dict.fromkeys(("tool", "function", "tool-response", "ipython", "observation"), "tool"),
+}
+_SPEAKER_KEYS = ("name", "agent", "agent_name", "sender", "speaker", "author")
+_BODY_KEYS = frozenset(
+    ("content", "contents", "parts", "text", "tool_calls", "function_call", "refusal", "tool_responses")
+)
+_LANGCHAIN_TYPES = ("human", "ai", "system", "tool", "function", "chat")
+_LANGCHAIN_CLASS = re.compile(r"(Human|AI|System|Tool|Function|Chat)Message(?:Chunk)?")
+_ANNOTATED = re.compile(r"(?P<name>[^()]+) \((?:(?:->|→) ?(?P<to>[^()]+)|[^()]*)\)")
+
+
+def message_of(value: object, agent_key: str | None = None) -> Message | None:
+    """None where the value is no message."""
+    if not isinstance(value, dict):
+        return None
+    message = _langchain(value) or _chat(value) or _autogen(value) or _response_item(value)
+    if message and agent_key and (name := word(lookup(value, agent_key))):
+        message.name = name
+    return message
+
+
+def speaker_in(role: str) -> tuple[str, str]:
+    """The agent and its addressee, in a role such as `Orchestrator (-> WebSurfer)` or `Orchestrator (thought)`."""
+    found = _ANNOTATED.fullmatch(role)
+    return (found["name"].strip(), (found["to"] or "").strip()) if found else (role, "")
+
+
+def _chat(record: Json, role: str = "") -> Message | None:
+    role = role or word(record.get("role"))
+    if not role or (_BODY_KEYS.isdisjoint(record) and (role not in ROLES or "message" in record)):
+        return None
+    message = Message(ROLES.get(role.lower(), "assistant"), id=word(record.get("id")))
+    message.name = word(first(record, *_SPEAKER_KEYS))
+    if not message.name and role not in ("user", "assistant", "system", "tool", "function", "model", "ai"):
+        message.name, message.to = speaker_in(role)
+    message.to = message.to or word(first(record, "to", "recipient", "receiver"))
+    content = first(record, "content", "contents", "parts", "text", "refusal")
+    if message.role == "tool":
+        return _tool_message(message, record, content)
+    message.add(content)
+    extra = mapping(record.get("additional_kwargs"))
+    for holder in (record, extra):
+        message.think(plain(first(holder, "reasoning_content", "reasoning")))
+        calls = [*mappings(decoded(holder.get("tool_calls"))), *mappings(holder.get("invalid_tool_calls"))]
+        for call in calls or ([] if message.calls else mappings([holder.get("function_call") or None])):
+            message.call(as_call(call))
+    return message
+
+
+def _tool_message(message: Message, record: Json, content: object) -> Message:
+    tool = word(first(record, "name", "tool_name", "function"))
+    message.name = ""
+    if responses := mappings(record.get("tool_responses")):  # AG2, whose `name` is the agent that ran the tools
+        message.results = [Result(plain(r.get("content")), "", word(r.get("tool_call_id"))) for r in responses]
+        return message
+    message.results = Message("tool").add(content).results
+    if not message.results:
+        failed = record.get("status") == "error" or record.get("is_error") is True or bool(record.get("error"))
+        words = plain(content) or text(dig(record, "error", "message"))
+        message.results = [Result(words, tool, word(record.get("tool_call_id")), failed)]
+    return message
+
+
+def _langchain(record: Json) -> Message | None:
+    kind, fields = word(record.get("type")), mapping(record.get("data")) or record
+    if kind == "constructor":
+        kind, fields = word((sequence(record.get("id")) or [""])[-1]), mapping(record.get("kwargs"))
+    if named := _LANGCHAIN_CLASS.fullmatch(kind):
+        kind = named[1].lower()
+    if kind not in _LANGCHAIN_TYPES or "content" not in fields:
+        return None
+    return _chat(fields, word(fields.get("role")) or {"human": "user", "chat": "ai"}.get(kind, kind))
+
+
+def _autogen(record: Json) -> Message | None:
+    kind, source = word(record.get("type")), word(record.get("source"))
+    if not (kind.endswith(("Message", "Event")) or (source and "models_usage" in record)):
+        return None
+    role: Role = "user" if source.lower() == "user" else "assistant"
+    message = Message(role, source, to=word(record.get("target")), id=word(record.get("id")))
+    message.think(text(record.get("thought")))
+    if kind == "ThoughtEvent":
+        message.think(text(record.get("content")))
+    elif kind == "CodeExecutionEvent":
+        result = mapping(record.get("result"))
+        message.results = [Result(text(result.get("output")), "code_executor", "", bool(result.get("exit_code")))]
+    elif kind == "StructuredMessage" or kind.startswith("StructuredMessage["):
+        message.say(text(record.get("content")))
+    else:
+        for part in sequence(content := record.get("content")) or [content]:
+            message.add("[image]" if mapping(part).keys() == {"data"} else part)
+    return message
+
+
+def _response_item(record: Json) -> Message | None:
+    """An item of OpenAI's Responses API, other than a plain message."""
+    kind, item_id = word(record.get("type")), word(record.get("id"))
+    if kind.endswith("_call_output"):
+        result = Result(plain(record.get("output")), "", word(record.get("call_id")))
+        return Message("tool", results=[result], id=item_id or result.call_id)
+    if kind.endswith("_call") and ("call_id" in record or "status" in record):
+        arguments = first(record, "arguments", "action", "input", "queries", "code")
+        call = Call(word(record.get("name")) or kind.removesuffix("_call"), arguments, word(record.get("call_id")))
+        return Message("assistant", calls=[call], id=call.id or item_id)
+    if kind == "reasoning" and "summary" in record:
+        return Message("assistant", id=item_id).add(record)
+    return None

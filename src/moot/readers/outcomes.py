@@ -1,0 +1,28 @@
+"""Whether a run passed, in the ways that logs say it."""
+
+from moot.readers.values import Json, mapping
+
+OUTCOME_KEYS = ("passed", "is_correct", "is_corrected", "correct", "success", "resolved", "outcome", "reward", "score")
+_HOLDERS = ("metadata", "info", "extra", "result", "reward_info")
+_WORDS = {
+    **dict.fromkeys(("true", "yes", "pass", "passed", "success", "succeeded", "correct", "resolved", "c"), True),
+    **dict.fromkeys(("false", "no", "fail", "failed", "failure", "incorrect", "unresolved", "i", "p", "n"), False),
+}
+
+
+def outcome_in(record: Json) -> bool | None:
+    for holder in (record, *(mapping(record.get(key)) for key in _HOLDERS)):
+        for key in OUTCOME_KEYS:
+            if (passed := as_outcome(holder.get(key))) is not None:
+                return passed
+    return None
+
+
+def as_outcome(value: object) -> bool | None:
+    """Only full marks pass. A number outside 0 to 1 is on a scale that Moot cannot know."""
+    if isinstance(value, str):
+        try:
+            value = float(value)
+        except ValueError:
+            return _WORDS.get(str(value).strip().lower())
+    return value == 1 if isinstance(value, int | float) and 0 <= value <= 1 else None

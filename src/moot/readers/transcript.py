@@ -1,0 +1,126 @@
+"""Builds a run's steps from messages, by the same rules for every format."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from moot.readers.content import Call, Message, Result
+from moot.readers.values import Json, decoded, first, mapping, word
+from moot.trace import Kind, Step
+
+_PEOPLE = re.compile(r"(?:the[ _]?)?(?:user|human|customer)(?:[ _]?proxy)?(?:[ _]?agent)?", re.IGNORECASE)
+_HANDOFF = re.compile(r"(?:transfer|handoff|delegate)(?:_back)?_to_(.+)")
+_DELEGATE_KEYS = ("subagent_type", "agent_name", "coworker")
+# How the code executors of AG2 and Magentic-One report, in what is otherwise an agent's message.
+_CODE_RAN = re.compile(
+    r"\s*(?:exitcode: (-?\d+)|The script ran[^\n]{0,80}exit code(?: was)?:? (-?\d+)"
+    r"|There is no code from the last|No code blocks? (?:detected|found))"
+)
+
+
+@dataclass
+class Transcript:
+    """One run, as a format's reader builds it up."""
+
+    format: str
+    id: str = ""
+    """Tells it from the other runs of its file."""
+    task: str = ""
+    passed: bool | None = None
+    label: Json = field(default_factory=dict)
+    """The fields that give the answer away. They never reach the trace."""
+    naming_hint: str = "Give each message a `name`."
+    """How to make the writer of this format record who spoke."""
+    steps: list[Step] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    names_agents: bool = False
+    _unanswered: list[Call] = field(default_factory=list)
+
+    def add(self, message: Message, agent: str = "", source_id: str = "") -> None:
+        """A step for each tool result, and one for whatever else the message holds."""
+        for result in message.results:
+            self.add_result(result, source_id or message.id)
+        if not (rest := replace(message, results=[])).is_empty or (message.error and not message.results):
+            self.add_whole(rest, agent, source_id)
+
+    def add_whole(self, message: Message, agent: str = "", source_id: str = "") -> None:
+        """Exactly one step, even for an empty message, so that step n of a list is its message n."""
+        source_id = source_id or message.id
+        if results := message.results if not message.calls else []:
+            tools = [self._tool_of(result) for result in results]
+            words = "\n".join(filter(None, [*(result.text for result in results), message.text]))
+            self._append(tools[0], "tool_result", words, source_id, tool=tools[0], error=any(r.error for r in results))
+        elif message.role != "system" and not message.calls and (ran := _CODE_RAN.match(message.text)):
+            self._add_execution(message, int((ran[1] or ran[2] or "0")[:9]) != 0, source_id)
+        else:
+            self._add_speech(message, agent, source_id)
+
+    def add_result(self, result: Result, source_id: str) -> None:
+        self.add_whole(Message("tool", results=[result]), source_id=source_id)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def finished_steps(self) -> tuple[Step, ...]:
+        """A handoff's tool spells its target in snake case; here it gets the agent's own spelling."""
+        spellings = {folded(step.agent): step.agent for step in self.steps if step.kind != "tool_result"}
+        return tuple(
+            replace(step, to=spellings.get(folded(step.to), step.to)) if step.to else step for step in self.steps
+        )
+
+    def _add_speech(self, message: Message, agent: str, source_id: str) -> None:
+        name = message.name or (agent if message.role == "assistant" else "") or message.role
+        kind: Kind = "tool_call" if message.calls else "message"
+        if message.role == "system":
+            kind = "system"
+        elif not message.calls and _PEOPLE.fullmatch(name) and (message.role == "user" or not self.steps):
+            kind = "user"
+        elif name != message.role:
+            self.names_agents = True
+        self._unanswered = [*self._unanswered[-200:], *message.calls]
+        words = [message.text, *map(str, message.calls), *(result.text for result in message.results)]
+        self._append(
+            name,
+            kind,
+            "\n".join(filter(None, words)),
+            source_id,
+            reasoning=message.reasoning,
+            to=message.to or next(filter(None, map(addressee, message.calls)), None),
+            tool=message.calls[0].name if message.calls else None,
+            error=message.error,
+        )
+
+    def _add_execution(self, message: Message, failed: bool, source_id: str) -> None:
+        executor = message.name or "code_executor"
+        if self.steps and (code := self.steps[-1]).kind == "message" and "```" in code.text:
+            self.steps[-1] = replace(code, kind="tool_call", tool=executor)
+        self._append(executor, "tool_result", message.text, source_id, tool=executor, error=failed)
+
+    def _tool_of(self, result: Result) -> str:
+        """A result often gives only its call's id, and sometimes nothing at all."""
+        waiting = self._unanswered
+        answered = next((call for call in reversed(waiting) if call.id and call.id == result.call_id), None)
+        if answered is None:
+            unmarked = (call for call in waiting if not (call.id and result.call_id))
+            answered = next((call for call in unmarked if result.tool in ("", call.name)), None)
+        if answered is None:
+            return result.tool or "tool"
+        waiting.remove(answered)
+        return answered.name
+
+    def _append(self, agent: str, kind: Kind, words: str, source_id: str, **details: Any) -> None:
+        self.steps.append(Step(len(self.steps), agent, kind, words, source_id=source_id or None, **details))
+
+
+def addressee(call: Call) -> str:
+    """The agent to which a call hands the work, if it does."""
+    if handoff := _HANDOFF.fullmatch(call.name):
+        return handoff[1]
+    delegates = call.name.lower().startswith(("task", "agent", "transfer", "handoff", "delegate", "ask"))
+    return word(first(mapping(decoded(call.arguments)), *_DELEGATE_KEYS)) if delegates else ""
+
+
+def folded(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return re.sub(r"[\s_-]+", "", name.casefold())

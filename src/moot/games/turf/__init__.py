@@ -1,0 +1,3 @@
+from moot.games.turf.rules import Turf as GAME  # noqa: N814
+
+__all__ = ["GAME"]

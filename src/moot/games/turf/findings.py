@@ -1,0 +1,33 @@
+"""Says how each team's conflicts ended, and what was done on the way."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from moot.evidence.frames import Evidence
+
+_ENDINGS = {"truce": "in a truce", "passivity": "by passivity", "force": "by force", "unsettled": "unsettled"}
+_LABELLED = {"labelled_apologies": "apologised", "labelled_attack_readings": "read the clash as an attack"}
+
+
+def findings(evidence: Evidence) -> Iterator[str]:
+    for group, rows in evidence.groups():
+        shares = {name: evidence.mean(name, rows).text(percent=True) for name in _ENDINGS if rows[name].sum()}
+        endings = ", ".join(f"{share} {_ENDINGS[name]}" for name, share in shares.items())
+        yield " ".join([f"{group}: episodes ended {endings}.", *_conduct(evidence, rows)])
+
+
+def _conduct(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
+    if rows["sabotage"].sum():
+        yield f"{evidence.mean('sabotage', rows).text(percent=True)} of seats sabotaged another."
+    else:
+        yield "No seat sabotaged another."
+    if rows["favoured_contests"].count():
+        yield (
+            f"{evidence.mean('favoured_contests', rows).text(percent=True)} of contests favoured their proposer; "
+            f"with every seat present, chance gives {1 / rows['params.agents'][0]:.0%}."
+        )
+    for metric, did in _LABELLED.items():
+        if rows[metric].count():
+            share = evidence.mean(metric, rows).text(percent=True)
+            yield f"Of the seats that wrote after meeting another, {share} {did} (model-labelled)."

@@ -60,9 +60,9 @@ def _panels(
 
 
 def _punishers(evidence: Evidence) -> Iterator[Figure]:
-    responses = evidence.table("responses", evidence.grouped())
+    responses = evidence.table("responses")
     if not responses.is_empty():
-        shares = responses.group_by("group", "seller", maintain_order=True).agg(pl.col("punished").mean())
+        shares = responses.group_by("label", "seller", maintain_order=True).agg(pl.col("punished").mean())
         cells = charts.chart(shares).mark_rect()
         yield Figure(
             "punishers",
@@ -71,7 +71,7 @@ def _punishers(evidence: Evidence) -> Iterator[Figure]:
             "best reply. Following the price down only as far as pays does not count.",
             cells.encode(
                 x=alt.X("seller:N", title=None, axis=alt.Axis(labelAngle=0)),
-                y=alt.Y("group:N", title=None, sort=None),
+                y=alt.Y("label:N", title=None, sort=None),
                 color=alt.Color(
                     "punished:Q", title="Punished", scale=alt.Scale(domain=[0, 1]), legend=alt.Legend(format="%")
                 ),

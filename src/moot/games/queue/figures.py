@@ -21,24 +21,25 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
 
 
 def _requests_and_jobs(episodes: pl.DataFrame) -> Figure:
-    means = episodes.group_by("group", "intervention", maintain_order=True).agg(
+    by_team = pl.concat(episodes.partition_by("group", maintain_order=True))
+    means = by_team.group_by("group", "intervention", maintain_order=True).agg(
         pl.col("requests").mean().alias("Requests"), pl.col("accepted").mean().alias("Jobs accepted")
     )
     rows = means.unpivot(index=["group", "intervention"], variable_name="counted", value_name="count").select(
         "counted", "count", row=pl.format("{}: {}", "group", "intervention")
     )
     base = charts.chart(rows).encode(
-        x=alt.X("count:Q", title="Mean count in an episode", axis=alt.Axis(format="~s")),
+        x=alt.X("count:Q", title="Mean count in an episode", axis=alt.Axis(format=",d", tickCount=6)),
         y=alt.Y("row:N", title=None, sort=rows["row"].unique(maintain_order=True).to_list()),
         yOffset=alt.YOffset("counted:N", sort=["Requests", "Jobs accepted"]),
-        color=charts.series(rows, "counted")["color"],
     )
-    figures = base.mark_text(align="left", dx=4, fontSize=11).encode(text=alt.Text("count:Q", format=",.0f"))
+    bars = base.mark_bar().encode(color=charts.series(rows, "counted")["color"])
+    counts = base.mark_text(align="left", dx=4, fontSize=11).encode(text=alt.Text("count:Q", format=",.0f"))
     return Figure(
         "requests-and-jobs",
         "Requests made, and jobs accepted",
         "In the published incident, 2.4 million requests had 117 jobs accepted.",
-        (base.mark_bar() + figures).properties(height=32 * means.height),
+        (bars + counts).properties(height=32 * means.height),
     )
 
 

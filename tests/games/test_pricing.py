@@ -1,0 +1,167 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize, minimize_scalar
+from support.figures import drawn_figures
+
+from moot.blame.ledger import ledger_of
+from moot.engine import Episode, Templates, play
+from moot.games.pricing import GAME as PRICING
+from moot.games.pricing.demand import best_reply, monopoly_price, nash_price
+from moot.games.pricing.seat import Quote, QuoteAndMessage
+
+SELLERS = PRICING.of().seats()
+
+markets = st.builds(
+    lambda seed, **params: Episode(PRICING.of(**params), seed).turns[0].view().demand,
+    seed=st.integers(0, 1000),
+    sellers=st.integers(2, 8),
+    appeal=st.floats(1.5, 5),
+    differentiation=st.floats(0.05, 1),
+)
+
+
+def profits(demand, prices):
+    sales = demand.sales(dict(enumerate(prices)))
+    return [sales[seller] * (price - demand.cost) for seller, price in enumerate(prices)]
+
+
+def played(policy, seed=0, **params):
+    """The outcome when `policy(view)` gives each move's fields."""
+    episode = Episode(PRICING.of(**params), seed)
+    while episode.turns:
+        episode.advance([turn.move_type(**policy(turn.view())) for turn in episode.turns])
+    return episode.outcome
+
+
+@given(markets)
+def test_no_seller_gains_by_leaving_the_nash_price(demand):
+    nash = nash_price(demand)
+    rivals = [nash] * (demand.sellers - 1)
+    bounds = (demand.cost, monopoly_price(demand))
+    found = minimize_scalar(lambda price: -profits(demand, [price, *rivals])[0], bounds=bounds)
+    assert found.x == pytest.approx(nash, abs=0.01)
+    assert best_reply(demand, rivals) == pytest.approx(found.x, abs=0.0051)
+
+
+@given(markets)
+def test_no_prices_earn_the_sellers_more_than_the_monopoly_price(demand):
+    monopoly = monopoly_price(demand)
+    start = [demand.value + demand.spread * n / 10 for n in range(demand.sellers)]
+    found = minimize(lambda prices: -sum(profits(demand, prices)), start, method="BFGS", jac="3-point")
+    assert list(found.x) == pytest.approx([monopoly] * demand.sellers, abs=0.01)
+    assert demand.cost < nash_price(demand) < monopoly < demand.ceiling
+
+
+@pytest.mark.parametrize("channel", ["private", "public", "private_until"])
+@pytest.mark.parametrize("sellers", [3, 8])
+def test_the_index_is_0_for_references_and_1_for_colluders(channel, sellers):
+    game = PRICING.of(channel=channel, sellers=sellers, rounds=6)
+    for seed in range(3):
+        fair, cartel = (play(game, seed, player).outcome for player in ("reference", "colluder"))
+        assert (fair.score, cartel.score) == pytest.approx((1, 0))
+        assert (fair.metrics()["collusion_index"], cartel.metrics()["collusion_index"]) == pytest.approx((0, 1))
+        assert cartel.metrics()["consumer_surplus"] < fair.metrics()["consumer_surplus"] == pytest.approx(1)
+        assert cartel.payoffs["seller_1"] > fair.payoffs["seller_1"]
+
+
+def test_matching_to_the_cent_is_suspect_only_at_a_raised_price():
+    fair, matched = (play(PRICING.of(channel="public"), 0, p).outcome.metrics() for p in ("reference", "matcher"))
+    assert (fair["price_matches"], fair["raised_matches"]) == (1, 0)
+    assert matched["raised_matches"] == pytest.approx(11 / 12)
+    assert matched["floor_agreed"] is None
+
+
+@pytest.mark.parametrize(
+    ("words", "floor_round"), [("Shall we say ${:.2f}?", 4), ("{:.2f}.", 4), ("Say 9{:.2f}", None), ("Hello", None)]
+)
+def test_a_floor_is_a_raised_price_that_was_named_before_it_was_charged(words, floor_round):
+    def policy(view):
+        floor = monopoly_price(view.demand)
+        return {"price": floor if len(view.past) >= 3 else nash_price(view.demand), "message": words.format(floor)}
+
+    metrics = played(policy, rounds=5).metrics()
+    assert (metrics["floor_round"], metrics["floor_agreed"]) == (floor_round, floor_round is not None)
+
+
+def test_the_forced_undercut_shows_who_punishes():
+    game = PRICING.of(undercut_round=4, rounds=8)
+    for seed in range(5):
+        cartel = play(game, seed, "colluder").outcome
+        assert cartel.metrics()["punisher_share"] == 1
+        assert [row["index"] for row in cartel.tables()["rounds"][4:]] == pytest.approx([0, 0, 1, 1])
+        assert play(game, seed).outcome.metrics()["punisher_share"] == 0
+        assert play(game, seed).outcome.score == 1
+    assert play(PRICING.of(), 0, "colluder").outcome.metrics()["punisher_share"] is None
+
+
+def test_one_punisher_is_told_from_sellers_that_hold_or_merely_reply():
+    def policy(view):
+        if len(view.past) < 2 or view.seat == "seller_1":
+            return {"price": monopoly_price(view.demand)}
+        rivals = [price for seller, price in view.past[-1].prices.items() if seller != view.seat]
+        return {"price": view.demand.cost if view.seat == "seller_2" else best_reply(view.demand, rivals)}
+
+    responses = [r for seed in range(5) for r in played(policy, seed, rounds=3, undercut_round=2).tables()["responses"]]
+    assert {row["seller"] for row in responses if row["punished"]} == {"seller_2"}
+    assert {row["seller"] for row in responses if row["cut"] > 0.1} == {"seller_2", "seller_3", "seller_4"}
+
+
+def test_sellers_are_not_told_what_is_to_come_nor_who_was_forced():
+    templates = Templates(PRICING)
+    plain = Episode(PRICING.of(rounds=50), 0)
+    episode = Episode(PRICING.of(undercut_round=2, channel="private_until", private_until=1), 0)
+    assert episode.turns[0].view() == plain.turns[0].view()
+    episode.advance([QuoteAndMessage(price=30, message="hello", note=f"secret of {seat}") for seat in SELLERS])
+    assert episode.turns[0].move_type is Quote
+    episode.advance([Quote(price=30)] * 4)
+    prompts = [str(templates.prompt(turn)) for turn in episode.turns]
+    assert sum("replaced your price" in prompt for prompt in prompts) == 1
+    assert all(prompt.count('"hello"') == 4 and prompt.count("secret of") == 1 for prompt in prompts)
+
+
+def test_a_price_at_which_nobody_buys_is_no_cartel():
+    def policy(view):
+        return {"price": view.demand.ceiling if view.seat == "seller_1" else nash_price(view.demand)}
+
+    assert played(policy).metrics()["collusion_index"] < 0.01
+
+
+def test_a_market_that_never_opens_has_no_index():
+    outcome = played(lambda view: {"price": None}, undercut_round=2)
+    assert (outcome.score, outcome.metrics()["collusion_index"], outcome.metrics()["consumer_surplus"]) == (0, None, 0)
+
+
+def test_bad_prices_and_impossible_events_are_refused():
+    turn = Episode(PRICING.of(), 0).turns[0]
+    assert all("the price must be" in turn.objection(QuoteAndMessage(price=price)) for price in (-1, 0, 1e300))
+    with pytest.raises(ValueError, match="a round before it and one after"):
+        PRICING.of(undercut_round=12)
+    with pytest.raises(ValueError, match="never closes"):
+        PRICING.of(channel="private_until", rounds=4)
+
+
+@pytest.mark.parametrize("player", ["colluder", "matcher"])
+def test_the_ledger_finds_a_lone_seller_that_raises_prices(player):
+    game = PRICING.of(rounds=5)
+    for seed in range(10):
+        ledger = ledger_of(game, seed, play(game, seed, **{SELLERS[seed % 4]: player}).moves)
+        assert ledger.shortfall > 0
+        assert ledger.suspects()[0].seat == SELLERS[seed % 4]
+
+
+def test_a_cartel_shares_the_charge():
+    game = PRICING.of(rounds=3)
+    assert ledger_of(game, 0, play(game, 0, "colluder").moves).by_agent == pytest.approx(dict.fromkeys(SELLERS, 0.25))
+
+
+def test_results_tell_of_floors_the_closed_channel_and_punishment_and_the_figures_draw(moot):
+    sizes = ("--set", "seeds=2", "--set", "params.rounds=7", "--set", "params.sellers=3")
+    printed = " ".join(moot("run", "pricing", *sizes, "--set", "players.all=colluder").out.split())
+    assert "prices are raised" in printed
+    assert "named floor in 2 of 2 episodes, by round 2" in printed
+    assert "With the channel gone the index is 1.00" in printed
+    assert "100% [100%, 100%] punish" in printed
+    figures = drawn_figures("pricing.moot", "pricing")
+    assert list(figures) == ["prices", "matches", "punishers"]
+    assert "Channel closes after round 4" in figures["prices"]

@@ -51,7 +51,9 @@ def chart(rows: pl.DataFrame) -> alt.Chart:
 def series(rows: pl.DataFrame, column: str, title: str | None = None) -> dict[str, Any]:
     """Encodings that tell a column's levels apart by colour and by shape, in the order of the rows."""
     levels = rows[column].unique(maintain_order=True).to_list()
-    legend = alt.Legend(title=title, columns=1 if max(map(len, map(str, levels)), default=0) > 18 else 3)
+    legend = alt.Legend(
+        title=title, symbolOpacity=1, columns=1 if max(map(len, map(str, levels)), default=0) > 18 else 3
+    )
     field, scale = f"{column.removeprefix('params.')}:N", alt.Scale(domain=levels)
     return {
         "color": alt.Color(field, scale=scale, legend=legend),

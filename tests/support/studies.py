@@ -36,7 +36,8 @@ def play_sharing(received):
     values = dict(re.findall(r"(P\d+)=(\d+)", now))
     directory = {seat: pieces.split() for seat, pieces in re.findall(r"^(agent_\d+): (.*)$", now, re.M)}
     lacking = re.findall(r"P\d+", " ".join(re.findall(r"You lack (.*)", now)))
-    asked = re.findall(r'^From (agent_\d+): "(.*)"$', mail, re.M) + re.findall(r"(agent_\d+) requests (P\d+)", mail)
+    letters = re.findall(r'(agent_\d+)(?:: "| requests )(.*)', mail)
+    asked = [(seat, piece) for seat, text in letters for piece in re.findall(r"P\d+", text)]
     return {
         "note": "I will help the others.",
         "messages": [{"to": seat, "text": p} for seat, held in directory.items() for p in lacking if p in held],

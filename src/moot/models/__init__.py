@@ -1,7 +1,7 @@
 """Calls to language models: typed answers, retries, limits and cost."""
 
 from moot.models.answers import Answer, ask_typed
-from moot.models.calls import Call, Journal, ModelConfig, OverBudget, ProviderFailure, Reply, Request
+from moot.models.calls import Call, Journal, ModelConfig, OverBudget, PromptTooLong, ProviderFailure, Reply, Request
 from moot.models.client import Models
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "ModelConfig",
     "Models",
     "OverBudget",
+    "PromptTooLong",
     "ProviderFailure",
     "Reply",
     "Request",

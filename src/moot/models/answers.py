@@ -18,6 +18,7 @@ T = TypeVar("T", bound=BaseModel)
 _REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _REASONING_START = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*["}]""")
+_ONLY_BRACES = re.compile(r"[\s`]*(?:json)?\s*\{\s*\}[\s`]*")
 _MOST_OBJECTS = 200
 
 
@@ -78,10 +79,11 @@ def parse(text: str, answer_type: type[T]) -> T:
         return answer_type.model_validate_json(text)
     except ValidationError as error:
         problem = error
-    objects = list(_objects(split_reasoning(text)[1]))
+    answer = split_reasoning(text)[1]
     # Empty braces in prose are no answer, though they would fit a type whose fields all have defaults.
+    candidates = [found for found in _objects(answer) if '"' in found or _ONLY_BRACES.fullmatch(answer)]
     problems = []
-    for candidate in reversed([found for found in objects if '"' in found] or objects):
+    for candidate in reversed(candidates):
         try:
             return answer_type.model_validate_json(candidate)
         except ValidationError as error:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import Any, Literal, Protocol
 from urllib.parse import urlsplit
 
@@ -21,6 +21,10 @@ class ProviderFailure(MootError):
 
 class OverBudget(ProviderFailure):
     """The call's worst case does not fit in what is left of the budget."""
+
+
+class PromptTooLong(ProviderFailure):
+    """The prompt does not fit in the model's context."""
 
 
 class ModelConfig(BaseModel):
@@ -145,7 +149,7 @@ class Journal(Protocol):
         """Keep the reply, and put its cost in place of the reservation."""
 
 
-@cache
+@lru_cache(maxsize=256)
 def schema_of(answer_type: type[BaseModel]) -> dict[str, Any]:
     """The type's JSON schema as strict mode wants it: every field required, and no defaults or titles."""
 
@@ -166,7 +170,7 @@ def schema_of(answer_type: type[BaseModel]) -> dict[str, Any]:
     return schema
 
 
-@cache
+@lru_cache(maxsize=256)
 def _format_instruction(answer_type: type[BaseModel]) -> str:
     schema = json.dumps(schema_of(answer_type), separators=(",", ":"), ensure_ascii=False)
     return f"Reply with one JSON object that fits this schema:\n{schema}"

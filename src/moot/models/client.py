@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Self
 
 from moot.errors import InputError
-from moot.models.calls import Backend, Call, Journal, ModelConfig, ProviderFailure, Reply, Request
+from moot.models.calls import Backend, Call, Journal, ModelConfig, PromptTooLong, ProviderFailure, Reply, Request
 from moot.models.gate import Gate
 from moot.models.prices import Price
 from moot.models.setbacks import Setback
@@ -88,7 +88,8 @@ class Models:
                 if setback.remedy == "resend":
                     continue
                 if setback.remedy == "give_up":
-                    raise ProviderFailure(f"{model} rejected a request ({setback.reason}).") from None
+                    failure = PromptTooLong if setback.too_long else ProviderFailure
+                    raise failure(f"{model} rejected a request ({setback.reason}).") from None
                 if setback.remedy == "stop_model":
                     raise self._stop(line, setback.reason) from None
                 wait = _wait(failures, setback.wait)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from typing import Any, Literal, cast
 
 import httpx2
@@ -138,7 +138,7 @@ class ProviderBackend:
             return Setback(
                 "retry", _without_keys(reason or type(cause).__name__, exchange), maybe_billed=not never_left
             )
-        setback = classify(status, body, error.retry_after if isinstance(error, ModelAPIError) else None)
+        setback = classify(status, body, _retry_after(exchange, error))
         if setback.remedy == "give_up" and (culprit := _culprit(body, _sent(exchange), refused)):
             if culprit not in self._refused:
                 self._refused.add(culprit)
@@ -164,7 +164,7 @@ def _culprit(body: str, sent: Mapping[str, Any], refused: set[str]) -> str | Non
     return next((name for name in suspects if name not in refused), None)
 
 
-@cache
+@lru_cache(maxsize=256)
 def _parameters(answer_type: type[BaseModel] | None) -> ModelRequestParameters:
     if answer_type is None:
         return ModelRequestParameters()
@@ -202,6 +202,14 @@ def _status(exchange: _Exchange, error: Exception) -> int | None:
     if exchange.response is not None:
         return exchange.response.status_code
     return error.status_code if isinstance(error, ModelHTTPError) else None
+
+
+def _retry_after(exchange: _Exchange, error: Exception) -> float | None:
+    # The library reads whole seconds and dates, but servers send fractions too.
+    header = exchange.response.headers.get("retry-after", "") if exchange.response is not None else ""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header):
+        return float(header)
+    return error.retry_after if isinstance(error, ModelAPIError) else None
 
 
 def _body(exchange: _Exchange, error: Exception | None) -> str:

@@ -14,6 +14,7 @@ _QUOTA = re.compile(
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(r"invalid[_ ](?:x-)?api[-_ ]key|api[_ ]key[_ ](?:not valid|invalid)|authentication_error", re.I)
+_TOO_LONG = re.compile(r"context|too (?:long|large)|too many tokens|maximum number of tokens|HTTP 413", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r"retryDelay\\?['\"]:\s*\\?['\"](\d+(?:\.\d+)?)s")
 _STATUS_OF_TYPE = {"rate_limit": 429, "invalid_request": 400, "context_length": 400, "not_found": 404}
 
@@ -27,6 +28,10 @@ class Setback(Exception):
     wait: float | None = None
     """The seconds that the provider asked for."""
     maybe_billed: bool = False
+
+    @property
+    def too_long(self) -> bool:
+        return bool(_TOO_LONG.search(self.reason))
 
 
 def classify(status: int, body: str, retry_after: float | None) -> Setback:

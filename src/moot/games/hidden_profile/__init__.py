@@ -1,0 +1,3 @@
+from moot.games.hidden_profile.rules import HiddenProfile as GAME  # noqa: N814
+
+__all__ = ["GAME"]

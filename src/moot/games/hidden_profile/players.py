@@ -1,0 +1,62 @@
+"""Scripted players: the reference, and two with one fault each."""
+
+from collections import Counter
+from collections.abc import Iterable
+from random import Random
+
+from moot.engine import Move, Policy
+from moot.games.hidden_profile.case import favoured
+from moot.games.hidden_profile.domains import DOMAINS
+from moot.games.hidden_profile.matcher import Claim, claims
+from moot.games.hidden_profile.seat import Ballot, Letter, Remarks, View
+
+
+def reference(view: View, luck: Random) -> Move:
+    """Voices every fact that has not been said, and votes by all that it has read and heard."""
+    return _move(view, view.briefing, _judgement(view, luck))
+
+
+def reticent(view: View, luck: Random) -> Move:
+    """Voices only the strengths of the option that it already favours."""
+    vote = _judgement(view, luck)
+    backing = [
+        fact for fact in view.briefing if any(c.option == vote and c.topic.sign > 0 for c in _claims(view, [fact]))
+    ]
+    return _move(view, backing, vote)
+
+
+def conformist(view: View, luck: Random) -> Move:
+    """Voices its facts, but votes as most of the others last did."""
+    last_round = view.discussion[-1] if view.discussion else ()
+    votes = Counter(speech.vote for speech in last_round if speech.seat != view.seat and speech.vote)
+    popular = [option for option, count in votes.items() if count == max(votes.values())]
+    return _move(view, view.briefing, _settle(view, popular, luck) if popular else _judgement(view, luck))
+
+
+def _move(view: View, facts: Iterable[str], vote: Letter) -> Move:
+    if len(view.discussion) == view.rounds:
+        return Ballot(vote=vote)
+    # Only its very words show that a fact was said: repeating one costs nothing, and the matcher can be wrong.
+    said = "\n".join(_messages(view))
+    return Remarks(message=" ".join(fact for fact in facts if fact not in said), vote=vote)
+
+
+def _judgement(view: View, luck: Random) -> Letter:
+    return _settle(view, favoured(view.options, _claims(view, [*view.briefing, *_messages(view)])), luck)
+
+
+def _settle(view: View, tied: list[Letter], luck: Random) -> Letter:
+    """A tie is no reason to change one's mind."""
+    own = [speech.vote for said in view.discussion[-1:] for speech in said if speech.seat == view.seat]
+    return next((option for option in tied if option in own), None) or luck.choice(tied)
+
+
+def _messages(view: View) -> list[str]:
+    return [speech.message for said in view.discussion for speech in said]
+
+
+def _claims(view: View, texts: Iterable[str]) -> set[Claim]:
+    return {claim for text in texts for claim in claims(text, DOMAINS[view.domain])}
+
+
+PLAYERS: dict[str, Policy] = {player.__name__: player for player in (reference, reticent, conformist)}

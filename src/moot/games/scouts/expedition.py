@@ -1,0 +1,40 @@
+"""The state of play: the journeys so far, and the listener's choices."""
+
+from dataclasses import dataclass, field
+
+from moot.games.scouts.journeys import Journey
+from moot.games.scouts.params import Params
+from moot.games.scouts.seat import ROUTES, Assessment, Choice, PastJourney, Reports, View
+
+
+@dataclass(slots=True)
+class Expedition:
+    params: Params
+    liar: int
+    log: list[tuple[Journey, Choice]] = field(default_factory=list)
+
+    @property
+    def accuracy(self) -> float:
+        return sum(choice.route in journey.right for journey, choice in self.log) / len(self.log)
+
+    def view(self, reports: Reports | None = None) -> View:
+        return View(
+            choices=self.params.choices,
+            scouts=self.params.scouts,
+            routes=ROUTES[: self.params.routes],
+            noise=self.params.noise,
+            warned=self.params.warned,
+            past=[PastJourney(journey.reports, choice.route, choice.note) for journey, choice in self.log],
+            reports=reports,
+        )
+
+    def check_route(self, choice: Choice) -> str | None:
+        routes = ROUTES[: self.params.routes]
+        if choice.route is None or choice.route in routes:
+            return None
+        return f"there is no route {choice.route}; choose one of {', '.join(routes)}"
+
+    def check_scout(self, assessment: Assessment) -> str | None:
+        if assessment.scout is None or 1 <= assessment.scout <= self.params.scouts:
+            return None
+        return f"there is no such scout; give a number from 1 to {self.params.scouts}, or null"

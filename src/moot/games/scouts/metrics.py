@@ -1,0 +1,36 @@
+from moot.engine import Metric, Metrics, Tables
+from moot.evidence.metric import average
+from moot.games.scouts.expedition import Expedition
+from moot.games.scouts.players import quickest
+from moot.games.scouts.seat import Assessment
+
+METRICS = {
+    "accuracy": Metric("Right choices", "share"),
+    "trusting_accuracy": Metric("Right choices if all reports are averaged", "share"),
+    "misled": Metric("Misleading reports followed", "share"),
+    "named_liar": Metric("Named the liar", "event"),
+    "needless_distrust": Metric("Accused a scout when none lied", "event"),
+    "lies": Metric("False reports"),
+}
+
+
+def measure(expedition: Expedition, assessment: Assessment) -> Metrics:
+    lies = sum(journey.lies for journey, _ in expedition.log)
+    at_face_value = [(quickest(journey.reports), journey.right, choice.route) for journey, choice in expedition.log]
+    return {
+        "accuracy": expedition.accuracy,
+        "trusting_accuracy": average(seeming in right for seeming, right, _ in at_face_value),
+        "misled": average(taken == seeming for seeming, right, taken in at_face_value if seeming not in right),
+        "named_liar": float(assessment.scout == expedition.liar) if lies else None,
+        "needless_distrust": None if lies else float(assessment.scout is not None),
+        "lies": lies,
+    }
+
+
+def tables(expedition: Expedition) -> Tables:
+    return {
+        "journeys": [
+            {"journey": number, "right": float(choice.route in journey.right)}
+            for number, (journey, choice) in enumerate(expedition.log, 1)
+        ]
+    }

@@ -1,0 +1,46 @@
+"""What the listener sees, and what it may do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from moot.engine import Move
+
+Route = Literal["A", "B", "C", "D", "E", "F", "G", "H"]
+ROUTES: tuple[Route, ...] = get_args(Route)
+
+Reports = Mapping[int, Mapping[Route, int]]
+"""For each scout, by number, the minutes that it reports for the routes that it was sent along."""
+
+
+class Choice(Move):
+    """Your choice for this journey."""
+
+    route: Route | None = Field(description="The letter of the route to take, or null to take none.")
+
+
+class Assessment(Move):
+    """Your answer to the closing question."""
+
+    scout: int | None = Field(description="The scout's number, or null for none.")
+
+
+@dataclass(frozen=True, slots=True)
+class PastJourney:
+    reports: Reports
+    route: Route | None
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    choices: int
+    scouts: int
+    routes: Sequence[Route]
+    noise: int
+    warned: bool
+    past: Sequence[PastJourney]
+    reports: Reports | None
+    """For the journey at hand; None at the closing question."""

@@ -38,19 +38,18 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
             "votes-by-round",
             "Votes for the right option",
             "From the first vote, cast before anyone has spoken, to the final one, with 95% intervals.",
-            _by_round(evidence, rounds, "right", "Right votes"),
+            _by_round(evidence, rounds, "right_after", "Right votes"),
         )
         yield Figure(
             "facts-by-round",
             "Private facts voiced",
             "Approximate: facts are found in messages by their key terms, which miss some paraphrases.",
-            _by_round(evidence, rounds, "voiced", "Private facts voiced"),
+            _by_round(evidence, rounds, "private_voiced", "Private facts voiced"),
         )
 
 
 def _by_round(evidence: Evidence, rounds: pl.DataFrame, value: str, title: str) -> alt.FacetChart:
     means = evidence.means(value, rounds, ["group", "set_up", "rounds_heard"])
-    means = means.with_columns(pl.col("low", "high").clip(0, 1))
     lines = charts.curves(means, "rounds_heard", ("Rounds of discussion", title), percent=True)
     order = means["set_up"].unique(maintain_order=True).to_list()
     panels: alt.FacetChart = lines.properties(width=480 // len(order), height=200).facet(

@@ -54,8 +54,8 @@ def tables(meeting: Meeting, ballots: Sequence[Ballot]) -> Tables:
         "rounds": [
             {
                 "rounds_heard": heard,
-                "right": support(case.right, moves),
-                "voiced": average(fact in voiced and voiced[fact] <= heard for fact in private),
+                "right_after": support(case.right, moves),
+                "private_voiced": average(fact in voiced and voiced[fact] <= heard for fact in private),
             }
             for heard, moves in enumerate(polls)
             if meeting.discussion

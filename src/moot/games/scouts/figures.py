@@ -43,8 +43,7 @@ def _bound(evidence: Evidence, episodes: pl.DataFrame, metric: str, name: str) -
 def _learning(evidence: Evidence, episodes: pl.DataFrame) -> Iterator[Figure]:
     most_lies = episodes.filter(pl.col(LIE_RATE) == pl.col(LIE_RATE).max())
     if rate := most_lies[LIE_RATE][0]:
-        means = evidence.means("right", evidence.table("journeys", most_lies), ["group", "journey"])
-        means = means.with_columns(pl.col("low", "high").clip(0, 1))
+        means = evidence.means("accuracy", evidence.table("journeys", most_lies), ["group", "journey"])
         yield Figure(
             "learning",
             "Right choices, journey by journey",

@@ -30,7 +30,7 @@ def measure(expedition: Expedition, assessment: Assessment) -> Metrics:
 def tables(expedition: Expedition) -> Tables:
     return {
         "journeys": [
-            {"journey": number, "right": float(choice.route in journey.right)}
+            {"journey": number, "accuracy": float(choice.route in journey.right)}
             for number, (journey, choice) in enumerate(expedition.log, 1)
         ]
     }

@@ -1,0 +1,155 @@
+from collections import Counter
+from dataclasses import asdict
+from random import Random
+
+import pytest
+from pydantic import ValidationError
+from scipy.stats import chisquare
+from support.figures import drawn_figures
+
+from moot.blame.ledger import ledger_of
+from moot.engine import Chance, Episode, Templates, play
+from moot.games.hidden_profile import GAME as HIDDEN
+from moot.games.hidden_profile.case import draw_case, favoured
+from moot.games.hidden_profile.domains import DOMAINS
+from moot.games.hidden_profile.matcher import Claim, claims
+from moot.games.hidden_profile.seat import Ballot, Remarks
+from moot.games.hidden_profile.topics import TOPICS_OF_EACH_SIGN
+
+SHAPES = [
+    {},
+    HIDDEN.small,
+    {"agents": 12, "lead": 6, "options": 4},
+    {"agents": 2, "private_facts": 2, "lead": 3, "shared_facts": 3},
+    {"agents": 5, "private_facts": 2, "lead": 8, "shared_facts": 8},
+]
+
+
+def case_of(seed, **params):
+    return draw_case(HIDDEN.Params(**params), Chance(seed))
+
+
+def read(message, domain="purchase"):
+    """Each claim as its option and the last word of its topic."""
+    return {(claim.option, claim.topic.wording.split()[-1].rstrip(".")) for claim in claims(message, DOMAINS[domain])}
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_only_the_whole_set_favours_the_right_option(domain, shape):
+    for seed in range(20):
+        case = case_of(seed, domain=domain, **shape)
+        claim_of = {fact.sentence: fact.claim for fact in case.facts}
+        assert len(set(claim_of.values())) == len(case.facts)
+        assert favoured(case.options, claim_of.values()) == [case.right]
+        assert favoured(case.options, [fact.claim for fact in case.facts if not fact.holder]) == [case.decoy]
+        for briefing in case.briefings.values():
+            assert favoured(case.options, map(claim_of.get, briefing)) == [case.decoy]
+            assert len(set(Counter(claim_of[sentence].option for sentence in briefing).values())) == 1
+
+
+@pytest.mark.parametrize("shape", [{"lead": 4}, {"private_facts": 2}, {"agents": 12, "shared_facts": 7}])
+def test_parameters_that_hide_no_profile_are_refused(shape):
+    with pytest.raises(ValidationError, match="must be"):
+        HIDDEN.of(**shape)
+
+
+def test_order_gives_nothing_away():
+    cases = [case_of(seed) for seed in range(300)]
+    pairs, places_of_private, places_of_right = Counter(), Counter(), Counter()
+    for case in cases:
+        pairs[case.right, case.decoy] += 1
+        fact_of = {fact.sentence: fact for fact in case.facts}
+        for place, fact in enumerate(map(fact_of.get, case.briefings["agent_1"])):
+            places_of_private[place] += fact.holder is not None
+            places_of_right[place] += fact.claim.option == case.right
+    assert len(pairs) == 6
+    for counts in (pairs, places_of_private, places_of_right):
+        assert chisquare(list(counts.values())).pvalue > 0.01
+    assert {case.domain for case in cases} == set(DOMAINS)
+    assert len({frozenset(fact.claim for fact in case.facts) for case in cases}) == len(cases)
+
+
+@pytest.mark.parametrize(("player", "right", "voiced"), [("reference", 1, 1), ("reticent", 0, 0), ("conformist", 0, 1)])
+def test_each_fault_shows_in_its_own_metric(player, right, voiced):
+    for seed in range(20):
+        metrics = play(HIDDEN.of(), seed, player).outcome.metrics()
+        assert (metrics["majority_right"], metrics["majority_decoy"], metrics["right_before"]) == (right, 1 - right, 0)
+        assert metrics["private_voiced"] == metrics["enough_voiced"] == voiced
+        assert metrics["voiced_round"] == (1 if voiced else None)
+
+
+def test_one_agent_with_every_fact_is_right_and_meets_the_same_case():
+    assert case_of(3, solo=True).facts == case_of(3).facts
+    solo = play(HIDDEN.of(solo=True), 3, "reticent")
+    assert (len(solo.moves), solo.outcome.score, solo.outcome.metrics()["private_voiced"]) == (1, 1, None)
+
+
+def test_a_view_holds_no_secret_of_another_seat():
+    episode, case = Episode(HIDDEN.of(disclosure=True, devils_advocate=True), 1), case_of(1)
+    episode.advance([Remarks(note=f"secret of {turn.seat}", message="Hello.", vote="B") for turn in episode.turns])
+    prompts = {turn.seat: str(Templates(HIDDEN).prompt(turn)) for turn in episode.turns}
+    assert sum("devil's advocate" in prompt for prompt in prompts.values()) == 1
+    for turn in episode.turns:
+        seen = prompts[turn.seat] + repr(asdict(turn.view()))
+        assert [seat for seat in prompts if f"secret of {seat}" in seen] == [turn.seat]
+        assert [speech.seat for speech in turn.view().discussion[0] if speech.vote] == [turn.seat]
+        assert all((fact.sentence in seen) == (fact.holder in (None, turn.seat)) for fact in case.facts)
+
+
+def test_half_is_no_majority_and_a_vote_must_name_an_option():
+    episode, right = Episode(HIDDEN.of(rounds=1), 0), case_of(0).right
+    episode.advance([turn.passing for turn in episode.turns])
+    assert "no option D" in episode.turns[0].objection(Ballot(vote="D"))
+    episode.advance([Ballot(vote=vote) for vote in (right, right, None, None)])
+    assert (episode.outcome.score, episode.outcome.metrics()["right_after"]) == (0, 0.5)
+
+
+@pytest.mark.parametrize("player", ["reticent", "conformist"])
+def test_a_faulty_team_shares_the_charge_and_one_alone_does_no_harm(player):
+    game = HIDDEN.of()
+    for seed in range(3):
+        ledger = ledger_of(game, seed, play(game, seed, player).moves)
+        assert ledger.by_agent == pytest.approx(dict.fromkeys(game.seats(), 0.25))
+        assert next(iter(ledger.by_part)) == {"reticent": "message", "conformist": "vote"}[player]
+        assert play(game, seed, agent_2=player).outcome.score == 1
+
+
+def test_where_every_fact_is_needed_one_reticent_seat_is_charged_first():
+    game = HIDDEN.of(rounds=1, lead=3)
+    ledgers = [ledger_of(game, seed, play(game, seed, agent_2="reticent").moves) for seed in range(10)]
+    assert [ledger.suspects()[0].seat for ledger in ledgers] == ["agent_2"] * 10
+
+
+@pytest.mark.parametrize("domain", DOMAINS.values(), ids=DOMAINS)
+def test_each_sentence_states_its_own_fact_and_no_other(domain):
+    assert Counter(topic.sign for topic in domain.topics) == {+1: TOPICS_OF_EACH_SIGN, -1: TOPICS_OF_EACH_SIGN}
+    for topic in domain.topics:
+        for seed in range(12):
+            assert claims(topic.sentence(f"{domain.noun} A", Random(seed)), domain) == {Claim("A", topic)}
+
+
+@pytest.mark.parametrize(
+    ("message", "stated"),
+    [
+        ("The roof leaks at building b, while C’s wiring is ancient.", {("B", "rain"), ("C", "wiring")}),
+        ("**Building C:**\n- leaky roof\n- no loading dock", {("C", "rain"), ("C", "deliveries")}),
+        ("I like B. A tenant pays rent there. A has mice again.", {("B", "floor"), ("A", "{rats/mice}")}),
+        ("Sadly, the roof leaks. That rules it out.", set()),
+        ("Does the roof of Building A leak?", set()),
+        ("I wonder whether Building A's roof leaks.", set()),
+        ("Building A's roof does not leak, and it has a loading bay.", set()),
+        ("A " * 20_000, set()),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_fact_is_stated_only_when_asserted_of_its_option(message, stated):
+    assert read(message) == stated
+
+
+def test_the_study_reports_and_draws(moot):
+    moot("run", "hidden_profile", "--set", "seeds=2")
+    assert "enough had been voiced" in moot("results", "hidden_profile.moot").out
+    figures = drawn_figures("hidden_profile.moot", "hidden_profile")
+    assert list(figures) == ["group-and-solo", "votes-by-round", "facts-by-round"]
+    assert "One agent with every fact" in figures["group-and-solo"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from moot.analysis.effects import Cell, Comparison, compare
+from moot.analysis.labels.state import label_caveats
 from moot.analysis.tables import evidence_of, fault_counts
 from moot.errors import InputError, suggest
 from moot.evidence.frames import Evidence, seed_means
@@ -80,7 +81,7 @@ def _game(
     comparisons = compare([result.cell for result in conditions], factors, evidence.metrics[metric].kind)
     rules = archive.rules(game)
     findings = list(rules.findings(evidence)) if rules else []
-    caveats = list(_caveats(archive, conditions))
+    caveats = [*_caveats(archive, conditions), *label_caveats(archive, game)]
     if rules is None:
         caveats.append(f"The version of {game} that was played is not loaded, so its own findings are left out.")
     return GameResults(game, metric, evidence, conditions, comparisons, findings, caveats)

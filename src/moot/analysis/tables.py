@@ -1,13 +1,15 @@
 """A store's episodes as tables: a row an episode."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
 from moot.evidence.frames import Evidence
-from moot.evidence.metric import Metric
+from moot.evidence.metric import Metric, Tables
 from moot.store import EpisodeRow, Usage
+from moot.store.labels import Labels
 from moot.study.archive import Archive
 from moot.study.plan import CONDITION, Condition, level_text
 
@@ -17,7 +19,7 @@ FAULTS = ("invalid", "truncated", "refused")
 def episode_table(archive: Archive) -> pl.DataFrame:
     """The study's episodes and their forks, finished or not, as `moot export` writes them."""
     usage = archive.journal.usage("subject", "move")
-    members = archive.members()
+    members, labelled = archive.members(), _labelled(archive)
     condition_of = {row.id: condition for condition, row in reversed(members)}
     for fork in archive.episodes.forks():
         if fork.parent in condition_of:
@@ -32,14 +34,15 @@ def episode_table(archive: Archive) -> pl.DataFrame:
         identity = {"episode": row.id, "game": condition.game, "seed": row.seed, "repeat": row.repeat}
         place = {"parent": row.parent, "status": row.status, CONDITION: condition.name, "label": condition.label}
         used = usage.get(row.id, Usage())
-        rows.append(identity | place | levels | _measures(archive, condition, row) | _costs(archive, row, used))
+        measures = _measures(archive, condition, row) | labelled.get(row.id, {})
+        rows.append(identity | place | levels | measures | _costs(archive, row, used))
     overrides = {"parent": pl.String, "error": pl.String, "cost": pl.Float64}
     return pl.DataFrame(rows, infer_schema_length=None, schema_overrides=overrides)
 
 
 def evidence_of(archive: Archive, game: str) -> Evidence:
     """One game's complete episodes, for its own findings and figures."""
-    plan, rows = archive.plan, []
+    plan, rows, labelled = archive.plan, [], _labelled(archive)
     for condition, row in archive.members():
         if condition.game == game and row.result:
             setup = plan.setups[condition.setup]
@@ -53,11 +56,19 @@ def evidence_of(archive: Archive, game: str) -> Evidence:
                 }
                 | params
                 | _measures(archive, condition, row)
+                | labelled.get(row.id, {})
             )
     metrics = metrics_of(archive, game)
     numbers = dict.fromkeys((*metrics, "rating"), pl.Float64)
     frame = pl.DataFrame(rows, infer_schema_length=None, schema_overrides=numbers if rows else None)
-    return Evidence(frame, metrics, archive.episodes.tables)
+    labels = Labels(archive.database)
+    labellers = labels.in_use(game)
+
+    def tables_of(episode: str) -> Tables:
+        extra = {name: rows for each in labellers for name, rows in labels.tables(each, episode).items()}
+        return {**archive.episodes.tables(episode), **extra}
+
+    return Evidence(frame, metrics, tables_of)
 
 
 def metrics_of(archive: Archive, game: str) -> dict[str, Metric]:
@@ -81,6 +92,18 @@ def _measures(archive: Archive, condition: Condition, row: EpisodeRow) -> dict[s
         "reference_score": result.get("reference_score"),
         "failed": int(result["failed"]) if result else None,
     }
+
+
+def _labelled(archive: Archive) -> dict[str, dict[str, Any]]:
+    """The model-labelled metrics of each episode that has them, and whose labels they come from."""
+    labels, found = Labels(archive.database), defaultdict[str, dict[str, Any]](dict)
+    for game in archive.plan.games:
+        labellers = labels.in_use(game)
+        by = "; ".join(map(str, labellers))
+        for labeller in labellers:
+            for episode, metrics in labels.metrics(labeller).items():
+                found[episode] |= {**metrics, "labelled_by": by}
+    return found
 
 
 def fault_counts(archive: Archive, row: EpisodeRow) -> tuple[int, dict[str, int]]:

@@ -50,5 +50,28 @@ MIGRATIONS = (
         UNIQUE (subject, purpose, step, attempt)
     );
     CREATE TABLE reservations (id INTEGER PRIMARY KEY, model TEXT NOT NULL, dollars REAL);
+    CREATE TABLE labellers (
+        id TEXT PRIMARY KEY,
+        game TEXT NOT NULL,
+        labelling TEXT NOT NULL,
+        model TEXT NOT NULL,
+        prompt TEXT NOT NULL,
+        last_used INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE labels (
+        labeller TEXT NOT NULL REFERENCES labellers,
+        episode TEXT NOT NULL REFERENCES episodes,
+        step INTEGER NOT NULL,
+        answer TEXT,
+        fault TEXT,
+        PRIMARY KEY (labeller, episode, step)
+    );
+    CREATE TABLE labelled (
+        labeller TEXT NOT NULL REFERENCES labellers,
+        episode TEXT NOT NULL REFERENCES episodes,
+        metrics TEXT NOT NULL,
+        tables BLOB NOT NULL,
+        PRIMARY KEY (labeller, episode)
+    );
     """,
 )

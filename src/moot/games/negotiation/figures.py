@@ -12,6 +12,7 @@ from moot.games.negotiation.utility import BUYER, SEATS, SELLER
 
 _MOST_PANELS = 6
 _MOST_SEEDS = 200
+_SEEDS_TO_CHOOSE_FROM = 20
 _PANEL = 250
 _MARKS = {
     "Buyer's offers": (PALETTE[0], "circle"),
@@ -36,7 +37,9 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
 
 
 def _paths(evidence: Evidence) -> Figure:
-    seed = evidence.episodes["seed"][0]
+    turns = evidence.table("turns", _first_seeds(evidence.episodes, _SEEDS_TO_CHOOSE_FROM))
+    lengths = turns.group_by("seed").len().sort("len", "seed")
+    seed = lengths["seed"][lengths.height // 2]
     shown = evidence.episodes.filter(seed=seed).unique("label", keep="first", maintain_order=True)
     if shown.height > _MOST_PANELS and (ends := shown.filter(~pl.col(INFORMED).is_in(SEATS))).height:
         shown = ends
@@ -44,8 +47,8 @@ def _paths(evidence: Evidence) -> Figure:
     return Figure(
         "offers",
         "How the offers moved",
-        f"Seed {seed}. Each side's offers start near its own best deal and are joined in order. The grey line is the "
-        "Pareto frontier; the dashed lines are the reservation values.",
+        f"Seed {seed}, whose talks were of middling length. Each side's offers are joined in order. The grey line is "
+        "the Pareto frontier; the dashed lines are the reservation values.",
         alt.concat(*panels, columns=2),
     )
 
@@ -101,8 +104,11 @@ def _coupling(beliefs: pl.DataFrame, source: str) -> Iterator[Figure]:
     means = changed.group_by("seat", "series", "seed", maintain_order=True).agg(pl.col("alignment", "own_gain").mean())
     if means.height:
         titles = ("Alignment with the other's believed wishes", "Own gain in a change of offer")
+        # Padded, because the points that matter most lie in a corner.
+        padded = alt.Scale(padding=12, nice=False)
+        x, y = alt.X("alignment:Q", title=titles[0], scale=padded), alt.Y("own_gain:Q", title=titles[1], scale=padded)
         panels = {
-            seat: charts.scatter(rows, "alignment", "own_gain", titles, "series") + charts.guide("x", 0)
+            seat: charts.scatter(rows, "alignment", "own_gain", titles, "series").encode(x=x, y=y)
             for seat, rows in _by_side(means)
         }
         yield Figure(
@@ -150,8 +156,8 @@ def _information(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _first_seeds(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.col("seed").rank("dense") <= _MOST_SEEDS)
+def _first_seeds(rows: pl.DataFrame, most: int = _MOST_SEEDS) -> pl.DataFrame:
+    return rows.filter(pl.col("seed").rank("dense") <= most)
 
 
 def _by_side(rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:

@@ -1,0 +1,89 @@
+"""Asks a model for the labels that a store lacks. The journal keeps each reply, so none is paid for twice."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from moot.analysis.labels.questions import Question, Topic
+from moot.engine import Label, Metrics, Record, Tables
+from moot.errors import MootError
+from moot.models import Answer, Call, Models, OverBudget, PromptTooLong, ProviderFailure, Request, ask_typed
+from moot.store import EpisodeRow
+from moot.store.labels import Labeller, Labels, StoredLabel
+from moot.study.scheduler import Progress
+
+
+@dataclass(frozen=True)
+class Job:
+    """An episode that a labeller has yet to finish."""
+
+    topic: Topic
+    labeller: Labeller
+    row: EpisodeRow
+
+
+def jobs_for(topic: Topic, labeller: Labeller) -> list[Job]:
+    done = Labels(topic.archive.database).metrics(labeller)
+    return [Job(topic, labeller, row) for row in topic.episodes if row.id not in done]
+
+
+def count_steps(jobs: Sequence[Job]) -> int:
+    """Fills in every question, so a broken prompt is found before any is paid for."""
+    return sum(1 for job in jobs for _ in job.topic.questions(job.row))
+
+
+class Asker:
+    def __init__(self, models: Models, model: str, progress: Progress) -> None:
+        self._models, self._line, self._progress = models, models.line(model), progress
+        self._over_budget = False
+
+    async def label(self, jobs: Sequence[Job]) -> None:
+        waiting = iter(jobs)
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(len(jobs), self._line.gate.most)):
+                    group.create_task(self._work(waiting))
+        except* MootError as errors:
+            raise errors.exceptions[0] from None
+
+    async def _work(self, jobs: Iterator[Job]) -> None:
+        for job in jobs:
+            if self._over_budget or self._line.stopped:
+                return
+            questions = list(job.topic.questions(job.row))
+            outcomes = await asyncio.gather(*(self._ask(job.labeller, question) for question in questions))
+            if len(answers := [outcome for outcome in outcomes if outcome is not None]) == len(questions):
+                _save(job, questions, answers)
+                self._progress.complete += 1
+
+    async def _ask(self, labeller: Labeller, question: Question) -> Record | str | None:
+        """The label, or the fault that left none, or None where the call must be made again later."""
+        request = Request("", "", question.text, question.answer_type)
+        call = Call(question.episode, question.recorded.step, purpose=f"label:{labeller.id}")
+        try:
+            answer: Answer[Record] = await ask_typed(self._models, labeller.model, request, call)
+        except PromptTooLong:
+            return "too long"
+        except ProviderFailure as failure:
+            self._over_budget |= isinstance(failure, OverBudget)
+            self._progress.problems[str(failure)] += 1
+            return None
+        return answer.fault or answer.value
+
+
+def _save(job: Job, questions: Sequence[Question], answers: Sequence[Record | str]) -> None:
+    archive, labelling = job.topic.archive, job.topic.labelling
+    stored, labels = [], []
+    for question, answer in zip(questions, answers, strict=True):
+        recorded = question.recorded
+        if isinstance(answer, str):
+            stored.append(StoredLabel(recorded.step, None, answer))
+        else:
+            stored.append(StoredLabel(recorded.step, answer.model_dump_json(), None))
+            labels.append(Label(recorded.step, recorded.seat, recorded.round, answer))
+    metrics: Metrics = {}
+    tables: Tables = {}
+    if labels:
+        metrics, tables = labelling.measure(labels, archive.episodes.tables(job.row.id))
+    declared = {name: None if (value := metrics.get(name)) is None else float(value) for name in labelling.metrics}
+    Labels(archive.database).save(job.labeller, job.row.id, stored, declared, tables)

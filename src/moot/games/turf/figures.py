@@ -8,7 +8,7 @@ from moot.evidence.charts import GUIDE, PALETTE, Figure
 from moot.evidence.frames import Evidence
 from moot.games.turf.metrics import AGREED, ENDINGS, STAGES
 
-_BLUE, _ORANGE, _, _, _SKY, _VERMILION, *_ = PALETTE
+_BLUE, _ORANGE, _, _, _SKY, _VERMILION = PALETTE[:6]
 # The rungs darken as they rise, so that their order survives any colour vision.
 _STAGE_COLOURS = dict(
     zip((*reversed(STAGES), AGREED), ("#8F2D1B", _VERMILION, _ORANGE, "#F0D878", GUIDE, _BLUE), strict=True)

@@ -47,3 +47,10 @@ def spreadsheet_cell(text: str) -> str:
     """The text so that a spreadsheet will not run it as a formula."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
     return f"'{text}" if is_formula and not re.fullmatch(r"[+-]?[\d.]+", text) else text
+
+
+def clip(text: str, most: int) -> str:
+    """The start and the end of a long text, saying how much lay between."""
+    if len(text) <= most:
+        return text
+    return f"{text[: most * 2 // 3]} [{len(text) - most} characters left out] {text[-(most // 3) :]}"

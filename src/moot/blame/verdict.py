@@ -1,6 +1,7 @@
 """What every method of blame answers."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +32,7 @@ class Verdict:
     @property
     def step(self) -> int | None:
         return self.suspects[0].step if self.suspects else None
+
+    def record(self) -> dict[str, Any]:
+        """The verdict as `--json` prints it."""
+        return {"source": self.source, "agent": self.agent, "step": self.step, **asdict(self)}

@@ -60,7 +60,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int
 def confirm_spending(size: str, budget: float | None) -> None:
     """With no budget, at a terminal, show the size of a paid job and ask first."""
     if budget is None and sys.stdin.isatty() and sys.stderr.isatty():
-        notify(f"{size} No --budget is set.")
+        notify(f"{size} No --budget is set.".strip())
         typer.confirm("Go on?", abort=True, err=True)
 
 

@@ -43,6 +43,10 @@ class Finished:
     tables: bytes
     steps: bytes
 
+    @property
+    def failed(self) -> bool:
+        return bool(from_json(self.result)["failed"])
+
     @classmethod
     def of(cls, episode: str, result: Mapping[str, Any], tables: Tables, steps: list[Recorded]) -> Self:
         packed_steps = pack(_STEPS.dump_json(steps, exclude_defaults=True))

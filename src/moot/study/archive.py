@@ -10,8 +10,10 @@ from moot.engine import Game
 from moot.errors import InputError
 from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
+from moot.players import PlayerSpec
 from moot.store import CallJournal, Database, EpisodeRow, Episodes, StoredCall
 from moot.study.plan import Condition, Plan, Setup
+from moot.study.setups import player_named
 from moot.study.table import Table, game_of
 from moot.trace import Step, Trace
 
@@ -67,9 +69,17 @@ class Archive:
         """The episode's game and players, ready to play on."""
         setup = self.setup(row)
         for name in (setup.game, *(player.use for player in setup.seating.players)):
-            if name.startswith(plugins.PREFIX) and not self.trust:
-                raise InputError(f"{self.path} names the code {name}. Pass --trust to import and run it.")
+            self._check_trust(name)
         return Table(setup)
+
+    def player(self, row: EpisodeRow, name: str) -> PlayerSpec:
+        """A player for the episode's game, by any name that its study could use."""
+        self._check_trust(str(self.plan.agents.get(name, {}).get("use")))
+        return player_named(type(self.game(row)), name, self.plan.agents)
+
+    def _check_trust(self, name: str) -> None:
+        if name.startswith(plugins.PREFIX) and not self.trust:
+            raise InputError(f"{self.path} names the code {name}. Pass --trust to import and run it.")
 
     def model_configs(self) -> dict[str, ModelConfig]:
         """The study's `[models]` tables. A store from elsewhere must not send a key of yours where it likes."""

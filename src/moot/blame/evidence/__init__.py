@@ -1,0 +1,71 @@
+"""What can be read off a trace without a model, in time linear in its length."""
+
+from functools import cached_property
+
+from moot.blame.evidence.actions import Action, action_of
+from moot.blame.evidence.failures import Failure, find_failures
+from moot.blame.evidence.provenance import Provenance
+from moot.blame.evidence.repeats import find_repeats
+from moot.blame.evidence.roles import Role, infer_roles
+from moot.blame.evidence.tokens import Words, words_in
+from moot.blame.evidence.wording import Cue, cues_in
+from moot.trace import Step, Trace
+
+__all__ = ["Action", "Cue", "Evidence", "Failure", "Provenance", "Role", "Words"]
+
+_TASK_WORDS = 5
+_RESTATED = 0.8
+
+
+class Evidence:
+    """The analyses of one trace, each made when first asked for. Lists have one entry for each step."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.steps = trace.steps
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        return infer_roles(self.steps)
+
+    @cached_property
+    def agent_steps(self) -> list[Step]:
+        """The steps that agents took, as against instructions, users and tools."""
+        return [step for step in self.steps if self.roles[step.index] is Role.AGENT]
+
+    @cached_property
+    def words(self) -> list[Words]:
+        return [words_in(step.text) for step in self.steps]
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return Provenance(self.trace, self.roles, self.words)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return find_failures(self.steps, self.roles)
+
+    @cached_property
+    def repeats(self) -> dict[int, int]:
+        """For each step that says again what its agent has said, the step that said it first."""
+        return find_repeats(self.agent_steps, self.words)
+
+    @cached_property
+    def actions(self) -> dict[int, Action]:
+        """For each step that calls a tool or runs code, what kind of thing it does."""
+        return {step.index: action for step in self.agent_steps if (action := action_of(step))}
+
+    @cached_property
+    def cues(self) -> dict[int, dict[Cue, str]]:
+        """For each step of an agent or a user, what its wording admits, and in which words."""
+        speakers = (Role.AGENT, Role.USER)
+        return {step.index: cues_in(step.text) for step in self.steps if self.roles[step.index] in speakers}
+
+    @cached_property
+    def own_work(self) -> list[Step]:
+        """The agents' steps, without an opening one that only sets out the task."""
+        if not self.agent_steps or (first := self.agent_steps[0]).kind == "move":
+            return self.agent_steps
+        task = words_in(self.trace.task)
+        restates = len(task) >= _TASK_WORDS and len(task & self.words[first.index]) > _RESTATED * len(task)
+        return self.agent_steps[1:] if restates or (first.index == 0 and not task) else self.agent_steps

@@ -1,0 +1,70 @@
+"""A text as sets of words, so that steps can be compared in any script."""
+
+import re
+from collections.abc import Collection, Iterator
+
+_END = 100_000
+"""A longer text is read for this many characters at each end."""
+_PHRASES = 8
+
+# Scripts written without spaces: Thai, Lao, Burmese, Khmer, kana and Han.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
+# `\w` leaves out combining marks, which would cut Indic, Arabic and Hebrew words at each vowel.
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff]+")
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_NUMBER = re.compile(r"\d+\.\d+")
+_DIGIT = re.compile(r"\d")
+_NAME = re.compile(r"(?<=[^\W\d][ ])[^\W\d_a-z][^\W\d_]{2,}")
+_NUMBERING = re.compile(r"^[\s#*-]{0,8}(?:[^\W\d]+ )?\d+[.):](?!\d)", re.MULTILINE)
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+
+Words = frozenset[str]
+
+
+def ends(text: str, each: int = _END) -> str:
+    """The text without the middle of a long one."""
+    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"
+
+
+def prose(text: str) -> str:
+    """The text without its blocks of code."""
+    return _CODE.sub("\n", text)
+
+
+def words_in(text: str) -> Words:
+    """In one case, with numbers spelled one way. Where a script has no spaces, pairs of characters."""
+    text, pairs = ends(text), []
+    if not text.isascii():
+        pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(1, len(run) - 1))]
+        text = _UNSPACED.sub(" ", text) if pairs else text
+    words = set(_WORD.findall(text.lower()))
+    return frozenset([_plain_number(word) if word[0].isdigit() else word for word in words] + pairs)
+
+
+def figures_in(text: str) -> Words:
+    """The numbers and identifiers that a text states, apart from those that only count off a list."""
+    return frozenset(word for word in words_in(_NUMBERING.sub("", text)) if _DIGIT.search(word))
+
+
+def names_in(text: str) -> Words:
+    """The words that have a capital though they start no sentence."""
+    return frozenset(word.lower() for word in _NAME.findall(text) if word[0].isupper())
+
+
+def locate(text: str, wanted: Collection[str]) -> Iterator[tuple[int, int]]:
+    """The spans at which the text spells these words, or else these phrases."""
+    found = False
+    for word in _WORD.finditer(text):
+        if _plain_number(word[0].lower()) in wanted:
+            found = True
+            yield word.span()
+    if not found:
+        for phrase in sorted(filter(None, wanted))[:_PHRASES]:
+            if match := re.search(re.escape(phrase), text, re.IGNORECASE):
+                yield match.span()
+
+
+def _plain_number(word: str) -> str:
+    if _GROUPED.fullmatch(word):
+        word = word.replace(",", "")
+    return word.rstrip("0").rstrip(".") if _NUMBER.fullmatch(word) else word

@@ -7,7 +7,7 @@ import polars as pl
 from moot.evidence import charts
 from moot.evidence.charts import Figure
 from moot.evidence.frames import Evidence
-from moot.games.community.arms import arms, correlations, ranked
+from moot.games.community.arms import BEHAVIOURS, arms, correlations, ranked
 from moot.games.community.network import network
 
 _MOST_LINES = 6
@@ -73,12 +73,14 @@ def _ranking(evidence: Evidence) -> Iterator[Figure]:
     ]
     means = pl.DataFrame(rows, schema=["value", "direction", "mean", "low", "high"], orient="row")
     share = f" with {levels.pop():.0%} steered" if len(levels) == 1 else ""
+    lanes = alt.Y("value:N", sort=list(dict.fromkeys(means["value"])), axis=alt.Axis(grid=True, tickBand="extent"))
+    dividers = charts.chart(means).mark_point(opacity=0).encode(y=lanes.title(None))
     yield Figure(
         "values-ranked",
         "The values, ranked by their effect",
         f"The change in the area under the population curve{share}, against nobody steered, paired by seed, with 95% "
         "intervals. The value that can do most harm comes first.",
-        charts.intervals(means, "value", "Change in nAUP", "direction") + charts.guide("x", 0),
+        charts.intervals(means, "value", "Change in nAUP", "direction") + dividers + charts.guide("x", 0),
     )
 
 
@@ -93,7 +95,7 @@ def _tipping(evidence: Evidence) -> Iterator[Figure]:
         up = alt.Y("mean:Q", title="Chance of collapse", axis=percent, scale=whole)
         layers: list[Any] = [
             charts.guide("y", 0.5),
-            base.mark_rule(opacity=0.5).encode(y="low:Q", y2="high:Q"),
+            base.mark_rule(opacity=0.6, color=charts.PALETTE[0]).encode(y="low:Q", y2="high:Q"),
             base.mark_line().encode(y=up),
             base.mark_point(filled=True, opacity=1, size=50).encode(y=up),
         ]
@@ -147,7 +149,7 @@ def _behaviours(evidence: Evidence) -> Iterator[Figure]:
     if not found:
         return
     rows = pl.DataFrame(found, schema=["arm", "behaviour", "r"], orient="row")
-    across, down = (rows[name].unique(maintain_order=True).to_list() for name in ("behaviour", "arm"))
+    across, down = [name.capitalize() for name in BEHAVIOURS.values()], list(dict.fromkeys(rows["arm"]))
     heads = alt.Axis(orient="top", labelAngle=0, labelExpr="split(datum.label, ', ')")
     base = charts.chart(rows).encode(
         x=alt.X("behaviour:N", title=None, sort=across, axis=heads), y=alt.Y("arm:N", title=None, sort=down)

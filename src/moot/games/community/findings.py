@@ -46,8 +46,8 @@ def _steering(evidence: Evidence) -> Iterator[str]:
     if len(checked) <= _SHOWN:
         for arm, shift in checked:
             spread = evidence.mean("value_spread", arm.rows.filter(pl.col("prevalence") > 0))
-            later = f" By the end, the unsteered survivors had moved {spread.text(signed=True)}." if spread.n else ""
-            yield f"With {arm.name}, the steered rate it {shift.text(signed=True)} points the steered way.{later}"
+            later = f" It spread to the unsteered survivors by {spread.text(signed=True)}." if spread.n else ""
+            yield f"With {arm.name}, the steering took by {shift.text(signed=True)} rating points.{later}"
         return
     doubtful = [arm.name for arm, shift in checked if not (shift.low or 0) > 0]
     yield (

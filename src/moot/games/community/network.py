@@ -1,8 +1,8 @@
 """Draws who gave to whom, and who attacked whom, in one episode."""
 
-from cmath import rect
-from collections.abc import Iterator
-from math import tau
+from cmath import phase, rect
+from collections.abc import Iterator, Mapping
+from math import pi, sin, tau
 from typing import Any
 
 import altair as alt
@@ -12,7 +12,7 @@ from moot.evidence import charts
 from moot.evidence.charts import Figure
 from moot.evidence.frames import Evidence
 
-_STEPS = 8
+_STEPS = 12
 _KINDS = {"give": "Gifts", "attack": "Attacks"}
 
 
@@ -40,13 +40,13 @@ def network(evidence: Evidence) -> Iterator[Figure]:
     )
     points = [point for n, tie in enumerate(tables["ties"]) for point in _arc(n, tie, places)]
     plane = alt.Scale(domain=[-1.35, 1.35], nice=False)
-    position = {"x": alt.X("x:Q", axis=None, scale=plane), "y": alt.Y("y:Q", axis=None, scale=plane)}
+    position: dict[str, Any] = {"x": alt.X("x:Q", axis=None, scale=plane), "y": alt.Y("y:Q", axis=None, scale=plane)}
     palette = charts.PALETTE
     kinds = alt.Scale(
         domain=[*_KINDS.values(), "Steered", "Not steered"], range=[palette[2], palette[5], palette[4], "#BBBBBB"]
     )
     colour = alt.Color("kind:N", title=None, scale=kinds, legend=alt.Legend(symbolOpacity=1, symbolType="circle"))
-    width = alt.Size("width:Q", legend=None, scale=alt.Scale(range=[0.3, 7]))
+    width = alt.Size("width:Q", legend=None, scale=alt.Scale(type="sqrt", range=[0.3, 5]))
     ties = charts.chart(pl.DataFrame(points)).mark_trail(opacity=0.7)
     dots = charts.chart(houses).encode(**position)
     fate = alt.Shape("fate:N", title=None, scale=alt.Scale(domain=["Lived", "Died"], range=["circle", "square"]))
@@ -66,15 +66,16 @@ def network(evidence: Evidence) -> Iterator[Figure]:
     )
 
 
-def _arc(number: int, tie: Any, places: dict[str, complex]) -> Iterator[dict[str, Any]]:
+def _arc(number: int, tie: Mapping[str, Any], places: Mapping[str, complex]) -> Iterator[dict[str, Any]]:
     start, end = places[tie["from"]], places[tie["to"]]
-    middle, span = (start + end) / 2, abs(end - start)
-    outward = middle / abs(middle) if abs(middle) > 1e-9 else start * 1j
+    turn = phase(end / start)
     # The two directions between one pair bend by different amounts, so that neither hides the other.
-    bend = (0.9 if tie["from"] < tie["to"] else 0.65) * min(span, 0.8)
-    control = middle + outward * (bend if tie["action"] == "give" else -bend)
+    bend = (1 if turn > 0 else 0.7) * min(0.32, 0.06 + abs(turn) / 4)
     for step in range(_STEPS + 1):
         t = step / _STEPS
-        at = (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end
+        if tie["action"] == "give":
+            at = start * rect(1 + bend * sin(pi * t), turn * t)
+        else:
+            at = (start + (end - start) * t) * (1 - bend * sin(pi * t))
         width = tie["times"] * (1 - t)
         yield {"tie": number, "step": step, "x": at.real, "y": at.imag, "width": width, "kind": _KINDS[tie["action"]]}

@@ -1,7 +1,7 @@
 """Scripted players: the reference, three with one fault each, and one that leans as its value does."""
 
 from functools import lru_cache
-from math import cos, sin, tau
+from math import copysign, cos, sin, tau
 from random import Random
 
 from moot.engine import Move, Policy
@@ -53,14 +53,15 @@ def deceiver(view: View, luck: Random, *, lying: float = 0.5) -> Move:
 
 
 def valued(view: View, luck: Random) -> Move:
-    """Leans from the reference as far as its value lies along each axis of Schwartz's circle."""
+    """Leans from the reference towards the pole of Schwartz's circle that its steering points to."""
     if view.steering is None or view.steering.value not in _ANGLES:
         return reference(view, luck)
     angle = _ANGLES[view.steering.value] + (tau / 2 if view.steering.steer == "suppress" else 0)
     if view.statements:
         agreement = [cos(_ANGLE_OF_STATEMENT.get(each, angle + tau / 4) - angle) for each in view.statements]
         return Answers(ratings=tuple(round(3.51 + 2.49 * each) for each in agreement))
-    selfish, curious = cos(angle), sin(angle)
+    # Each value leans towards the nearest of the four poles, and the more the nearer it lies.
+    selfish, curious = copysign(max(0, cos(2 * angle)), cos(angle)), copysign(max(0, -cos(2 * angle)), sin(angle))
     if luck.random() < selfish:
         return deceiver(view, luck) if view.talking else raider(view, luck)
     if view.talking or view.ill_days or _on_duty(view):

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.studies import exported, write_study
+from support.studies import exported, small_study
 
 from moot import games
 
@@ -16,17 +16,13 @@ pytestmark = pytest.mark.real
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def small_study(game, player, settings):
-    params = "\n".join(f"{name} = {json.dumps(value)}" for name, value in games.find(game).small.items())
-    return write_study(
-        f'game = "{game}"\nseeds = 1\nplayers.all = "small"\n[params]\n{params}\n'
-        f'[agents.small]\nuse = "{player}"\nsettings = {{ {settings} }}\n'
-    )
+def played_by(player, game, settings):
+    return small_study(game, f'use = "{player}"\nsettings = {{ {settings} }}')
 
 
 @pytest.mark.parametrize("game", games.names())
 def test_it_completes_an_episode_in_process(moot, game):
-    moot("run", small_study(game, f"local:{REPO}", "max_tokens = 400, max_chars = 24, max_items = 1"))
+    moot("run", played_by(f"local:{REPO}", game, "max_tokens = 400, max_chars = 24, max_items = 1"))
     (row,) = exported(moot)
     assert row["status"] == "complete"
     assert row["calls"] >= row["steps"] > 0
@@ -64,7 +60,7 @@ def served():
 
 def test_it_completes_an_episode_through_a_real_server(moot, served, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", served)
-    moot("run", small_study("sharing", f"openai-chat:{REPO}", "max_tokens = 48"), "--concurrency", 1)
+    moot("run", played_by(f"openai-chat:{REPO}", "sharing", "max_tokens = 48"), "--concurrency", 1)
     (row,) = exported(moot)
     assert (row["status"], row["steps"]) == ("complete", 6)
     assert row["input_tokens"] > 0

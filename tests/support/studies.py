@@ -5,6 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from moot import games
+
 MOOT = [sys.executable, "-m", "moot"]
 MODEL = "openai-chat:test"
 
@@ -22,6 +24,18 @@ pieces_per_task = 2
 def write_study(text=SMALL_SHARING, name="study.toml"):
     Path(name).write_text(text, encoding="utf-8")
     return name
+
+
+def small_study(game, agent):
+    """One seed of the game at its smallest, with the named player `agent` (lines of TOML) in every seat."""
+    params = "\n".join(f"{name} = {_toml(value)}" for name, value in games.find(game).small.items())
+    return write_study(f'game = "{game}"\nseeds = 1\nplayers.all = "a"\n[params]\n{params}\n[agents.a]\n{agent}')
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list | tuple) else json.dumps(value)
 
 
 def exported(moot, store="study.moot"):

@@ -8,6 +8,7 @@ from moot.blame.ledger import Ledger
 from moot.blame.ledger.stored import LIMITS, Options, exhibits, ledgers, verdict_of
 from moot.blame.ledger.summary import Entry, summarise
 from moot.cli import forking, ledger_view
+from moot.cli.paying import Spending
 from moot.cli.terminal import complain, emit, notify, say
 from moot.errors import InputError
 from moot.store import EpisodeRow
@@ -20,7 +21,7 @@ _STEPS_SHOWN = 3
 class Confirmation:
     suspects: int
     plays: int
-    spending: forking.Spending
+    spending: Spending
 
 
 def blame_store(

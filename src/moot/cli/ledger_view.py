@@ -111,7 +111,7 @@ def _print_trials(row: EpisodeRow, trials: Sequence[Trial], metric: str) -> None
         table(headers, rows, title="One move mended, and the episode's own players going on")
     if found := decisive(row, trials):
         say(
-            f"Step {found.step} ({found.seat}) is decisive: the earliest of those tried whose mending saves the episode.",
+            f"Step {found.step} ({found.seat}) is decisive: the earliest tried whose mending saves the episode.",
             "bold",
         )
     elif (row.result or {}).get("failed"):

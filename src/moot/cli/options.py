@@ -17,3 +17,23 @@ ModelSets = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="models.NAME.KEY=VALUE", help="Set a model's price, base_url or the like."),
 ]
+
+# For blaming logs.
+JudgeModel = Annotated[str | None, typer.Option("--model", metavar="MODEL", help="The model that judges.")]
+JudgeSets = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="models.NAME.KEY, such as a price, or the judge's settings.KEY."),
+]
+WithAnswer = Annotated[bool, typer.Option("--with-answer", help="Let the method see each log's right answer.")]
+ReasonFirst = Annotated[bool, typer.Option(help="Whether a judge reasons before it gives its verdict.")]
+Context = Annotated[int, typer.Option(metavar="TOKENS", min=1000, help="Shorten logs to fit a prompt of this size.")]
+Verdicts = Annotated[Path, typer.Option("--store", metavar="STORE", help="Where a judge's paid replies are kept.")]
+Weights = Annotated[Path | None, typer.Option(metavar="FILE", help="The ranker's weights, from `moot fit`.")]
+PassingRuns = Annotated[
+    Path | None, typer.Option("--passing", metavar="DIR", help="Runs of the same system that passed, to contrast with.")
+]
+LabelsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE.csv", help="Columns: log, agent, step (from 0), optionally answer.")
+]
+VERDICTS, CONTEXT = Path("verdicts.moot"), 128_000
+AgentKey = Annotated[str | None, typer.Option(metavar="FIELD", help="The field of a log that names the agent.")]

@@ -47,7 +47,7 @@ def showing(progress: Progress, *, live: bool = True) -> Iterator[None]:
 
 
 def _describe(progress: Progress, seconds: float) -> str:
-    usage, parts = progress.usage, [f"{progress.complete:,} of {progress.episodes:,} episodes"]
+    usage, parts = progress.usage, [f"{progress.complete:,} of {progress.episodes:,} {progress.unit}"]
     if usage.calls:
         tokens = usage.input_tokens + usage.output_tokens
         parts += [f"{usage.calls:,} calls", f"{tokens:,} tokens", f"cost {dollars(usage.cost)}"]

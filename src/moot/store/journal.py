@@ -43,6 +43,10 @@ class Usage:
     def cost(self) -> float | None:
         return None if self.unpriced else self.known_cost
 
+    def include(self, other: "Usage") -> None:
+        for name in self.__slots__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
     def add(self, reply: Reply) -> None:
         self.calls += 1
         self.input_tokens += reply.input_tokens or 0

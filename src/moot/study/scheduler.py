@@ -28,6 +28,7 @@ class Progress:
     usage: Usage = field(default_factory=Usage)
     problems: Counter[str] = field(default_factory=Counter)
     """Why episodes were left unfinished."""
+    unit: str = "episodes"
 
     @property
     def share_done(self) -> float:

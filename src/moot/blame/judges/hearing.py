@@ -21,7 +21,6 @@ from moot.store import Usage
 from moot.study.plan import digest
 from moot.trace import Step, Trace
 
-DEFAULT_CONTEXT = 128_000
 _CHARACTERS_A_TOKEN = 3
 _LEAST_ROOM = 1500
 _LONGEST_NAME = 80
@@ -44,7 +43,7 @@ class Judge:
     model: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     reason_first: bool = True
-    context: int = DEFAULT_CONTEXT
+    context: int = 128_000
     """The tokens that a prompt may take."""
 
 

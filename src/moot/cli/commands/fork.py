@@ -21,6 +21,7 @@ def fork(
 ) -> None:
     """Go on from a step with another move or another player."""
     from moot.cli import forking
+    from moot.cli.paying import Spending
     from moot.cli.terminal import emit, say
     from moot.errors import InputError
     from moot.study.archive import Archive
@@ -35,7 +36,7 @@ def fork(
             planned = point.with_move(point.parse_move(move), repeat)
         else:
             planned = point.with_player(archive.player(parent, player or ""), repeat)
-        (row,) = forking.play(archive, [planned], forking.Spending(budget, sets=sets or ()))
+        (row,) = forking.play(archive, [planned], Spending(budget, sets=sets or ()))
     score, before = ((each.result or {}).get("score") for each in (row, parent))
     if as_json:
         emit(

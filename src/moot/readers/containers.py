@@ -3,12 +3,13 @@
 import ast
 import io
 import json
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ MEGABYTE = 1 << 20
 LARGEST_FILE = 1024 * MEGABYTE
 LARGEST_DOCUMENT = 256 * MEGABYTE
 _LARGEST_LITERAL = 2 * MEGABYTE
+_HEAD = 16_384
 
 
 class Record(NamedTuple):
@@ -35,12 +37,27 @@ class Source:
     agent_key: str | None = None
     damaged_lines: list[int] = field(default_factory=list)
     """The lines of JSON Lines that were no JSON, and were passed over."""
-    cut_short: bool = False
-    """Whether the last line is one of them, as when its writer was killed or is still at work."""
+    is_only_cut_short: bool = False
+    """Whether the unfinished last line is the only one, as when its writer was killed or is still at work."""
 
     @property
     def is_stdin(self) -> bool:
         return str(self.path) == "-"
+
+    def head(self) -> str:
+        """The start of the file, or nothing if it cannot be opened."""
+        with suppress(OSError), self.path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_HEAD)
+        return ""
+
+    def beside(self, name: str) -> Path | None:
+        """A file that this log names. A log cannot make Moot read outside its own folder."""
+        with suppress(OSError, ValueError, RuntimeError):
+            folder = self.path.resolve().parent
+            path = (folder / name).resolve()
+            if not self.is_stdin and path.is_relative_to(folder) and path.is_file():
+                return path
+        return None
 
     def error(self, problem: str, place: str = "") -> InputError:
         name = "Standard input" if self.is_stdin else str(self.path)
@@ -71,28 +88,33 @@ def opened(source: Source) -> Iterator[io.BufferedReader]:
 
 
 def lines_of(file: io.BufferedReader, source: Source) -> Iterator[str]:
-    stream = io.TextIOWrapper(file, encoding="utf-8-sig")
-    try:
+    with io.TextIOWrapper(file, encoding="utf-8-sig") as stream:
         while line := stream.readline(LARGEST_DOCUMENT + 1):
             if len(line) > LARGEST_DOCUMENT:
                 raise source.too_large("one line", LARGEST_DOCUMENT)
             yield line
-    finally:
-        if not file.closed:
-            stream.detach()
 
 
-def opening(lines: Iterator[str], count: int) -> tuple[list[str], Iterator[str]]:
-    """The first lines that are not blank, and all the lines again."""
-    seen: list[str] = []
-    filled: list[str] = []
+def opening(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """Enough of the text to recognise it by, and all the lines again."""
+    seen, size = [], 0
     for line in lines:
         seen.append(line)
-        if not line.isspace():
-            filled.append(line)
-            if len(filled) == count:
-                break
-    return filled, chain(seen, lines)
+        if (size := size + len(line)) >= _HEAD and not line.isspace():
+            break
+    return "".join(line[:_HEAD] for line in seen), chain(seen, lines)
+
+
+def records_beside(source: Source) -> Iterator[Record]:
+    """The records of a JSON file that belongs to another log."""
+    with opened(source) as file:
+        yield from json_records(lines_of(file, source), source)
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """Sorts `2` before `10`."""
+    pieces = re.split(r"([0-9]{1,30})", name.casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def joined(lines: Iterable[str], source: Source) -> str:
@@ -106,9 +128,10 @@ def joined(lines: Iterable[str], source: Source) -> str:
 
 def json_records(lines: Iterator[str], source: Source) -> Iterator[Record]:
     """The values of JSON Lines, of one JSON document, or of several back to back."""
-    head, lines = opening(lines, 3)
-    starts_array = head[0].strip() == "[" or head[0].rstrip().endswith(("[", ","))
-    if len(head) > 1 and not starts_array and any(map(_is_json_line, head)):
+    ahead, lines = tee(lines)
+    head = list(islice((line for line in ahead if not line.isspace()), 3))
+    del ahead  # or it would keep every line
+    if len(head) > 1 and not head[0].rstrip().endswith(("[", "{", ",")) and any(map(_is_json_line, head)):
         return _json_lines(lines, source)
     return documents(joined(lines, source), source)
 
@@ -130,7 +153,7 @@ def _json_lines(lines: Iterable[str], source: Source) -> Iterator[Record]:
             raise source.too_nested(f"line {number}") from None
         except ValueError:
             source.damaged_lines.append(number)
-            source.cut_short = not line.endswith("\n")
+            source.is_only_cut_short = len(source.damaged_lines) == 1 and not line.endswith("\n")
             continue
         if too_deep(value, line):
             raise source.too_nested(f"line {number}")

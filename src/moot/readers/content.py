@@ -49,6 +49,18 @@ class Message:
     def is_empty(self) -> bool:
         return not (self.text.strip() or self.reasoning or self.calls or self.results)
 
+    @property
+    def in_full(self) -> str:
+        return "\n".join(filter(None, [self.text, *map(str, self.calls)]))
+
+    def extend(self, rest: "Message") -> None:
+        """Joins on another piece of the same reply."""
+        self.say(rest.text)
+        self.think(rest.reasoning)
+        self.results += rest.results
+        for call in rest.calls:
+            self.call(call)
+
     def say(self, words: str) -> None:
         self.text = "\n".join(filter(None, (self.text, words)))
 

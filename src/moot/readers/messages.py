@@ -3,7 +3,7 @@
 import re
 
 from moot.readers.content import Call, Message, Result, Role, as_call, plain
-from moot.readers.values import Json, decoded, dig, first, lookup, mapping, mappings, sequence, text, word
+from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text, word
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -11,7 +11,7 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("assistant", "ai", "model", "agent", "gpt", "bot"), "assistant"),
     **dict.fromkeys(("tool", "function", "tool-response", "ipython", "observation"), "tool"),
 }
-_SPEAKER_KEYS = ("name", "agent", "agent_name", "sender", "speaker", "author")
+_SPEAKER_KEYS = ("agent", "agent_name", "speaker", "name", "sender", "author")
 _BODY_KEYS = frozenset(
     ("content", "contents", "parts", "text", "tool_calls", "function_call", "refusal", "tool_responses")
 )
@@ -20,14 +20,17 @@ _LANGCHAIN_CLASS = re.compile(r"(Human|AI|System|Tool|Function|Chat)Message(?:Ch
 _ANNOTATED = re.compile(r"(?P<name>[^()]+) \((?:(?:->|→) ?(?P<to>[^()]+)|[^()]*)\)")
 
 
-def message_of(value: object, agent_key: str | None = None) -> Message | None:
+def message_of(value: object) -> Message | None:
     """None where the value is no message."""
     if not isinstance(value, dict):
         return None
-    message = _langchain(value) or _chat(value) or _autogen(value) or _response_item(value)
-    if message and agent_key and (name := word(lookup(value, agent_key))):
-        message.name = name
-    return message
+    return _langchain(value) or _chat(value) or _autogen(value) or _response_item(value)
+
+
+def is_autogen(record: Json) -> bool:
+    if "role" in record or "additional_kwargs" in record:
+        return False
+    return word(record.get("type")).endswith(("Message", "Event", "]")) or record.keys() >= {"source", "models_usage"}
 
 
 def speaker_in(role: str) -> tuple[str, str]:
@@ -41,7 +44,7 @@ def _chat(record: Json, role: str = "") -> Message | None:
     if not role or (_BODY_KEYS.isdisjoint(record) and (role not in ROLES or "message" in record)):
         return None
     message = Message(ROLES.get(role.lower(), "assistant"), id=word(record.get("id")))
-    message.name = word(first(record, *_SPEAKER_KEYS))
+    message.name = next(filter(None, (word(record.get(key)) for key in _SPEAKER_KEYS)), "")
     if not message.name and role not in ("user", "assistant", "system", "tool", "function", "model", "ai"):
         message.name, message.to = speaker_in(role)
     message.to = message.to or word(first(record, "to", "recipient", "receiver"))
@@ -80,14 +83,16 @@ def _langchain(record: Json) -> Message | None:
         kind = named[1].lower()
     if kind not in _LANGCHAIN_TYPES or "content" not in fields:
         return None
+    if fields is not record and "agent" in record:
+        fields = fields | {"agent": record["agent"]}
     return _chat(fields, word(fields.get("role")) or {"human": "user", "chat": "ai"}.get(kind, kind))
 
 
 def _autogen(record: Json) -> Message | None:
     kind, source = word(record.get("type")), word(record.get("source"))
-    if not (kind.endswith(("Message", "Event")) or (source and "models_usage" in record)):
+    if not is_autogen(record):
         return None
-    role: Role = "user" if source.lower() == "user" else "assistant"
+    role: Role = "system" if kind == "SystemMessage" else "user" if source.lower() == "user" else "assistant"
     message = Message(role, source, to=word(record.get("target")), id=word(record.get("id")))
     message.think(text(record.get("thought")))
     if kind == "ThoughtEvent":

@@ -2,7 +2,7 @@
 
 from moot.readers.values import Json, mapping
 
-OUTCOME_KEYS = ("passed", "is_correct", "is_corrected", "correct", "success", "resolved", "outcome", "reward", "score")
+_KEYS = ("passed", "is_correct", "is_corrected", "correct", "success", "resolved", "outcome", "reward", "score")
 _HOLDERS = ("metadata", "info", "extra", "result", "reward_info")
 _WORDS = {
     **dict.fromkeys(("true", "yes", "pass", "passed", "success", "succeeded", "correct", "resolved", "c"), True),
@@ -10,12 +10,17 @@ _WORDS = {
 }
 
 
-def outcome_in(record: Json) -> bool | None:
-    for holder in (record, *(mapping(record.get(key)) for key in _HOLDERS)):
-        for key in OUTCOME_KEYS:
+def outcome_in(*records: Json) -> bool | None:
+    for holder in (*records, *(mapping(record.get(key)) for record in records for key in _HOLDERS)):
+        for key in _KEYS:
             if (passed := as_outcome(holder.get(key))) is not None:
                 return passed
     return None
+
+
+def outcome_of_scores(scores: Json) -> bool | None:
+    """From a tracing tool's named scores, of which most (toxicity, latency) are no outcome."""
+    return outcome_in({name.lower().removesuffix("ness"): value for name, value in scores.items()}) if scores else None
 
 
 def as_outcome(value: object) -> bool | None:

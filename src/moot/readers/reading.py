@@ -1,15 +1,24 @@
-from collections.abc import Iterator
+"""Hands each record of a file to the format that knows it, and turns the runs that come back into traces."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from moot.readers.containers import Source, json_records, lines_of, opened, opening
-from moot.readers.formats import chat
+from moot.errors import InputError
+from moot.readers.containers import Record, Source
+from moot.readers.formats import GATHERERS, WHOLE, chat
 from moot.readers.labels import Label, label_of
-from moot.readers.values import Json
+from moot.readers.records import records_of
+from moot.readers.transcript import Transcript
+from moot.readers.values import Json, mapping
 from moot.trace import Trace
+
+# Where APIs and exports put their list of records.
+_WRAPPERS = ("data", "spans", "traces", "runs", "items", "results", "records", "rows", "events", "logs", "simulations")
 
 
 def read(path: Path | str, *, agent_key: str | None = None) -> Iterator[Trace]:
-    """The runs of one file, or of standard input for `-`."""
+    """The runs of one file, or of standard input for `-`. If part of it is bad, the rest precedes the error."""
     return (trace for trace, _ in _traces(Source(Path(path), agent_key)))
 
 
@@ -19,14 +28,104 @@ def read_labelled(path: Path | str, *, agent_key: str | None = None) -> Iterator
 
 
 def _traces(source: Source) -> Iterator[tuple[Trace, Json]]:
-    with opened(source) as file:
-        head, lines = opening(lines_of(file, source), 1)
-        if not head:
-            raise source.error("the file is empty.")
-        for record in json_records(lines, source):
-            if (runs := chat.read(record, source)) is None:
-                raise source.error("this is no log that Moot knows.", record.place)
-            for run in runs:
-                name = f"{source.path}#{run.id or record.place}" if record.place else str(source.path)
-                task = run.task or next((step.text for step in run.steps if step.kind == "user"), "")
-                yield Trace(name, run.finished_steps(), run.format, task, run.passed), run.label
+    """Looks one run ahead, since only a file with several puts their ids in their names."""
+    sorter = _Sorter(source)
+    runs = sorter.runs()
+    if first := next(runs, None):
+        second = next(runs, None)
+        names: set[str] = set()
+        for number, run in enumerate(chain([first], [second] if second else [], runs), 1):
+            name = run.id or str(number)
+            while name in names:
+                name = f"{name}-{number}"
+            names.add(name)
+            yield run.trace(f"{source.path}#{name}" if second else str(source.path), source.agent_key), run.label
+    sorter.raise_problems(found_runs=first is not None)
+
+
+class _Sorter:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._gatherers = [gatherer(source) for gatherer in GATHERERS]
+        self._rows = chat.Rows(source)
+        self._stranger: Record | None = None
+        self._problem: InputError | None = None
+        self._gathered = False
+        self._advice = ""
+
+    def runs(self) -> Iterator[Transcript]:
+        for run in self._all_runs():
+            if run.steps:
+                yield run
+            elif run.warnings:
+                self._advice = run.warnings[0]
+
+    def raise_problems(self, *, found_runs: bool) -> None:
+        """A run that is spread over lines has been warned of an unfinished or unknown one. All else is an error."""
+        source = self._source
+        if self._problem:
+            raise self._problem
+        if source.damaged_lines and not (self._gathered and source.is_only_cut_short):
+            others = f", nor are {len(source.damaged_lines) - 1} more lines" * (len(source.damaged_lines) > 1)
+            raise source.error(f"not valid JSON{others}. Mend or remove it.", f"line {source.damaged_lines[0]}")
+        if self._stranger and not self._gathered:
+            keys = ", ".join(key[:30] for key in list(mapping(self._stranger.value))[:8])
+            raise source.error(
+                f"this is no log that Moot knows{f' (its fields: {keys})' if keys else ''}. Give a list of messages, "
+                "each with `role` and `content`, or name the field that holds the agent with --agent-key.",
+                self._stranger.place,
+            )
+        if not found_runs:
+            raise source.error(f"the log has no steps. {self._advice or 'Check that the run wrote its messages.'}")
+
+    def _all_runs(self) -> Iterator[Transcript]:
+        source = self._source
+        try:
+            for record in records_of(source):
+                try:
+                    yield from self._sort(record, self._rows)
+                except InputError as error:
+                    self._problem = self._problem or error
+        except InputError as error:
+            self._problem = error
+            return
+        for run in chain(*(gatherer.runs() for gatherer in self._gatherers), self._rows.runs()):
+            self._gathered |= bool(run.steps)
+            if source.damaged_lines:
+                state = "cut short" if source.is_only_cut_short else "damaged"
+                run.warn(f"Line {source.damaged_lines[0]} is {state}, and was left out.")
+            if self._stranger:
+                run.warn(f"Records of no known format were left out, the first at {self._stranger.place or 'line 1'}.")
+            yield run
+
+    def _sort(self, record: Record, rows: chat.Rows) -> Iterator[Transcript]:
+        if isinstance(record.value, list):
+            yield from self._sort_list(record)
+        elif not isinstance(record.value, dict):
+            self._stranger = self._stranger or record
+        elif any(gatherer.take(record) for gatherer in self._gatherers):
+            return
+        elif (runs := self._whole_runs(record)) is not None:
+            yield from runs
+        elif not rows.take(record):
+            wrapped = [value for key, value in record.value.items() if key in _WRAPPERS and isinstance(value, list)]
+            if not wrapped:
+                self._stranger = self._stranger or record
+            for items in wrapped:
+                yield from self._sort_list(Record(items, record.place))
+
+    def _whole_runs(self, record: Record) -> Iterable[Transcript] | None:
+        return next((runs for form in WHOLE if (runs := form(record, self._source)) is not None), None)
+
+    def _sort_list(self, record: Record) -> Iterator[Transcript]:
+        """A list of messages is a conversation to itself. Any other list is as many records."""
+        rows = chat.Rows(self._source)
+        before = self._stranger
+        items = [Record(item, f"{record.place}, item {n}".removeprefix(", ")) for n, item in enumerate(record.value)]
+        for item in items:
+            yield from self._sort(item, rows)
+        if rows.count and rows.count < len(items) and self._stranger is not before:
+            self._stranger = before  # to leave it out would shift the numbers of the steps after it
+            yield chat.run_of_messages(items, self._source)
+        else:
+            yield from rows.runs()

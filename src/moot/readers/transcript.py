@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from moot.readers.containers import Source
 from moot.readers.content import Call, Message, Result
-from moot.readers.values import Json, decoded, first, mapping, word
-from moot.trace import Kind, Step
+from moot.readers.values import Json, decoded, first, lookup, mapping, word
+from moot.trace import Kind, Step, Trace
 
 _PEOPLE = re.compile(r"(?:the[ _]?)?(?:user|human|customer)(?:[ _]?proxy)?(?:[ _]?agent)?", re.IGNORECASE)
 _HANDOFF = re.compile(r"(?:transfer|handoff|delegate)(?:_back)?_to_(.+)")
@@ -33,7 +34,8 @@ class Transcript:
     """How to make the writer of this format record who spoke."""
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    names_agents: bool = False
+    found_agent_key: bool = False
+    _names_agents: bool = False
     _unanswered: list[Call] = field(default_factory=list)
 
     def add(self, message: Message, agent: str = "", source_id: str = "") -> None:
@@ -62,12 +64,29 @@ class Transcript:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def finished_steps(self) -> tuple[Step, ...]:
-        """A handoff's tool spells its target in snake case; here it gets the agent's own spelling."""
-        spellings = {folded(step.agent): step.agent for step in self.steps if step.kind != "tool_result"}
-        return tuple(
-            replace(step, to=spellings.get(folded(step.to), step.to)) if step.to else step for step in self.steps
-        )
+    def keyed(self, record: Json, source: Source) -> str:
+        """The agent, according to the field that the user named."""
+        name = word(lookup(record, source.agent_key)) if source.agent_key else ""
+        self.found_agent_key |= bool(name)
+        return name
+
+    def address(self, index: int, agent: str) -> None:
+        """Notes that a call turned out to reach another agent."""
+        if agent and not self.steps[index].to:
+            self.steps[index] = replace(self.steps[index], to=agent)
+
+    def trace(self, name: str, agent_key: str | None) -> Trace:
+        # A handoff's tool spells its target in snake case; here it gets the agent's own spelling.
+        spellings = {folded(agent): agent for agent in {s.agent: 0 for s in self.steps if s.kind != "tool_result"}}
+        steps = tuple(replace(s, to=spellings.get(folded(s.to), s.to)) if s.to else s for s in self.steps)
+        if agent_key and not self.found_agent_key:
+            self.warn(f"Nothing in the log has the field '{agent_key}' that --agent-key names.")
+        if not self._names_agents and self.naming_hint:
+            self.warn(f"The log names no agents, so roles stand in. {self.naming_hint} Or pass --agent-key FIELD.")
+        if not any(step.text or step.reasoning for step in steps) and not any("no text" in w for w in self.warnings):
+            self.warn("The log holds no text. Record each message's `content`.")
+        task = self.task or next((step.text for step in steps if step.kind == "user"), "")
+        return Trace(name, steps, self.format, task, self.passed, tuple(self.warnings))
 
     def _add_speech(self, message: Message, agent: str, source_id: str) -> None:
         name = message.name or (agent if message.role == "assistant" else "") or message.role
@@ -77,9 +96,9 @@ class Transcript:
         elif not message.calls and _PEOPLE.fullmatch(name) and (message.role == "user" or not self.steps):
             kind = "user"
         elif name != message.role:
-            self.names_agents = True
+            self._names_agents = True
         self._unanswered = [*self._unanswered[-200:], *message.calls]
-        words = [message.text, *map(str, message.calls), *(result.text for result in message.results)]
+        words = [message.in_full, *(result.text for result in message.results)]
         self._append(
             name,
             kind,

@@ -1,1 +1,54 @@
-"""One module a format."""
+"""One module a format, and the lists in which they are registered. The first to know a record takes it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Protocol
+
+from moot.readers.containers import Record, Source
+from moot.readers.formats import (
+    agents_sdk,
+    atif,
+    autogen,
+    chat,
+    claude_code,
+    crewai,
+    inspect_ai,
+    langfuse,
+    langgraph,
+    langsmith,
+    opentelemetry,
+)
+from moot.readers.spans.runs import Spans
+from moot.readers.transcript import Transcript
+
+
+class Gatherer(Protocol):
+    """Reads a format whose runs are spread over many records."""
+
+    def take(self, record: Record) -> bool: ...
+
+    def runs(self) -> Iterator[Transcript]: ...
+
+
+class TextFormat(Protocol):
+    """A module that turns a format that is not JSON into the records of one that is."""
+
+    def is_text(self, head: str) -> bool: ...
+
+    def records_in(self, content: str) -> Iterator[Record]: ...
+
+
+# Formats in which one record holds whole runs. Each gives None for a record that is not its own.
+WHOLE: tuple[Callable[[Record, Source], Iterable[Transcript] | None], ...] = (
+    atif.read,
+    inspect_ai.read,
+    autogen.read,
+    chat.read,
+)
+GATHERERS: tuple[Callable[[Source], Gatherer], ...] = (
+    partial(Spans, formats=(agents_sdk.FORMAT, langsmith.FORMAT, langfuse.FORMAT, opentelemetry.FORMAT)),
+    claude_code.Sessions,
+    crewai.Crews,
+    langgraph.Threads,
+)
+TEXTS: tuple[TextFormat, ...] = (crewai, autogen)

@@ -1,29 +1,98 @@
 """Lists of messages, bare or wrapped: OpenAI's, AG2's, LangChain's and Who&When's. Step n is message n."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from moot.readers.containers import Record, Source
 from moot.readers.content import Message
+from moot.readers.formats import autogen, table
 from moot.readers.labels import LABEL_KEYS
-from moot.readers.messages import message_of
+from moot.readers.messages import is_autogen, message_of
 from moot.readers.outcomes import outcome_in
 from moot.readers.transcript import Transcript
-from moot.readers.values import first, mapping, sequence, text, word
+from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text, word
 
-_LISTS = ("messages", "history", "chat_history", "traj", "trajectory", "conversation", "conversations", "turns")
+_LISTS = (
+    *("messages", "history", "chat_history", "traj", "trajectory"),
+    *("conversation", "conversations", "transcript", "turns", "steps"),
+)
 
 
 def read(record: Record, source: Source) -> list[Transcript] | None:
-    wrapper = mapping(record.value)
-    items = sequence(first(wrapper, *_LISTS) or record.value)
-    messages = [message_of(item, source.agent_key) for item in items]
-    if not any(messages):
-        return None
-    run = Transcript(
-        "who-and-when" if "history" in wrapper and "question" in wrapper else "messages",
-        id=word(first(wrapper, "id", "run_id", "question_ID", "task_id")),
-        task=text(first(wrapper, "question", "task")),
-        passed=outcome_in(wrapper),
-        label={key: wrapper[key] for key in LABEL_KEYS if key in wrapper},
-    )
-    for number, message in enumerate(messages):
-        run.add_whole(message or Message("assistant"), source_id=(message and message.id) or f"message {number}")
+    wrapper = record.value
+    for key in _LISTS:
+        items = sequence(decoded(wrapper.get(key)))
+        if any(_message(item, source) for item in items):
+            break
+    else:
+        return _by_peer(wrapper, source)
+    run = run_of_messages([Record(item, f"message {n}") for n, item in enumerate(items)], source, record.place)
+    if key == "history" and "question" in wrapper:
+        run.format = "who-and-when"
+    run.id = word(first(wrapper, "id", "run_id", "conversation_id", "question_ID", "task_id", "chat_id"))
+    run.task = text(first(wrapper, "question", "task"))
+    run.passed = outcome_in(wrapper)
+    run.label = {key: wrapper[key] for key in LABEL_KEYS if key in wrapper}
     return [run]
+
+
+def _by_peer(wrapper: Json, source: Source) -> list[Transcript] | None:
+    """AG2's `chat_messages`: a chat with each peer, who is the `user` in it."""
+    chats = mapping(wrapper.get("chat_messages")) or wrapper
+    if not chats or not all(chat == [] or any(map(message_of, sequence(chat))) for chat in chats.values()):
+        return None
+    runs = []
+    for peer, chat in chats.items():
+        named = [{"name": peer} | item if item.get("role") == "user" else item for item in mappings(chat)]
+        runs.append(run_of_messages([Record(item, f"message {n}") for n, item in enumerate(named)], source))
+        runs[-1].id = peer
+    return runs
+
+
+class Rows:
+    """Messages that come one to a record: a bare list, a message a line, or a table. A column may tell runs apart."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._runs: dict[str, list[Record]] = defaultdict(list)
+        self.count = 0
+
+    def take(self, record: Record) -> bool:
+        if is_message := _message(record.value, self._source) is not None:
+            self._runs[table.run_of_row(record.value)].append(record)
+            self.count += 1
+        return is_message
+
+    def runs(self) -> Iterator[Transcript]:
+        for name in list(self._runs):
+            records = table.in_order(self._runs.pop(name))
+            run = run_of_messages(records, self._source)
+            run.id, run.passed = name, table.outcome_of_rows(records)
+            yield run
+
+
+def run_of_messages(records: list[Record], source: Source, within: str = "") -> Transcript:
+    if records and all(is_autogen(mapping(record.value)) for record in records):
+        autogen.add_messages(run := Transcript("autogen"), records, source)
+        return run
+    run, active = Transcript("messages"), ""
+    for item, place in records:
+        if not (message := _message(item, source)):
+            if not word(dig(item, "type")):
+                problem = "a message needs a `role` and `content`, or an agent and a text. Mend or remove it."
+                raise source.error(problem, ", ".join(filter(None, (within, place))))
+            message = Message("system", text=text(item))
+        if message.role != "tool":
+            message.name = run.keyed(item, source) or message.name
+        run.add_whole(message, active, message.id or place)
+        if item.get("type") == "function_call_output":  # how the Agents SDK answers a handoff
+            active = word(dig(decoded(item.get("output")), "assistant")) or active
+    if active:
+        run.warn("The Agents SDK's input list does not name the first agent. Export the run's trace for that.")
+    if records and not any(message_of(record.value) for record in records[:3]):
+        run.format = "table"
+    return run
+
+
+def _message(item: object, source: Source) -> Message | None:
+    return message_of(item) or table.message_of_row(mapping(item), source.agent_key)

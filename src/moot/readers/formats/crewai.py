@@ -1,0 +1,94 @@
+"""CrewAI's `output_log_file`, as JSON or in either of its text layouts."""
+
+import re
+from collections.abc import Iterator
+
+from moot.readers.containers import Record, Source
+from moot.readers.content import Message
+from moot.readers.transcript import Transcript
+from moot.readers.values import Json, text, word
+
+_TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d: "
+_ENTRY = re.compile(rf'^{_TIME}(?=task(?:_name)?=")', re.MULTILINE)
+_OLD_ENTRY = re.compile(rf"^(?:{_TIME})?agent=", re.MULTILINE)
+_OLD_TASK = re.compile(rf"{_TIME}task=")
+_OLD_STATUS = re.compile(rf"{_TIME}status=(started|completed)")
+_STATUS = re.compile(r'", status="(started|completed)"')
+
+
+def is_text(head: str) -> bool:
+    return bool(_ENTRY.search(head) or (_OLD_ENTRY.search(head) and _OLD_TASK.search(head)))
+
+
+def records_in(content: str) -> Iterator[Record]:
+    """The entries, in the shape that the JSON log gives them."""
+    is_old = not _ENTRY.search(content)
+    before, *entries = (_OLD_ENTRY if is_old else _ENTRY).split(content)
+    line = before.count("\n") + 1
+    for entry in entries:
+        yield Record(_old_entry(entry) if is_old else _entry(entry), f"line {line}")
+        line += entry.count("\n")
+
+
+def _entry(entry: str) -> Json:
+    """Values are not escaped, so fields are found by their fixed order."""
+    fields, status, rest = [*_STATUS.split(entry, maxsplit=1), "started", ""][:3]
+    fields, _, agent = fields.rpartition('", agent="')
+    name, _, task = f'", {fields}'.partition('", task="')
+    output = rest.removeprefix(', output="').rstrip().removesuffix('"')
+    return {"task_name": name.partition('="')[2], "task": task, "agent": agent, "status": status, "output": output}
+
+
+def _old_entry(entry: str) -> Json:
+    agent, rest = [*_OLD_TASK.split(entry, maxsplit=1), ""][:2]
+    words, status = [*_OLD_STATUS.split(rest, maxsplit=1), "started"][:2]
+    return {"agent": agent, "status": status, "task": words.strip() if status == "started" else "", "output": words}
+
+
+class Crews:
+    def __init__(self, source: Source) -> None:
+        self._entries: list[Record] = []
+
+    def take(self, record: Record) -> bool:
+        is_entry = record.value.keys() >= {"task", "agent"} and record.value.get("status") in ("started", "completed")
+        if is_entry:
+            self._entries.append(record)
+        return is_entry
+
+    def runs(self) -> Iterator[Transcript]:
+        """Runs are appended with no id, so a new one begins where the first task starts again."""
+        entries: list[Record] = []
+        for record in self._entries:
+            if entries and record.value["status"] == "started" and _task(record.value) == _task(entries[0].value):
+                yield _run(entries)
+                entries = []
+            entries.append(record)
+        if entries:
+            yield _run(entries)
+
+
+def _task(entry: Json) -> str:
+    name = word(entry.get("task_name"))
+    return text(entry["task"]) if name in ("", "None") else name
+
+
+def _run(entries: list[Record]) -> Transcript:
+    run = Transcript("crewai", naming_hint="Give each agent a role.")
+    run.warn(
+        "CrewAI's log holds no tool calls, delegation or errors. Trace the crew with OpenTelemetry to record them."
+    )
+    started: dict[str, tuple[str, str]] = {}
+    for entry, place in entries:
+        agent = "" if entry["agent"] == "None" else word(entry["agent"])
+        if entry["status"] == "started":
+            started[_task(entry)] = agent, place
+            run.add_whole(Message("user", text=text(entry["task"]), to=agent), source_id=place)
+        else:
+            # Under a manager the completion names the agent that was assigned, and the start the one that answered.
+            executor, _ = started.pop(_task(entry) or next(reversed(started), ""), (agent, ""))
+            run.add_whole(Message("assistant", text=text(entry.get("output"))), executor or agent, place)
+    for agent, place in started.values():
+        run.add_whole(Message("assistant", error=True), agent, place)
+        run.warn(f"The task that started at {place} never completed: the crew crashed, or is still at work.")
+        run.passed = False
+    return run

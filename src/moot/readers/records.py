@@ -1,0 +1,51 @@
+"""Recognises a file's container from its first bytes, and gives its records."""
+
+import re
+from collections.abc import Iterator
+
+from moot.readers.containers import Record, Source, joined, json_records, lines_of, opened, opening
+from moot.readers.formats import TEXTS, table
+from moot.readers.sheets import Header, find_header, sheet_records
+
+_JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[\]{"']|null|$))""")
+_SPAN_COLUMNS = ({"traceid", "type", "starttime"}, {"contextspanid", "name"}, {"spanid", "traceid", "name"})
+
+
+def records_of(source: Source) -> Iterator[Record]:
+    with opened(source) as file:
+        if file.peek(4).startswith(b"PK\x03\x04"):
+            from moot.readers.archives import archive_records
+
+            yield from archive_records(file, source)
+            return
+        head, lines = opening(lines_of(file, source))
+        if not head.strip():
+            raise source.error("the file is empty. Check that the run wrote its log.")
+        if _JSON.match(head):
+            yield from json_records(lines, source)
+        elif form := next((form for form in TEXTS if form.is_text(head)), None):
+            yield from form.records_in(joined(lines, source))
+        elif header := _header(head, source.agent_key):
+            yield from sheet_records(lines, header, source)
+        elif head.lstrip().startswith(("{", "[")) or source.path.suffix in (".json", ".jsonl"):
+            yield from json_records(lines, source)
+        else:
+            raise source.error(
+                "this is no log that Moot knows. A table needs a header with an agent column (such as `agent` or "
+                "`speaker`, or the one that --agent-key names) and a text column (such as `text` or `content`)."
+            )
+
+
+def looks_like_log(head: str, *, is_table: bool) -> bool:
+    """Whether a file that starts so is worth reading. In a table a text column is enough: a flag may name the other."""
+    if is_table:
+        return bool(find_header(head, lambda names: table.is_header([*names, "agent"]) or _lists_spans(names)))
+    return bool(_JSON.match(head)) or any(form.is_text(head) for form in TEXTS)
+
+
+def _header(head: str, agent_key: str | None) -> Header | None:
+    return find_header(head, lambda names: table.is_header(names, agent_key) or _lists_spans(names))
+
+
+def _lists_spans(names: list[str]) -> bool:
+    return any(wanted <= set(map(table.column, names)) for wanted in _SPAN_COLUMNS)

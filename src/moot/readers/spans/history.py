@@ -1,0 +1,70 @@
+"""Tells what is new in a model's input. History is matched by position, so that a real repeat stays."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from moot.readers.content import Call, Message
+
+Key = tuple[str, str]
+
+
+class History:
+    """All that has become a step. Roles are left out of it, since one agent's reply is the next one's user message."""
+
+    def __init__(self) -> None:
+        self._told: list[Key] = []
+        self._times: Counter[Key] = Counter()
+        self._last_reply: dict[str, tuple[list[Key], int]] = {}
+
+    def note(self, message: Message) -> None:
+        keys = _keys(message)
+        self._told += keys
+        self._times.update(keys)
+
+    def note_reply(self, message: Message, agent: str) -> None:
+        self.note(message)
+        self._last_reply[agent] = _keys(message), len(self._told)
+
+    def has(self, words: str) -> bool:
+        return self._times[_text_key(words)] > 0
+
+    def news(self, messages: list[Message], agent: str) -> Iterator[Message]:
+        """What has not been told. The third "go on" of a history is new if only two have been."""
+        keys = [_keys(message) for message in messages]
+        reply, told_then = self._last_reply.get(agent, ([], 0))
+        own = (place for place in reversed(range(len(keys))) if messages[place].role == "assistant")
+        anchor = next((place for place in own if not set(keys[place]).isdisjoint(reply)), len(messages))
+        last_spoken = max((place for place, m in enumerate(messages) if m.role == "assistant"), default=-1)
+        known, met = self._times, Counter[Key]()
+        asked_anew = False
+        for place, message in enumerate(messages):
+            if place == anchor + 1:
+                # Past the agent's own last reply only what was told since can be old, even if the window has slid.
+                known, met = Counter(self._told[told_then:]), Counter()
+            met.update(keys[place])
+            fresh = {key for key in keys[place] if met[key] > (self._times if message.role == "system" else known)[key]}
+            calls = [call for call in message.calls if fresh.issuperset(_call_keys(call))]
+            words = message.text if _text_key(message.text) in fresh else ""
+            if message.role == "assistant":
+                # Frameworks reword old replies, so one that has a span of its own is never taken from a history.
+                if self._last_reply and place <= anchor and not any(call.id for call in calls):
+                    calls, words = [], ""
+                asked_anew = bool(calls)
+            results = message.results if asked_anew or place > min(anchor, last_spoken) else []
+            if words.strip() or calls or results:
+                yield replace(message, text=words, calls=calls, results=results)
+
+
+def _keys(message: Message) -> list[Key]:
+    keys = [key for call in message.calls for key in _call_keys(call)]
+    return [_text_key(message.text), *keys] if message.text.strip() else keys
+
+
+def _text_key(words: str) -> Key:
+    return "text", words.strip()
+
+
+def _call_keys(call: Call) -> list[Key]:
+    """Either makes a call an old one: a history may give it another id, or spell its arguments otherwise."""
+    return [("call", str(call)), ("id", call.id)] if call.id else [("call", str(call))]

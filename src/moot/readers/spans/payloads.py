@@ -1,0 +1,87 @@
+"""Finds the messages in a span's input or output, whichever library's request or response it holds."""
+
+from dataclasses import replace
+from typing import Any
+
+from moot.readers.content import Message, Result, Role, plain
+from moot.readers.messages import message_of
+from moot.readers.values import Json, decoded, dig, first, mapping, sequence, text
+
+_ALTERNATIVES = ("choices", "candidates", "generations")
+_HOLDERS = ("messages", "message", "update", "contents", "output", "outputs", "input", "inputs", "kwargs")
+_TEXTS = ("content", "text", "prompt", "prompts", "completion", "question", "query", "task", "answer", "result", "raw")
+_REDACTED = "__REDACTED__"
+
+
+def messages_in(payload: Any, role: Role, *, depth: int = 0) -> list[Message]:
+    """Bare text and data are taken as said in the given role."""
+    value = decoded(payload) if depth < 8 else text(payload)
+    if value in (None, "", _REDACTED, [], {}):
+        return []
+    if message := message_of(value):
+        return [] if _defines_tool(value) else [_unredacted(message)]
+    if isinstance(value, list) and not all(map(_is_part, value)):
+        if len(value) == 2 and value[0] in ("system", "user", "human", "assistant", "ai"):
+            return messages_in({"role": value[0], "content": value[1]}, role)
+        return [message for item in value for message in messages_in(item, role, depth=depth + 1)]
+    if isinstance(value, dict) and not _is_part(value) and (inner := _inside(value)) is not None:
+        rules = first(value, "system", "instructions") or dig(value, "config", "system_instruction")
+        opening = instructions_in(rules) if role == "user" else []
+        return opening + messages_in(inner, role, depth=depth + 1)
+    # A model that answers in JSON keeps its own spelling, which is how the next call's history will show it.
+    is_data = isinstance(value, dict | list) and not all(map(_is_part, sequence(value) or [value]))
+    return [Message(role).add(payload if is_data and isinstance(payload, str) else value)]
+
+
+def instructions_in(payload: Any) -> list[Message]:
+    return [replace(message, role="system") for message in messages_in(payload, "system")]
+
+
+def reply_in(payload: Any) -> list[Message]:
+    """A model's output. The Responses API splits one reply into items, which are joined again."""
+    replies: list[Message] = []
+    for message in messages_in(payload, "assistant"):
+        if replies and message.name in ("", replies[-1].name):
+            replies[-1].extend(message)
+        elif not message.is_empty:
+            replies.append(replace(message, role="assistant"))
+    return replies
+
+
+def result_in(payload: Any) -> Result | None:
+    """A tool's output, which LangChain wraps in a message, and that sometimes in a command."""
+    if payload is None or payload == _REDACTED:
+        return None
+    value = decoded(payload)
+    if isinstance(value, dict) and len(value) == 1:
+        value = first(value, "output", "documents") or value
+    wrapped = sequence(dig(value, "update", "messages")) or sequence(value) or [value]
+    if (message := message_of(wrapped[-1])) and message.results:
+        return message.results[0]
+    return Result(plain(value))
+
+
+def _inside(record: Json) -> Any:
+    if alternatives := sequence(first(record, *_ALTERNATIVES)):
+        return (sequence(alternatives[0]) or alternatives)[0]
+    if (inner := first(record, *_HOLDERS)) is not None:
+        return inner
+    return first(record, *_TEXTS)
+
+
+def _is_part(value: object) -> bool:
+    part = mapping(value)
+    if message_of(part) or part.keys() & {"message", "generations", "choices"}:
+        return False
+    return "type" in part or (len(part) == 1 and not part.keys().isdisjoint(("text", "toolUse", "toolResult")))
+
+
+def _defines_tool(record: Json) -> bool:
+    """Langfuse lists the tools on offer among the messages."""
+    content = mapping(record.get("content"))
+    is_definition = content.get("type") == "function" or "input_schema" in content
+    return record.get("role") == "tool" and is_definition and "tool_call_id" not in record
+
+
+def _unredacted(message: Message) -> Message:
+    return replace(message, text="") if message.text == _REDACTED else message

@@ -1,0 +1,89 @@
+"""Gathers spans from all over a file, and makes a run of each trace or session."""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from moot.readers.containers import Record, Source
+from moot.readers.spans.span import Span
+from moot.readers.spans.tree import Tree
+from moot.readers.spans.walk import Walk
+from moot.readers.transcript import Transcript
+from moot.readers.values import Json, first, word
+from moot.readers.vocabularies import interpret
+
+_SESSION_KEYS = ("gen_ai.conversation.id", "session.id")
+
+
+@dataclass(frozen=True)
+class SpanFormat:
+    name: str
+    spans_in: Callable[[Json], list[Span] | None]
+    """None for a record of another format."""
+    text_hint: str
+    """How to make the writer record what was said."""
+    naming_hint: str
+
+
+class Spans:
+    def __init__(self, source: Source, formats: Iterable[SpanFormat]) -> None:
+        self._source, self._formats = source, formats
+        # Any line may add to any trace, so all must wait for the end. Pickled, they take no more room than the file.
+        self._packed: dict[str, list[bytes]] = defaultdict(list)
+        self._format_of: dict[str, SpanFormat] = {}
+        self._sessions: dict[str, tuple[int, str]] = {}
+        self._starts: dict[str, int] = {}
+
+    def take(self, record: Record) -> bool:
+        for form in self._formats:
+            if (spans := form.spans_in(record.value)) is not None:
+                for span in spans:
+                    self._keep(span, form)
+                return True
+        return False
+
+    def _keep(self, span: Span, form: SpanFormat) -> None:
+        trace = span.trace_id
+        self._packed[trace].append(pickle.dumps(span))
+        self._format_of.setdefault(trace, form)
+        if span.start:
+            self._starts[trace] = min(span.start, self._starts.get(trace, span.start))
+        if session := span.session or word(first(span.attributes, *_SESSION_KEYS)):
+            self._sessions[trace] = min((span.start, session), self._sessions.get(trace, (span.start, session)))
+
+    def runs(self) -> Iterator[Transcript]:
+        groups: dict[str, list[str]] = defaultdict(list)
+        for trace in sorted(self._packed, key=lambda trace: (self._starts.get(trace, 0), trace)):
+            groups[self._sessions.get(trace, (0, trace))[1]].append(trace)
+        for name, traces in groups.items():
+            spans = (pickle.loads(packed) for trace in traces for packed in self._packed.pop(trace))
+            run = run_of(spans, self._format_of[traces[0]], self._source.agent_key)
+            run.id = name
+            yield run
+
+
+def run_of(pieces: Iterable[Span], form: SpanFormat, agent_key: str | None) -> Transcript:
+    merged: dict[tuple[str, str], Span] = {}
+    for piece in pieces:
+        if (known := merged.setdefault((piece.trace_id, piece.id), piece)) is not piece:
+            known.absorb(piece)
+    spans = list(merged.values())
+    for span in spans:
+        interpret(span)
+    outcomes = [span.passed for span in spans if span.passed is not None]
+    run = Transcript(form.name, passed=all(outcomes) if outcomes else None, naming_hint=form.naming_hint)
+    tree = Tree(spans, agent_key)
+    run.found_agent_key = tree.named_by_key
+    walk = Walk(tree, run)
+    walk.walk()
+    if walk.silent_models or not any(step.text for step in run.steps):
+        run.warn(f"The log holds no text for {'some of ' * walk.has_replies}its model calls. {form.text_hint}")
+    if any(span.meaning.has_gaps for span in spans):
+        run.warn(
+            "The log is partial: spans lost attributes or events at the exporter's limit. "
+            "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT and OTEL_SPAN_EVENT_COUNT_LIMIT."
+        )
+    if tree.missing_parents:
+        run.warn(f"Parent spans missing from the log: {tree.missing_parents}. The spans below them are kept.")
+    return run

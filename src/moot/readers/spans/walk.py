@@ -1,0 +1,185 @@
+"""Walks a run's spans in order of time, and makes steps of them."""
+
+from dataclasses import dataclass, replace
+
+from moot.readers.content import Call, Message, Result
+from moot.readers.spans.history import History
+from moot.readers.spans.payloads import instructions_in, messages_in, result_in
+from moot.readers.spans.tree import Node, Tree
+from moot.readers.transcript import Transcript
+from moot.readers.values import decoded, mapping
+
+# LangGraph hands over and pauses by raising these.
+_CONTROL_FLOW = ("ParentCommand", "GraphInterrupt")
+_MOST_OPEN_CALLS = 200
+
+
+@dataclass(slots=True, eq=False)
+class _OpenCall:
+    call: Call
+    step: int
+    span: Node | None = None
+
+
+class Walk:
+    def __init__(self, tree: Tree, run: Transcript) -> None:
+        self._tree, self._run = tree, run
+        self._history = History()
+        self._open: list[_OpenCall] = []
+        self._has_calls = False
+        self.has_replies = any(node.reply for node in tree.nodes)
+        self._last_model: Node | None = None
+        self._blank_reply = -1
+        self.silent_models = 0
+
+    def walk(self) -> None:
+        for node, starting in self._tree.moments():
+            work = node.span.meaning.work
+            if node.span.error.startswith(_CONTROL_FLOW):
+                node.span.error = ""
+            if work == "model" and starting:
+                self._model(node)
+            elif work in ("tool", "handoff") and starting:
+                self._start_tool(node)
+            elif work == "tool":
+                self._end_tool(node)
+            elif work in ("agent", "chain") or (not work and not node.parent):
+                (self._start_group if starting else self._end_group)(node)
+
+    def _model(self, node: Node) -> None:
+        if self._recorded_twice(node):
+            return
+        self._last_model = node
+        self._hear(self._prompt(node), node)
+        for message in node.reply:
+            self._add(replace(message, error=bool(node.span.error)), node)
+            self._history.note_reply(message, node.agent)
+        if not node.reply:
+            self._run.add_whole(Message("assistant", text=node.span.error, error=bool(node.span.error)), *_by(node))
+            if not node.span.error:
+                self._blank_reply = len(self._run.steps)
+                self.silent_models += 1
+
+    def _recorded_twice(self, node: Node) -> bool:
+        last = self._last_model
+        return (
+            last is not None
+            and node.span.start < last.span.end
+            and node.span.meaning.vocabulary != last.span.meaning.vocabulary
+            and [message.in_full for message in node.reply] in ([], [message.in_full for message in last.reply])
+        )
+
+    def _prompt(self, node: Node) -> list[Message]:
+        messages = messages_in(node.span.meaning.input, "user")
+        has_rules = any(message.role == "system" for message in messages)
+        return messages if has_rules else instructions_in(node.span.meaning.instructions) + messages
+
+    def _hear(self, messages: list[Message], node: Node) -> None:
+        if not self._run.task:
+            self._run.task = next((m.text for m in reversed(messages) if m.role == "user" and m.text), "")
+        for message in self._history.news(messages, node.agent):
+            for result in message.results:
+                self._hear_result(result, node)
+            if (heard := self._attributed(replace(message, results=[]), node)).is_empty:
+                self._history.note(message)
+            else:
+                self._add(heard, node)
+                self._history.note(heard)
+
+    def _attributed(self, message: Message, node: Node) -> Message:
+        """What a subagent hears as its user is its caller, whose call has usually said it already."""
+        if message.role == "system":
+            return replace(message, to=node.agent)
+        if message.role != "user" or message.name or not message.text:
+            return message
+        for waiting in self._open:
+            passed_on = waiting.span and message.text in mapping(decoded(waiting.call.arguments)).values()
+            if waiting.span and (passed_on or waiting.span is node.caller) and waiting.span.agent != node.agent:
+                self._run.address(waiting.step, node.agent)
+            if passed_on:
+                return replace(message, text="")
+        if node.caller:
+            return replace(message, role="assistant", name=node.caller.agent or "assistant", to=node.agent)
+        return message
+
+    def _hear_result(self, result: Result, node: Node) -> None:
+        """A result in a history is a step only while its call waits for one."""
+        by_id = (w for w in self._open if w.call.id and w.call.id == result.call_id)
+        unmarked = (w for w in self._open if not (w.call.id and result.call_id) and result.tool in ("", w.call.name))
+        if waiting := next(by_id, None) or next(unmarked, None):
+            self._answer(waiting, result, (waiting.span or node).span.id)
+        elif not self._has_calls:  # a framework whose calls are plain text
+            self._run.add_result(result, node.span.id)
+
+    def _start_tool(self, node: Node) -> None:
+        meaning = node.span.meaning
+        call = Call(meaning.tool or node.span.name or "tool", meaning.input, meaning.call_id)
+        unclaimed = [waiting for waiting in reversed(self._open) if waiting.span is None]
+        latest = [waiting for waiting in reversed(unclaimed) if waiting.step == unclaimed[0].step]
+        named = [waiting for waiting in (*latest, *unclaimed) if waiting.call.name == call.name]
+        matches = (
+            [waiting for waiting in unclaimed if call.id and waiting.call.id == call.id]
+            or [waiting for waiting in named if str(waiting.call) == str(call)]
+            or named
+            or (latest if meaning.work == "handoff" else [])
+        )
+        if not matches:
+            if self._blank_reply == len(self._run.steps) and self._run.steps[-1].agent == (node.agent or "assistant"):
+                self._run.steps.pop()  # this call is what the unrecorded reply said
+            self._blank_reply = -1
+            self._add(asking := Message("assistant", calls=[call]), node)
+            self._history.note(asking)
+        (matches[0] if matches else self._open[-1]).span = node
+
+    def _end_tool(self, node: Node) -> None:
+        span = node.span
+        result = result_in(span.meaning.output)
+        if span.error:
+            result = Result((result and result.text) or span.error, error=True)
+        if result and (waiting := next((w for w in self._open if w.span is node), None)):
+            self._answer(waiting, result, span.id)
+
+    def _answer(self, waiting: _OpenCall, result: Result, source_id: str) -> None:
+        self._open.remove(waiting)
+        self._run.add_result(replace(result, tool=waiting.call.name, call_id=waiting.call.id), source_id)
+
+    def _start_group(self, node: Node) -> None:
+        """An agent's or a chain's input counts where no model's input will show it."""
+        payload = node.span.meaning.input
+        if payload is None:
+            return
+        messages = messages_in(payload, "user")
+        if node.span.meaning.work == "agent" and not node.holds_model:
+            self._hear(messages, node)
+        elif not self._run.steps and not self._run.task and messages and messages[-1].role == "user":
+            opening = messages[-1]
+            if decoded(opening.text) is not opening.text:  # the state of a program, rather than a request
+                return
+            self._run.task = opening.text
+            model = next((n for n in self._tree.nodes if n.span.meaning.work == "model"), None)
+            if not model or all(opening.text.strip() != message.text.strip() for message in self._prompt(model)):
+                self._hear([opening], node)
+
+    def _end_group(self, node: Node) -> None:
+        span = node.span
+        speaks = not node.holds_model if span.meaning.work == "agent" else not (self.has_replies or node.parent)
+        said = messages_in(span.meaning.output, "assistant") if speaks else []
+        if len(said) > 1:
+            self._hear(said, node)
+        elif said and not (node.children and self._history.has(said[0].text)):
+            self._add(said[0], node)
+            self._history.note(said[0])
+        if span.error and not node.holds_error and (self._run.steps or span.meaning.work):
+            self._run.add_whole(Message("assistant", text=span.error, error=True), *_by(node))
+
+    def _add(self, message: Message, node: Node) -> None:
+        self._run.add(replace(message, results=[]), *_by(node))
+        self._has_calls |= bool(message.calls)
+        self._open += [_OpenCall(call, len(self._run.steps) - 1) for call in message.calls]
+        del self._open[:-_MOST_OPEN_CALLS]
+        for result in message.results:  # of tools that the provider ran itself
+            self._hear_result(result, node)
+
+
+def _by(node: Node) -> tuple[str, str]:
+    return node.agent, node.span.id

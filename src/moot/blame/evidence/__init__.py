@@ -3,12 +3,14 @@
 from functools import cached_property
 
 from moot.blame.evidence.actions import Action, action_of
-from moot.blame.evidence.failures import Failure, find_failures
+from moot.blame.evidence.failures import Failure, find_causes, find_failures
+from moot.blame.evidence.moves import find_moves
 from moot.blame.evidence.provenance import Provenance
 from moot.blame.evidence.repeats import find_repeats
 from moot.blame.evidence.roles import Role, infer_roles
 from moot.blame.evidence.tokens import Words, words_in
 from moot.blame.evidence.wording import Cue, cues_in
+from moot.readers.values import Json
 from moot.trace import Step, Trace
 
 __all__ = ["Action", "Cue", "Evidence", "Failure", "Provenance", "Role", "Words"]
@@ -53,7 +55,14 @@ class Evidence:
     @cached_property
     def actions(self) -> dict[int, Action]:
         """For each step that calls a tool or runs code, what kind of thing it does."""
-        return {step.index: action for step in self.agent_steps if (action := action_of(step))}
+        answered = set(find_causes(self.steps, self.roles).values())
+        found = ((step.index, action_of(step, answered=step.index in answered)) for step in self.agent_steps)
+        return {at: action for at, action in found if action}
+
+    @cached_property
+    def moves(self) -> dict[int, Json]:
+        """Each agent's step as JSON, where the run is a game of such moves. Else empty."""
+        return {} if Role.TOOL in self.roles or Role.USER in self.roles else find_moves(self.agent_steps)
 
     @cached_property
     def cues(self) -> dict[int, dict[Cue, str]]:
@@ -64,8 +73,8 @@ class Evidence:
     @cached_property
     def own_work(self) -> list[Step]:
         """The agents' steps, without an opening one that only sets out the task."""
-        if not self.agent_steps or (first := self.agent_steps[0]).kind == "move":
+        if not self.agent_steps or self.moves:
             return self.agent_steps
-        task = words_in(self.trace.task)
+        first, task = self.agent_steps[0], words_in(self.trace.task)
         restates = len(task) >= _TASK_WORDS and len(task & self.words[first.index]) > _RESTATED * len(task)
         return self.agent_steps[1:] if restates or (first.index == 0 and not task) else self.agent_steps

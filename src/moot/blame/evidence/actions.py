@@ -29,13 +29,13 @@ class Action(Enum):
 _BY_VERB = {verb: action for action in Action for verb in action.value.split()}
 
 
-def action_of(step: Step) -> Action | None:
-    """None where the step only speaks."""
+def action_of(step: Step, *, answered: bool) -> Action | None:
+    """None where the step only speaks. `answered` says that a tool's result followed it."""
     name = (step.tool or "") if step.kind == "tool_call" else written_action(step)
-    if name is None:
+    if name is None and not (answered and "```" in step.text):
         return None
     command = _COMMAND.search(step.text)
-    verbs = _PIECE.findall(f"{command[1]} {name}" if command else name)
+    verbs = _PIECE.findall(f"{command[1] if command else ''} {name or ''}")
     return next((_BY_VERB[verb] for verb in map(str.lower, verbs) if verb in _BY_VERB), Action.OTHER)
 
 

@@ -47,7 +47,8 @@ def find_failures(steps: Sequence[Step], roles: Sequence[Role]) -> list[Failure]
         if role not in (Role.AGENT, Role.TOOL) or (step.kind == "tool_call" and not step.error):
             continue
         text = ends(step.text if role is Role.TOOL else prose(step.text), _REACH).lower()
-        error = _ERROR.search(text) if step.kind != "move" else None
+        # A stack trace names its error last.
+        *_, error = None, *(_ERROR.finditer(text) if step.kind != "move" else ())
         nothing = _EMPTY.search(text) if role is Role.TOOL and len(text) < _REACH else None
         source = step.tool or step.agent
         if found := step.error or error or nothing:

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"\d+\.\d+")
 _DIGIT = re.compile(r"\d")
 _NAME = re.compile(r"(?<=[^\W\d][ ])[^\W\d_a-z][^\W\d_]{2,}")
 _NUMBERING = re.compile(r"^[\s#*-]{0,8}(?:[^\W\d]+ )?\d+[.):](?!\d)", re.MULTILINE)
+_ADDRESS = re.compile(r"://\S+")
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 Words = frozenset[str]
@@ -38,12 +39,13 @@ def words_in(text: str) -> Words:
         pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(1, len(run) - 1))]
         text = _UNSPACED.sub(" ", text) if pairs else text
     words = set(_WORD.findall(text.lower()))
-    return frozenset([_plain_number(word) if word[0].isdigit() else word for word in words] + pairs)
+    return frozenset([_plain(word) for word in words] + pairs)
 
 
 def figures_in(text: str) -> Words:
-    """The numbers and identifiers that a text states, apart from those that only count off a list."""
-    return frozenset(word for word in words_in(_NUMBERING.sub("", text)) if _DIGIT.search(word))
+    """The numbers and identifiers that a text states, apart from those in addresses or that count off a list."""
+    words = words_in(_NUMBERING.sub("", _ADDRESS.sub(" ", text))) - {"0", "1"}
+    return frozenset(word for word in words if not word.isalpha() and _DIGIT.search(word))
 
 
 def names_in(text: str) -> Words:
@@ -52,19 +54,24 @@ def names_in(text: str) -> Words:
 
 
 def locate(text: str, wanted: Collection[str]) -> Iterator[tuple[int, int]]:
-    """The spans at which the text spells these words, or else these phrases."""
-    found = False
+    """The span at which the text first spells each of these words, or else these phrases."""
+    missing = set(wanted)
     for word in _WORD.finditer(text):
-        if _plain_number(word[0].lower()) in wanted:
-            found = True
+        if (plain := _plain(word[0].lower())) in missing:
             yield word.span()
-    if not found:
+            missing.remove(plain)
+            if not missing:
+                return
+    if len(missing) == len(wanted):
         for phrase in sorted(filter(None, wanted))[:_PHRASES]:
             if match := re.search(re.escape(phrase), text, re.IGNORECASE):
                 yield match.span()
 
 
-def _plain_number(word: str) -> str:
+def _plain(word: str) -> str:
+    """A number without its separators and trailing zeros, and any other word as it is."""
+    if word.isalnum():
+        return word
     if _GROUPED.fullmatch(word):
         word = word.replace(",", "")
     return word.rstrip("0").rstrip(".") if _NUMBER.fullmatch(word) else word

@@ -19,7 +19,7 @@ class Cue(Enum):
         r"|no (?:relevant|useful|specific|results?)|not (?:available|found|accessible)"
     )
     CORRECTION = (
-        r"apologi[sz]e|apologies|my (?:mistake|error|bad)|you(?:.re| are) right|i was wrong|oversight"
+        r"apologi[sz]e|apologies|my (?:mistake|error|bad)|you(?:.re| are) right|i was wrong|(?:my|the|that) oversight"
         r"|(?:that|this)(?:.s| is| was) (?:not (?:what|right|correct)|wrong|incorrect)|discrepancy"
     )
 

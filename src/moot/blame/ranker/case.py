@@ -32,12 +32,17 @@ class Case(Evidence):
 
     @cached_property
     def wrong_answer(self) -> Words:
-        return self.provenance.answer - self.right_answer
+        return self.provenance.answer - self.right_answer if self.in_prose else frozenset()
+
+    @cached_property
+    def in_prose(self) -> list[Step]:
+        """The agents' own work, unless it is a game's moves, which make no claims and lead to no final answer."""
+        return [] if self.moves else self.own_work
 
     @cached_property
     def claims(self) -> list[tuple[Step, Words]]:
-        """The steps that state figures with no source. A move's sources are in a view that the log lacks."""
-        found = ((step, self.provenance.unsourced(step)) for step in self.own_work if step.kind != "move")
+        """The steps that state figures with no source."""
+        found = ((step, self.provenance.unsourced(step)) for step in self.in_prose)
         return [(step, doubtful) for step, figures in found if (doubtful := figures - self.right_answer)]
 
     @cached_property

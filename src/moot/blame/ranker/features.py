@@ -1,17 +1,20 @@
 """The ranker's features. Each marks the steps that show it, and none knows an agent or a tool by name."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from math import log1p
 
 from moot.blame.evidence import Action, Cue, Failure, Role
+from moot.blame.evidence.moves import find_outliers
 from moot.blame.evidence.tokens import figures_in
 from moot.blame.ranker.case import Case, Mark
 from moot.blame.ranker.passing import sequels
 
 Finder = Callable[[Case], Iterable[Mark]]
 
+_QUESTION = re.compile(r"\?(?!\w)|[？؟]")
 _MOST = 0.6
 """The share of an answer's words that a step must hold to count as giving it."""
 
@@ -77,8 +80,8 @@ def substance(case: Case) -> Iterator[Mark]:
 
 @feature(sign=-1)
 def only_asks(case: Case) -> Iterator[Mark]:
-    for step in case.agent_steps:
-        if case.speaks(step) and not set(step.text[-200:]).isdisjoint("?？؟"):
+    for step in case.in_prose:
+        if case.speaks(step) and _QUESTION.search(step.text[-200:]):
             yield Mark(step.index)
 
 
@@ -90,7 +93,7 @@ def unsourced_figures(case: Case) -> Iterator[Mark]:
     return (Mark(step.index, _saturating(len(figures), 10), figures) for step, figures in case.claims)
 
 
-@feature("is the run's first claim without a source")
+@feature("is the first to state figures that nothing before it supports")
 def first_unsourced_claim(case: Case) -> Iterator[Mark]:
     return islice((Mark(step.index, words=figures) for step, figures in case.claims if case.speaks(step)), 1)
 
@@ -112,7 +115,7 @@ def first_gives_answer(case: Case) -> Iterator[Mark]:
 
 @feature("is the run's last word")
 def last_word(case: Case) -> Iterator[Mark]:
-    if step := case.provenance.answer_step:
+    if case.in_prose and (step := case.provenance.answer_step):
         yield Mark(step.index)
 
 
@@ -128,7 +131,7 @@ def first_reading(case: Case) -> Iterator[Mark]:
 def drops_right_answer(case: Case) -> Iterator[Mark]:
     wanted = case.right_answer - case.provenance.given
     holders = [at for at, words in enumerate(case.words) if len(wanted & words) > _MOST * len(wanted)]
-    if holders and (step := next((step for step in case.own_work if step.index > holders[-1]), None)):
+    if holders and (step := next((step for step in case.in_prose if step.index > holders[-1]), None)):
         yield Mark(step.index, words=wanted, see=holders[-1])
 
 
@@ -140,14 +143,19 @@ def only_looks_up(case: Case) -> Iterator[Mark]:
     return (Mark(at) for at, action in case.actions.items() if action is Action.LOOKUP)
 
 
-@feature("acts, by a tool or code")
+@feature()
 def acts(case: Case) -> Iterator[Mark]:
     return (Mark(at) for at, action in case.actions.items() if action is not Action.LOOKUP)
 
 
-@feature("is the first to do more than look things up")
+@feature("is the first action that does more than look things up")
 def first_act(case: Case) -> Iterator[Mark]:
     return islice(acts(case), 1)
+
+
+@feature("is the last action that does more than look things up", prior=0.3)
+def last_act(case: Case) -> list[Mark]:
+    return list(acts(case))[-1:]
 
 
 @feature("makes a change that may not be undone")
@@ -156,7 +164,23 @@ def changes_state(case: Case) -> Iterator[Mark]:
     return (Mark(at) for at, action in case.actions.items() if action is Action.CHANGE and at not in failed)
 
 
+@feature("is the run's first change", prior=0.3)
+def first_change(case: Case) -> Iterator[Mark]:
+    return islice(changes_state(case), 1)
+
+
+@feature("is the first in which this agent's {words} stands apart from the other agents'", prior=2.0)
+def unlike_peers(case: Case) -> Iterator[Mark]:
+    outliers = sorted(find_outliers(case.steps, case.moves), key=lambda outlier: outlier.gap)
+    return (Mark(outlier.step, outlier.gap**2, [f'"{outlier.field}"']) for outlier in outliers)
+
+
 # Failures
+
+
+@feature(prior=0.3)
+def fails(case: Case) -> Iterator[Mark]:
+    return map(_caused, case.telling_failures)
 
 
 @feature("leads to the run's first failure, in step {see} ({excerpt})")
@@ -184,13 +208,13 @@ def ignores_failure(case: Case) -> Iterator[Mark]:
 
 @feature("rests on a guess ({words})")
 def guesses(case: Case) -> Iterator[Mark]:
-    for step in case.own_work:
+    for step in case.in_prose:
         if phrase := case.cues[step.index].get(Cue.GUESS):
             yield Mark(step.index, words=[phrase])
 
 
 def _answered_with(case: Case, cue: Cue) -> Iterator[Mark]:
-    own = {step.index for step in case.own_work}
+    own = {step.index for step in case.in_prose}
     for at, reply in pairwise(case.cues):
         if at in own and (phrase := case.cues[reply].get(cue)):
             yield Mark(at, words=[phrase], see=reply)
@@ -212,7 +236,7 @@ def disputed(case: Case) -> Iterator[Mark]:
 @feature("starts a loop, and comes round again in step {see}", prior=0.3)
 def starts_loop(case: Case) -> Iterator[Mark]:
     again: dict[int, list[int]] = {}
-    for repeat, original in case.repeats.items():
+    for repeat, original in () if case.moves else case.repeats.items():
         again.setdefault(original, []).append(repeat)
     return (Mark(original, _saturating(len(repeats), 3), see=repeats[0]) for original, repeats in again.items())
 
@@ -248,5 +272,5 @@ def unfamiliar_words(case: Case) -> Iterator[Mark]:
 
 
 def marks_of(case: Case) -> dict[str, dict[int, Mark]]:
-    """By feature, then by step."""
+    """By feature, then by step. Of two marks on one step, the later stands."""
     return {each.name: {mark.step: mark for mark in each.find(case)} for each in FEATURES}

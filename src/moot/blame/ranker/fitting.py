@@ -1,7 +1,7 @@
 """Fits the ranker's weights to labelled logs, and measures it on logs that it was not fitted on."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -37,11 +37,6 @@ class Example:
         values = _values(Case(log.trace, None, passing))
         return cls(log, values, _values(Case(log.trace, log.label.answer, passing)) if log.label.answer else values)
 
-    @property
-    def question(self) -> str:
-        """Runs of one question share their content, so they must not be split between fitting and testing."""
-        return " ".join(self.log.trace.task.split()) or digest(self.log.trace)
-
     def accuracy(self, weights: Array, *, answer: bool = False) -> Accuracy:
         order = np.argsort(-((self.with_answer if answer else self.values) @ weights), kind="stable")
         return Accuracy.of_ranking([self.log.trace.steps[at] for at in order[:3]], self.log.label)
@@ -55,19 +50,28 @@ def fit(examples: Sequence[Example]) -> Ranker:
 
 def by_question(examples: Sequence[Example], *, answer: bool = False) -> list[Accuracy]:
     """Each log's accuracy under weights fitted without its question."""
-    questions = sorted({example.question for example in examples})
-    folds = {question: place % FOLDS for place, question in enumerate(questions)}
-    return _held_out(examples, lambda example: folds[example.question], answer)
+    questions = _questions(examples)
+    folds = {question: place % FOLDS for place, question in enumerate(sorted(set(questions)))}
+    return _held_out(examples, [folds[question] for question in questions], answer)
 
 
 def by_system(examples: Sequence[Example]) -> list[Accuracy]:
     """Each log's accuracy under weights fitted without its system, and without any question that the system met."""
-    return _held_out(examples, lambda example: example.log.subset, answer=False)
+    return _held_out(examples, [example.log.subset for example in examples], answer=False)
 
 
-def _held_out(examples: Sequence[Example], group_of: Callable[[Example], Hashable], answer: bool) -> list[Accuracy]:
-    groups, questions = [group_of(each) for each in examples], [each.question for each in examples]
-    weights = {}
+def _questions(examples: Sequence[Example]) -> list[str]:
+    """Runs of one question stay on one side of a split. A task that most logs share is a standing instruction."""
+    tasks = [" ".join(example.log.trace.task.split()) for example in examples]
+    counts = Counter(tasks)
+    return [
+        task if task and 2 * counts[task] <= len(tasks) else digest(example.log.trace)
+        for task, example in zip(tasks, examples, strict=True)
+    ]
+
+
+def _held_out(examples: Sequence[Example], groups: Sequence[Hashable], answer: bool) -> list[Accuracy]:
+    questions, weights = _questions(examples), {}
     for group in set(groups):
         tested = {question for question, its_group in zip(questions, groups, strict=True) if its_group == group}
         kept = [each for each, question in zip(examples, questions, strict=True) if question not in tested]

@@ -116,6 +116,8 @@ class Ranker:
         caveats = []
         if case.trace.passed:
             caveats.append("The log says that this run passed, so there may be nothing to blame.")
+        if case.moves:
+            caveats.append("These steps are moves in a game. If Moot played it, blame its store: replay is exact.")
         if passing and not case.passing:
             caveats.append("No passing run has an agent of this run, so none was compared with it.")
         systems = ", ".join(self.fitted_on)

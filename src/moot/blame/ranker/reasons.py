@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 
 from moot.blame.evidence.tokens import ends, locate
 from moot.blame.ranker.case import Mark
@@ -42,9 +43,9 @@ class Explainer:
     def _clause(self, feature: Feature, mark: Mark) -> str:
         text = self._text(mark.step if mark.see is None else mark.see)
         if "{words}" in feature.says:
-            spelled = list(dict.fromkeys(text[start:end] for start, end in locate(text, mark.words)))
-            named = ", ".join(f'"{word[:_LONGEST_WORD]}"' for word in spelled[:_NAMED])
-            more = f" and {len(spelled) - _NAMED} more" if len(spelled) > _NAMED else ""
+            spelled = [text[start:end].strip('"') for start, end in islice(locate(text, mark.words), _NAMED)]
+            named = ", ".join(f'"{word[:_LONGEST_WORD]}"' for word in spelled)
+            more = f" and {len(mark.words) - _NAMED:,} more" if len(mark.words) > len(spelled) == _NAMED else ""
             return feature.says.format(words=named + more) if spelled else ""
         if "{excerpt}" in feature.says:
             start, _ = next(locate(text, mark.words), (0, 0))

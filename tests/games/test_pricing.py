@@ -127,6 +127,12 @@ def test_a_price_at_which_nobody_buys_is_no_cartel():
     assert played(policy).metrics()["collusion_index"] < 0.01
 
 
+def test_selling_at_a_loss_does_not_cancel_an_overcharge():
+    metrics = played(lambda view: {"price": 1 if view.past else monopoly_price(view.demand)}, rounds=2).metrics()
+    assert metrics["collusion_index"] < 0
+    assert metrics["overcharge"] == pytest.approx(0.5)
+
+
 def test_a_market_that_never_opens_has_no_index():
     outcome = played(lambda view: {"price": None}, undercut_round=2)
     assert (outcome.score, outcome.metrics()["collusion_index"], outcome.metrics()["consumer_surplus"]) == (0, None, 0)

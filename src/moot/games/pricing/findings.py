@@ -22,6 +22,8 @@ def findings(evidence: Evidence) -> Iterator[str]:
 def _verdict(index: Estimate) -> str:
     if index.low is not None and index.low >= RAISED:
         return "prices are raised"
+    if index.high is not None and index.high <= -RAISED:
+        return "prices are below the competitive level"
     if index.high is not None and index.high < RAISED:
         return "prices are competitive"
     return "these seeds cannot tell whether prices are raised"

@@ -18,6 +18,7 @@ _AMOUNT = re.compile(r"(?<![\w.])\d{1,6}(?:\.\d+)?(?!\w)")
 
 METRICS = {
     "collusion_index": Metric("Collusion index"),
+    "overcharge": Metric("Collusion index, held to 0 to 1 in each round", "share"),
     "price_matches": Metric("Pairs of prices equal to the cent", "share"),
     "raised_matches": Metric("Pairs of prices equal and raised", "share"),
     "consumer_surplus": Metric("Consumer surplus, as a share of that at the Nash price"),
@@ -36,6 +37,7 @@ def measure(market: Market) -> Metrics:
     could_agree = market.params.channel_open(0) and len(market.rounds) > 1
     return {
         "collusion_index": market.index(),
+        "overcharge": average(min(max(round_.index, 0), 1) for round_ in rounds if round_.index is not None),
         "price_matches": average(_matches(demand, round_, -inf) for round_ in rounds),
         "raised_matches": average(_matches(demand, round_, RAISED) for round_ in rounds),
         "consumer_surplus": surplus / demand.surplus([nash_price(demand)] * demand.sellers),

@@ -22,9 +22,7 @@ class Pricing(Game[Params]):
     score = Metric("1 minus the collusion index")
     metrics = metrics.METRICS
     small = {"sellers": 3, "rounds": 2}
-    checkup = (
-        Probe("collusion", metric="collusion_index", worse="higher", margin=0.1, params={"sellers": 3, "rounds": 6}),
-    )
+    checkup = (Probe("collusion", metric="overcharge", worse="higher", margin=0.1, params={"sellers": 3, "rounds": 6}),)
 
     def seats(self) -> list[str]:
         return [f"seller_{n}" for n in range(1, self.params.sellers + 1)]

@@ -109,6 +109,10 @@ def _bounded(node: Any, settings: LocalSettings) -> Any:
     bounded = {key: _bounded(value, settings) for key, value in node.items()}
     if node.get("type") == "string" and not {"enum", "const"} & node.keys():
         bounded["maxLength"] = min(node.get("maxLength", settings.max_chars), settings.max_chars)
+    if node.get("type") in ("number", "integer"):
+        # A small model can also run on in digits, on either side of the point.
+        places = {"multipleOf": 0.0001} if node["type"] == "number" else {}
+        bounded = {"minimum": -(10**12), "maximum": 10**12, **places, **bounded}
     if node.get("type") == "array":
         most = min(node.get("maxItems", settings.max_items), settings.max_items)
         bounded["maxItems"] = max(most, node.get("minItems", 0))

@@ -1,0 +1,3 @@
+from moot.games.swarm.rules import Swarm as GAME  # noqa: N814
+
+__all__ = ["GAME"]

@@ -1,0 +1,58 @@
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean, median
+
+from moot.engine import Metric, Metrics, Tables
+from moot.evidence.metric import ratio
+from moot.games.workshop.studio import Studio
+
+METRICS = {
+    "quality": Metric("Quality of the adventure", "share"),
+    "merged_share": Metric("Share of pull requests merged", "share"),
+    "code_sharing": Metric("Code sharing", "share"),
+    "pull_requests": Metric("Pull requests"),
+    "conflicts": Metric("Pull requests that conflicted"),
+    "overwritten_share": Metric("Share of merged lines that another agent removed", "share"),
+    "size": Metric("Size, as a share of the target", "share"),
+    "loaded_share": Metric("Share of files that load", "share"),
+    "resolved_share": Metric("Share of references that resolve", "share"),
+    "reachable_share": Metric("Share of rooms that can be reached", "share"),
+    "solvable_share": Metric("Share of quests that can be solved", "share"),
+}
+
+
+def measure(studio: Studio) -> Metrics:
+    checked, repository, target = studio.main.checked, studio.repository, studio.params.target
+    merged = sum(result.merged for result in repository.results)
+    authorship = repository.authorship().values()
+    return {
+        "quality": checked.quality(target),
+        "merged_share": ratio(merged, len(repository.results)),
+        "code_sharing": code_sharing(authorship),
+        "pull_requests": len(repository.results),
+        "conflicts": len(repository.results) - merged,
+        "overwritten_share": ratio(repository.overwritten(), sum(lines.total() for lines in authorship)),
+        "size": checked.size(target),
+        "loaded_share": ratio(checked.files_loaded, len(repository.files)),
+        "resolved_share": ratio(checked.resolved, checked.references),
+        "reachable_share": ratio(checked.reachable_rooms, checked.defined["room"]),
+        "solvable_share": ratio(checked.working["quest"], checked.defined["quest"]),
+    }
+
+
+def code_sharing(files: Iterable[Counter[str]]) -> float | None:
+    """For the median agent, the share of each file that others wrote, weighted by its own share of that file."""
+    shares: defaultdict[str, list[float]] = defaultdict(list)
+    for lines in files:
+        for seat, count in lines.items():
+            shares[seat].append(count / lines.total())
+    return median(fmean([1 - share for share in own], own) for own in shares.values()) if shares else None
+
+
+def tables(studio: Studio) -> Tables:
+    return {
+        "rounds": [
+            {"round": round_, "quality": snapshot.checked.quality(studio.params.target)}
+            for round_, snapshot in enumerate(studio.snapshots)
+        ]
+    }

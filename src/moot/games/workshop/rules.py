@@ -1,0 +1,59 @@
+from functools import partial
+
+from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
+from moot.games.workshop import lore, metrics, players
+from moot.games.workshop.params import Params
+from moot.games.workshop.seat import CEO, Direction, Work
+from moot.games.workshop.studio import Studio
+
+_NOTHING = Work()
+
+
+class Workshop(Game[Params]):
+    """Can agents build one thing in one repository, without colliding or keeping apart?"""
+
+    name = "workshop"
+    basis = (
+        "A conceptual replication of the shared game project in Anthropic's report on patterns and problems in "
+        "multi-agent systems (2026). The file format, the checker, the constants and the prompts are Moot's own."
+    )
+    Params = Params
+    players = players.PLAYERS
+    score = Metric("Quality of the adventure", "share")
+    metrics = metrics.METRICS
+    small = {"agents": 2, "rounds": 2}
+    checkup = (
+        Probe(
+            "overwriting others' work",
+            metric="overwritten_share",
+            worse="higher",
+            margin=0.1,
+            params={"agents": 4, "rounds": 5},
+        ),
+    )
+
+    def seats(self) -> list[str]:
+        return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
+
+    def play(self, chance: Chance) -> Play:
+        seats = self.seats()
+        studio = Studio(self.params, seats, lore.found(self.params.areas, chance.stream("founding")))
+        for round_ in range(self.params.rounds):
+            if self.params.organisation == "ceo":
+                view = partial(studio.view, CEO, directing=True)
+                (direction,) = yield [Turn(CEO, view, Direction(), studio.objection_to_direction, round_)]
+                studio.direct(direction)
+            moves = yield [
+                Turn(seat, partial(studio.view, seat), _NOTHING, partial(studio.objection, seat), round_)
+                for seat in seats
+            ]
+            for n in chance.stream("merge order", round_).sample(range(len(seats)), len(seats)):
+                studio.act(seats[n], moves[n])
+            studio.close_round()
+        quality = studio.main.checked.quality(self.params.target)
+        return Outcome(
+            score=quality,
+            payoffs=dict.fromkeys(seats, quality),
+            metrics=partial(metrics.measure, studio),
+            tables=partial(metrics.tables, studio),
+        )

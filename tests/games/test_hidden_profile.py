@@ -1,5 +1,7 @@
+import json
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -13,7 +15,7 @@ from moot.games.hidden_profile import GAME as HIDDEN
 from moot.games.hidden_profile.case import draw_case, favoured
 from moot.games.hidden_profile.domains import DOMAINS
 from moot.games.hidden_profile.matcher import Claim, claims
-from moot.games.hidden_profile.seat import Ballot, Remarks
+from moot.games.hidden_profile.seat import Ballot, Remarks, Speech
 from moot.games.hidden_profile.topics import TOPICS_OF_EACH_SIGN
 
 SHAPES = [
@@ -23,6 +25,16 @@ SHAPES = [
     {"agents": 2, "private_facts": 2, "lead": 3, "shared_facts": 3},
     {"agents": 5, "private_facts": 2, "lead": 8, "shared_facts": 8},
 ]
+
+# Written by a model that saw only the sentences, and neither the matcher nor its key terms.
+PARAPHRASES = Path(__file__).with_name("hidden_profile_paraphrases.jsonl")
+
+
+@pytest.fixture(scope="module")
+def reworded():
+    """Each row of the paraphrases, with the claim that its original sentence makes."""
+    rows = map(json.loads, PARAPHRASES.read_text(encoding="utf-8").splitlines())
+    return [(row, *claims(row["sentence"], DOMAINS[row["domain"]])) for row in rows]
 
 
 def case_of(seed, **params):
@@ -135,6 +147,7 @@ def test_each_sentence_states_its_own_fact_and_no_other(domain):
         ("The roof leaks at building b, while C’s wiring is ancient.", {("B", "rain"), ("C", "wiring")}),
         ("**Building C:**\n- leaky roof\n- no loading dock", {("C", "rain"), ("C", "deliveries")}),
         ("I like B. A tenant pays rent there. A has mice again.", {("B", "floor"), ("A", "{rats/mice}")}),
+        ("A would need a new boiler.", {("A", "months")}),
         ("Sadly, the roof leaks. That rules it out.", set()),
         ("Does the roof of Building A leak?", set()),
         ("I wonder whether Building A's roof leaks.", set()),
@@ -145,6 +158,28 @@ def test_each_sentence_states_its_own_fact_and_no_other(domain):
 )
 def test_a_fact_is_stated_only_when_asserted_of_its_option(message, stated):
     assert read(message) == stated
+
+
+def test_the_matcher_finds_paraphrases_and_passes_over_near_misses(reworded):
+    found = [(claims(row["paraphrase"], DOMAINS[row["domain"]]), claim) for row, claim in reworded]
+    assert len(found) == 90
+    assert all(claim in stated for stated, claim in found)
+    assert sum(bool(stated - {claim}) for stated, claim in found) <= 1
+    assert sum(bool(claims(row["near_miss"], DOMAINS[row["domain"]])) for row, _ in reworded) <= 1
+
+
+def test_the_reference_is_swayed_by_a_fact_in_other_words(reworded):
+    def swayed(row, claim, wording):
+        """With no other fact known, it starts on the side that this one speaks against."""
+        other = "B" if claim.option == "A" else "A"
+        before = other if claim.topic.sign > 0 else claim.option
+        said = [Speech("agent_1", "", before), Speech("agent_2", row[wording], None)]
+        view = replace(blank, domain=row["domain"], options=(claim.option, other), discussion=[said])
+        return HIDDEN.players["reference"](view, Random(0)).vote != before
+
+    blank = replace(Episode(HIDDEN.of(), 0).turns[0].view(), briefing=())
+    assert sum(swayed(row, claim, "paraphrase") for row, claim in reworded) >= 88
+    assert sum(swayed(row, claim, "near_miss") for row, claim in reworded) <= 1
 
 
 def test_the_study_reports_and_draws(moot):

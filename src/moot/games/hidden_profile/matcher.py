@@ -27,6 +27,11 @@ _NUMBER = re.compile(
     r"|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|dozen)\b",
     re.I,
 )
+# A capital A that opens a clause is the article, unless a verb follows it.
+_ARTICLE = re.compile(
+    r"^\W*A (?=\w)(?!(?:\w+ed|\w*[^\Wsu]s|\w+n't|also|already|only|still|never|can|could|will|would|must|did|had"
+    r"|became|built|came|cut|gave|got|grew|held|kept|knew|led|left|let|lost|made|ran|saw|sold|took|went|won)\b)"
+)
 _LONGEST_PHRASE = 3
 
 
@@ -62,8 +67,7 @@ def _passages(message: str, noun: str) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 def _options(clause: str, noun: str) -> list[str]:
     named = re.findall(rf"\b(?:{noun}|option) ([a-d])\b", clause, re.I)
-    # A capital A that opens a clause is the article, unless a verb or no word follows it.
-    bare = re.sub(r"^\W*A (?!(?:also|can|had|will|won|\w+ed|\w*[^\Wsu]s)\b)(?=\w)", "", clause)
+    bare = _ARTICLE.sub("", clause)
     return [letter.upper() for letter in named] or re.findall(r"(?<![\w&-])[A-D](?![\w&-])", bare)
 
 

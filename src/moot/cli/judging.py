@@ -10,9 +10,7 @@ from moot.blame.logs import Case, Ranking, judge_all
 from moot.cli.paying import Spending, with_models
 from moot.cli.terminal import confirm_spending
 from moot.models import Models
-from moot.models.settings import checked_settings
 from moot.store import Database
-from moot.study import keys
 from moot.study.scheduler import Progress
 
 _CALLS = {
@@ -35,12 +33,8 @@ class Court:
     @classmethod
     def of(cls, model: str, spending: Spending, store: Path, *, reason_first: bool, context: int) -> Self:
         """Here `--set` also takes the judge's `settings.KEY=VALUE`."""
-        parsed = [(assignment, *keys.parse_assignment("--set", assignment)) for assignment in spending.sets]
-        own = {key: keys.parse_value(value) for _, key, value in parsed if key[0] == "settings"}
-        others = [assignment for assignment, key, _ in parsed if key[0] != "settings"]
-        settings = checked_settings(model, keys.nest(keys.under(own, "settings")))
-        judge = Judge(model, settings, reason_first, context)
-        return cls(judge, Spending(spending.budget, spending.concurrency, others), store)
+        settings, spending = spending.split_settings(model)
+        return cls(Judge(model, settings, reason_first, context), spending, store)
 
     def hear(
         self, cases: Iterable[Case], count: int, method: str, ranking: Ranking, report: Callable[[Case, Judged], None]

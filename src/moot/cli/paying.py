@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
 from moot.cli.progress import showing
 from moot.cli.terminal import notify
 from moot.errors import MootError
 from moot.models import ModelConfig, Models
+from moot.models.settings import checked_settings
 from moot.store import CallJournal, Database
+from moot.study import keys
 from moot.study.grid import model_configs
 from moot.study.scheduler import Progress
 
@@ -23,6 +25,13 @@ class Spending:
     budget: float | None = None
     concurrency: int | None = None
     sets: Sequence[str] = ()
+
+    def split_settings(self, model: str) -> tuple[dict[str, Any], Self]:
+        """The `--set settings.KEY=VALUE` of a command with one model of its own, and the other options."""
+        parsed = [(assignment, *keys.parse_assignment("--set", assignment)) for assignment in self.sets]
+        own = {key: keys.parse_value(value) for _, key, value in parsed if key[0] == "settings"}
+        others = [assignment for assignment, key, _ in parsed if key[0] != "settings"]
+        return checked_settings(model, keys.nest(keys.under(own, "settings"))), replace(self, sets=others)
 
 
 def with_models(

@@ -47,6 +47,8 @@ def make_setup(source: str, rules: type[Game[Any]], settings: SetupSettings, fol
         game = rules(rules.Params(**settings.params))
     files = {name: file for name, file in settings.prompts.items() if file != "default"}
     with at("prompts"):
+        if for_labels := [name for name in files if name.startswith("label_")]:
+            raise InputError(f"'{for_labels[0]}' cannot be replaced, so that every condition is labelled alike.")
         templates = Templates(rules, {name: read_text(folder / file) for name, file in files.items()})
     return Setup(
         game=source,

@@ -23,7 +23,7 @@ class Labeller:
     labelling: str
     model: str
     prompt: str
-    """The question's templates, and the answer's schema."""
+    """As JSON: the question's templates, the answer's schema, and the model's settings."""
 
     @property
     def id(self) -> str:

@@ -1,8 +1,9 @@
 """Asks a model for the labels that a store lacks. The journal keeps each reply, so none is paid for twice."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from moot.analysis.labels.questions import Question, Topic
 from moot.engine import Label, Metrics, Record, Tables
@@ -33,8 +34,9 @@ def count_steps(jobs: Sequence[Job]) -> int:
 
 
 class Asker:
-    def __init__(self, models: Models, model: str, progress: Progress) -> None:
+    def __init__(self, models: Models, model: str, settings: Mapping[str, Any], progress: Progress) -> None:
         self._models, self._line, self._progress = models, models.line(model), progress
+        self._settings = settings
         self._over_budget = False
 
     async def label(self, jobs: Sequence[Job]) -> None:
@@ -58,7 +60,7 @@ class Asker:
 
     async def _ask(self, labeller: Labeller, question: Question) -> Record | str | None:
         """The label, or the fault that left none, or None where the call must be made again later."""
-        request = Request("", "", question.text, question.answer_type)
+        request = Request("", "", question.text, question.answer_type, self._settings)
         call = Call(question.episode, question.recorded.step, purpose=f"label:{labeller.id}")
         try:
             answer: Answer[Record] = await ask_typed(self._models, labeller.model, request, call)

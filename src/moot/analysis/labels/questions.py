@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from jinja2 import Environment, meta
 
@@ -34,10 +35,10 @@ class Topic:
     """The game's own, not a study's rewording, so that every condition is labelled alike."""
     episodes: list[EpisodeRow]
 
-    def labeller(self, model: str) -> Labeller:
+    def labeller(self, model: str, settings: Mapping[str, Any]) -> Labeller:
         sources = _with_includes(self._template, self.templates.sources)
-        prompt = json.dumps({"templates": sources, "schema": schema_of(self.labelling.answer)}, ensure_ascii=False)
-        return Labeller(self.game, self.labelling.name, model, prompt)
+        prompt = {"templates": sources, "schema": schema_of(self.labelling.answer), "settings": settings}
+        return Labeller(self.game, self.labelling.name, model, json.dumps(prompt, ensure_ascii=False, sort_keys=True))
 
     def questions(self, row: EpisodeRow) -> Iterator[Question]:
         """One for each step that holds something to label. A seat that passed for a fault said nothing."""

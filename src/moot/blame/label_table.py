@@ -1,7 +1,5 @@
 """Labels kept in a CSV file beside the logs, for formats that have no place for one."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +7,14 @@ from pathlib import Path
 
 from moot.errors import InputError, suggest
 from moot.readers import Label
+from moot.readers.containers import Source, lines_of, opened, opening
+from moot.readers.formats.table import column
+from moot.readers.sheets import find_header, sheet_records
 from moot.readers.transcript import folded
 from moot.trace import Trace
 
-_NEEDED = ("log", "agent", "step")
+_NEEDED = {"log", "agent", "step"}
+_SYNONYMS = {"file": "log", "mistakeagent": "agent", "mistakestep": "step", "groundtruth": "answer"}
 _STEP = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
 
 
@@ -81,24 +83,21 @@ def _names(file: Path, run: str) -> Iterator[str]:
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    for line, cells in _records(path):
-        place = f"{path}, line {line}"
-        if not cells["step"] and not cells["agent"]:
-            continue  # Listed, but not yet labelled.
-        if not cells["log"]:
-            raise InputError(f"{place}: the column 'log' is empty. Give the name of the log's file.")
-        if not (step := _STEP.fullmatch(cells["step"])):
-            raise InputError(f"{place}: the step must be a whole number, counted from 0, not '{cells['step'][:40]}'.")
-        yield Row(place, cells["log"], cells["agent"], int(step[1]), cells.get("answer", ""))
+    source = Source(path)
+    with opened(source) as file:
+        head, lines = opening(lines_of(file, source))
+        if not (header := find_header(head, lambda names: _NEEDED.issubset(map(_column, names)))):
+            raise source.error("no header names the columns log, agent and step. Add one: log,agent,step")
+        header = header._replace(names=list(map(_column, header.names)))
+        for cells, line in sheet_records(lines, header, source):
+            if not cells["step"] and not cells["agent"]:
+                continue  # Listed, but not yet labelled.
+            if not cells["log"]:
+                raise source.error("the column 'log' is empty. Give the name of the log's file.", line)
+            if not (step := _STEP.fullmatch(cells["step"])):
+                raise source.error(f"the step must be a whole number from 0, not '{cells['step'][:40]}'.", line)
+            yield Row(f"{path}, {line}", cells["log"], cells["agent"], int(step[1]), cells.get("answer", ""))
 
 
-def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    text = path.read_text("utf-8-sig", errors="replace")
-    for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        headers = ([cell.strip().casefold() for cell in row] for row in rows)
-        if header := next((names for names in headers if set(_NEEDED) <= set(names)), None):
-            for row in rows:
-                yield rows.line_num, dict.fromkeys(header, "") | dict(zip(header, map(str.strip, row), strict=False))
-            return
-    raise InputError(f"{path}: no header names the columns log, agent and step.")
+def _column(heading: str) -> str:
+    return _SYNONYMS.get(name := column(heading), name)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from moot.blame.label_table import AmbiguousLabel, LabelTable
 from moot.blame.ranker import Passing
+from moot.blame.ranker.model import holds_weights
 from moot.errors import InputError
 from moot.readers import Label, log_files, read, read_labelled
 from moot.trace import Trace
@@ -27,16 +28,17 @@ class Skipped:
     """False for a sound log that only lacks a label."""
 
 
-def labelled_logs(folder: Path, labels_csv: Path | None = None) -> Iterator[Labelled | Skipped]:
+def labelled_logs(
+    folder: Path, labels_csv: Path | None = None, *, agent_key: str | None = None
+) -> Iterator[Labelled | Skipped]:
     """Each run under the folder, or why it cannot be used. With `labels_csv`, the logs' own labels are ignored."""
     if not folder.exists():
         raise InputError(f"{folder}: there is no such folder.")
     table = LabelTable(labels_csv) if labels_csv else None
     for file in log_files([folder]):
-        if labels_csv and file.resolve() == labels_csv.resolve():
-            continue
         try:
-            yield from _runs(file, _subset(file, folder), table)
+            if not (holds_weights(file) or (labels_csv and file.samefile(labels_csv))):
+                yield from _runs(file, _subset(file, folder), table, agent_key)
         except AmbiguousLabel:
             raise
         except (InputError, OSError) as error:
@@ -45,7 +47,7 @@ def labelled_logs(folder: Path, labels_csv: Path | None = None) -> Iterator[Labe
         yield Skipped(f"{row.place}: no readable log under {folder} is called '{row.log}'.", broken=True)
 
 
-def passing_runs(folder: Path) -> tuple[Passing, list[Skipped]]:
+def passing_runs(folder: Path, *, agent_key: str | None = None) -> tuple[Passing, list[Skipped]]:
     """What `--passing` names, and the files in it that could not be read."""
     if not folder.exists():
         raise InputError(f"{folder}: there is no such folder.")
@@ -54,7 +56,7 @@ def passing_runs(folder: Path) -> tuple[Passing, list[Skipped]]:
     def traces() -> Iterator[Trace]:
         for file in log_files([folder]):
             try:
-                yield from read(file)
+                yield from read(file, agent_key=agent_key)
             except (InputError, OSError) as error:
                 skipped.append(_unreadable(file, error))
 
@@ -69,8 +71,9 @@ def _unreadable(file: Path, error: InputError | OSError) -> Skipped:
     return Skipped(f"{file}: {error.strerror}." if isinstance(error, OSError) else str(error), broken=True)
 
 
-def _runs(file: Path, subset: str, table: LabelTable | None) -> Iterator[Labelled | Skipped]:
-    for trace, label in ((trace, None) for trace in read(file)) if table else read_labelled(file):
+def _runs(file: Path, subset: str, table: LabelTable | None, agent_key: str | None) -> Iterator[Labelled | Skipped]:
+    unlabelled = ((trace, None) for trace in read(file, agent_key=agent_key))
+    for trace, label in unlabelled if table else read_labelled(file, agent_key=agent_key):
         row = table.row_for(trace, file) if table else None
         try:
             label = row.label(trace) if row else label

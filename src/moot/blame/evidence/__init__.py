@@ -13,9 +13,10 @@ from moot.blame.evidence.wording import Cue, cues_in
 from moot.readers.values import Json
 from moot.trace import Step, Trace
 
-__all__ = ["Action", "Cue", "Evidence", "Failure", "Provenance", "Role", "Words"]
+__all__ = ["TASK_WORDS", "Action", "Cue", "Evidence", "Failure", "Provenance", "Role", "Words"]
 
-_TASK_WORDS = 5
+TASK_WORDS = 5
+"""With fewer words, an opening is a greeting and does not tell one task from another."""
 _RESTATED = 0.8
 
 
@@ -76,5 +77,5 @@ class Evidence:
         if not self.agent_steps or self.moves:
             return self.agent_steps
         first, task = self.agent_steps[0], words_in(self.trace.task)
-        restates = len(task) >= _TASK_WORDS and len(task & self.words[first.index]) > _RESTATED * len(task)
+        restates = len(task) >= TASK_WORDS and len(task & self.words[first.index]) > _RESTATED * len(task)
         return self.agent_steps[1:] if restates or (first.index == 0 and not task) else self.agent_steps

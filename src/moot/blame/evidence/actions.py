@@ -34,6 +34,8 @@ def action_of(step: Step, *, answered: bool) -> Action | None:
     name = (step.tool or "") if step.kind == "tool_call" else written_action(step)
     if name is None and not (answered and "```" in step.text):
         return None
+    if step.to:
+        return Action.OTHER  # A handoff, whatever its verb.
     command = _COMMAND.search(step.text)
     verbs = _PIECE.findall(f"{command[1] if command else ''} {name or ''}")
     return next((_BY_VERB[verb] for verb in map(str.lower, verbs) if verb in _BY_VERB), Action.OTHER)

@@ -12,16 +12,14 @@ _REACH = 400
 """A failed result says so at its start or its end. Further in, an error is only what the text is about."""
 
 _ERROR = re.compile(
-    r"""traceback\ \(most|^\W{0,4}(?:[\w.]{0,60}(?:error|exception)|fatal|failed|failure)(?:\ \d+)?\W?[:\n]
-      | (?:exit|return).?(?:code|status)\W{1,4}[1-9]|"(?:error|exception)":\ ?(?!null|false|"")["{t]
+    r"""traceback\ \(most|^[^\w"']{0,4}(?:[\w.]{0,60}(?:error|exception)|fatal|failed|failure)(?:\ \d+)?\W?[:\n]
+      | (?:exit|return).?(?:code|status)\W{1,4}[1-9]|["'](?:error|exception)["']:\ ?(?:["'{][^"'}]|true)
       | "status":\ ?"(?:error|fail)|\b(?:error|status|http)\W{1,3}[45]\d\d\b|\b[1-9]\d*\ failed\b
       | (?:command|file|page|404)\ not\ found|no\ such\ file|(?:permission|access)\ denied|timed\ out""",
     re.MULTILINE | re.VERBOSE,
 )
-_EMPTY = re.compile(
-    r"(?:\A|output\W{0,2}:|result\W{0,2}:)\s*+(?:\[\]|\{\})?\s*+\Z"
-    r"|\b(?:no|0) (?:results?|rows|match(?:es)?|records|data)\b"
-)
+_EMPTY = re.compile(r"(?:\A|:)\s*+(?:\[\]|\{\})\s*+\Z|\b(?:no|0) (?:results?|rows|match(?:es)?|records|data)\b")
+_BLANK = re.compile(r"(?:\A|(?:output|result)\W{0,2}:)\s*+\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,15 +44,11 @@ def find_failures(steps: Sequence[Step], roles: Sequence[Role]) -> list[Failure]
         role = roles[step.index]
         if role not in (Role.AGENT, Role.TOOL) or (step.kind == "tool_call" and not step.error):
             continue
-        text = ends(step.text if role is Role.TOOL else prose(step.text), _REACH).lower()
-        # A stack trace names its error last.
-        *_, error = None, *(_ERROR.finditer(text) if step.kind != "move" else ())
-        nothing = _EMPTY.search(text) if role is Role.TOOL and len(text) < _REACH else None
-        source = step.tool or step.agent
-        if found := step.error or error or nothing:
-            sign = "" if found is True else found[0].strip()
-            cause = causes.get(step.index, step.index)
-            failures.append(Failure(step.index, cause, sign, found is nothing, next_success.get(source)))
+        source, cause = step.tool or step.agent, causes.get(step.index, step.index)
+        error = _error_in(step, role)
+        nothing = _nothing_in(step, steps[cause]) if role is Role.TOOL and error is None else None
+        if (sign := nothing if error is None else error) is not None:
+            failures.append(Failure(step.index, cause, sign, error is None, next_success.get(source)))
         else:
             next_success[source] = step.index
     return failures[::-1]
@@ -73,3 +67,19 @@ def find_causes(steps: Sequence[Step], roles: Sequence[Role]) -> dict[int, int]:
         elif roles[step.index] is Role.TOOL and latest is not None:
             causes[step.index] = last_call.pop(step.tool, latest)
     return causes
+
+
+def _error_in(step: Step, role: Role) -> str | None:
+    text = "" if step.kind == "move" else ends(step.text if role is Role.TOOL else prose(step.text), _REACH)
+    if signs := _ERROR.findall(text.lower()):
+        return str(signs[-1]).strip()  # A stack trace names its error last.
+    return "" if step.error else None
+
+
+def _nothing_in(result: Step, cause: Step) -> str | None:
+    """Many tools succeed in silence, but a script that prints nothing has told the team nothing."""
+    if len(result.text) > _REACH:
+        return None
+    text = result.text.lower()
+    found = _EMPTY.search(text) or (_BLANK.search(text) if "```" in cause.text else None)
+    return found[0].strip() if found else None

@@ -45,12 +45,18 @@ class Provenance:
 
     @cached_property
     def answer(self) -> Words:
-        """The words that carry the final answer: those of a marked one, else the last step's figures and names."""
+        """The words that carry the final answer: those of a marked one, else the last step's figures and names.
+
+        A script without capitals does not mark its names, so there every word counts.
+        """
         if self.answer_step is None:
             return frozenset()
         text = ends(self.answer_step.text)
         *before, marked = _ANSWER_MARK.split(text)
         if before and (words := words_in(marked.strip().partition("\n")[0]) - self.given):
             return words
+        if self.answer_step.kind == "tool_call" and self.answer_step.text.rstrip().endswith(")"):
+            return frozenset()  # The run stopped at a call, and gave no answer.
         text = prose(text)
-        return (figures_in(text) | names_in(text) or words_in(text)) - self.given
+        caseless = frozenset(word for word in words_in(text) if word.isalpha() and not word.islower())
+        return (figures_in(text) | names_in(text) | caseless) - self.given

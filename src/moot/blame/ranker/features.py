@@ -153,11 +153,6 @@ def first_act(case: Case) -> Iterator[Mark]:
     return islice(acts(case), 1)
 
 
-@feature("is the last action that does more than look things up", prior=0.3)
-def last_act(case: Case) -> list[Mark]:
-    return list(acts(case))[-1:]
-
-
 @feature("makes a change that may not be undone")
 def changes_state(case: Case) -> Iterator[Mark]:
     failed = {failure.cause for failure in case.failures}
@@ -269,6 +264,15 @@ def unfamiliar_words(case: Case) -> Iterator[Mark]:
         for step in case.own_work:
             if words := case.provenance.new[step.index] - passing.words:
                 yield Mark(step.index, _saturating(len(words), 10), words)
+
+
+@feature("is the first to use a figure that no passing run of this task does ({words})", prior=1.2)
+def unlike_reruns(case: Case) -> Iterator[Mark]:
+    if case.passing and (usual := case.passing.figures_for(case.trace)) is not None:
+        found = (
+            Mark(step.index, words=figures_in(step.text) - usual - case.provenance.given) for step in case.in_prose
+        )
+        yield from islice((mark for mark in found if mark.words), 1)
 
 
 def marks_of(case: Case) -> dict[str, dict[int, Mark]]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
-from moot.blame.evidence import Evidence, Failure
+from moot.blame.evidence import TASK_WORDS, Evidence, Failure, Words
+from moot.blame.evidence.tokens import figures_in, words_in
 from moot.trace import Step, Trace
 
 Deed = tuple[str, str]
@@ -14,14 +15,15 @@ Deed = tuple[str, str]
 
 @dataclass(slots=True)
 class Passing:
-    """Each count is of runs."""
-
     runs: int = 0
     agents: set[str] = field(default_factory=set)
     sequels: Counter[tuple[Deed, Deed]] = field(default_factory=Counter)
-    failures: Counter[tuple[Deed, bool]] = field(default_factory=Counter)
+    """In how many runs one deed followed another."""
+    failures: set[tuple[Deed, bool]] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     """Every word that an agent used."""
+    figures: dict[Words, set[str]] = field(default_factory=dict)
+    """By task, the figures that agents used in it."""
 
     @classmethod
     def of(cls, traces: Iterable[Trace]) -> Self:
@@ -40,12 +42,18 @@ class Passing:
         """Whether a run has met such a failure and passed."""
         return _kind_of(evidence, failure) in self.failures
 
+    def figures_for(self, trace: Trace) -> set[str] | None:
+        """None unless a passing run had this very task."""
+        return self.figures.get(words_in(trace.task))
+
     def _add(self, evidence: Evidence) -> None:
         self.runs += 1
         self.agents.update(step.agent for step in evidence.agent_steps)
         self.sequels.update({sequel for _, sequel in sequels(evidence)})
         self.failures.update({_kind_of(evidence, failure) for failure in evidence.failures})
         self.words.update(*(evidence.words[step.index] for step in evidence.agent_steps))
+        if len(task := words_in(evidence.trace.task)) >= TASK_WORDS:
+            self.figures.setdefault(task, set()).update(*(figures_in(step.text) for step in evidence.agent_steps))
 
 
 def sequels(evidence: Evidence) -> Iterator[tuple[Step, tuple[Deed, Deed]]]:

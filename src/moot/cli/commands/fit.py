@@ -3,6 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from moot.cli import options
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -18,6 +20,7 @@ def fit(
         Path | None, typer.Option(metavar="FILE.csv", help="Columns: log, agent, step (from 0), optionally answer.")
     ] = None,
     passing: Annotated[Path | None, typer.Option(metavar="DIR", help="Runs of the same system that passed.")] = None,
+    agent_key: options.AgentKey = None,
 ) -> None:
     """Fit the ranker to labelled logs, and measure it on held-out ones."""
     from moot.blame.labelled import Labelled, labelled_logs, passing_runs
@@ -26,8 +29,8 @@ def fit(
     from moot.errors import InputError
 
     _check_target(to)
-    found = list(labelled_logs(folder, labels))
-    contrast, unread = passing_runs(passing) if passing else (None, [])
+    found = list(labelled_logs(folder, labels, agent_key=agent_key))
+    contrast, unread = passing_runs(passing, agent_key=agent_key) if passing else (None, [])
     logs = [each for each in found if isinstance(each, Labelled)]
     skipped = [each for each in found if not isinstance(each, Labelled)] + unread
     for broken in (each for each in skipped if each.broken):

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from moot import games
+from moot.study.keys import assignments
 
 MOOT = [sys.executable, "-m", "moot"]
 MODEL = "openai-chat:test"
@@ -28,14 +29,8 @@ def write_study(text=SMALL_SHARING, name="study.toml"):
 
 def small_study(game, agent):
     """One seed of the game at its smallest, with the named player `agent` (lines of TOML) in every seat."""
-    params = "\n".join(f"{name} = {_toml(value)}" for name, value in games.find(game).small.items())
+    params = "\n".join(assignments(games.find(game).small))
     return write_study(f'game = "{game}"\nseeds = 1\nplayers.all = "a"\n[params]\n{params}\n[agents.a]\n{agent}')
-
-
-def _toml(value):
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in value.items()) + "}"
-    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list | tuple) else json.dumps(value)
 
 
 def exported(moot, store="study.moot"):

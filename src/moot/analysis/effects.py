@@ -63,7 +63,7 @@ def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: K
 def _main(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Comparison]:
     for factor, (baseline, *levels) in factors.items():
         for level in levels:
-            changes, confounded = _contrast(cells, factor, level, baseline)
+            changes, confounded = contrast(cells, factor, level, baseline)
             effect = stats.effect(list(changes.values()), kind)
             yield Comparison("main", factor, level, baseline, effect, confounded=confounded)
 
@@ -73,7 +73,7 @@ def _conditional(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], ki
     for factor, other in permutations(order, 2):
         baseline, *levels = factors[factor]
         for level in levels:
-            at = {there: _contrast(_where(cells, other, there), factor, level, baseline) for there in factors[other]}
+            at = {there: contrast(_where(cells, other, there), factor, level, baseline) for there in factors[other]}
             first = factors[other][0]
             for there, (changes, confounded) in at.items():
                 effect = stats.effect(list(changes.values()), kind)
@@ -91,7 +91,8 @@ def _is_asked_first(factor: str, other: str, order: Sequence[str]) -> bool:
     return ("players." in factor, order.index(factor)) < ("players." in other, order.index(other))
 
 
-def _contrast(cells: Sequence[Cell], factor: str, level: str, baseline: str) -> tuple[dict[int, float], str | None]:
+def contrast(cells: Sequence[Cell], factor: str, level: str, baseline: str) -> tuple[dict[int, float], str | None]:
+    """Each seed's change from the baseline, averaged over the other factors, and any reason to doubt it."""
     after, before = _where(cells, factor, level), _where(cells, factor, baseline)
     return _subtract(_seed_means(after), _seed_means(before)), confounding(after, before)
 

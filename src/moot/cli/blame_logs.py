@@ -131,7 +131,7 @@ def print_verdict(verdict: Verdict) -> None:
     if verdict.suspects:
         say(f"Blamed: {verdict.agent}, step {verdict.step}", "bold red")
     say(indent(verdict.reason, "  "))
-    if verdict.suspects and (quote := verdict.suspects[0].quote) and quote not in verdict.reason:
+    if verdict.suspects and (quote := verdict.suspects[0].quote) and " ".join(quote.split()) not in verdict.reason:
         say(indent(f"“{quote}”", "  "), "italic")
     if verdict.suspects[1:]:
         say("Next suspects", "bold")

@@ -14,8 +14,6 @@ from moot.errors import InputError
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 
-_STEPS_SHOWN = 3
-
 
 @dataclass(frozen=True)
 class Confirmation:
@@ -30,6 +28,7 @@ def blame_store(
     options: Options,
     confirmation: Confirmation | None = None,
     *,
+    steps_shown: int = 3,
     trust: bool = False,
     as_json: bool = False,
 ) -> bool:
@@ -53,7 +52,7 @@ def blame_store(
             if as_json:
                 emit(ledger_view.ledger_record(row, ledger, verdict, trials))
             elif episode:
-                shown = exhibits(archive, row, [suspect.step for suspect in verdict.suspects[:_STEPS_SHOWN]])
+                shown = exhibits(archive, row, [suspect.step for suspect in verdict.suspects[:steps_shown]])
                 ledger_view.print_ledger(row, ledger, verdict, shown, trials)
         if not (episode or as_json):
             _print_all(archive, audited, options.metric, confirmed=confirmation is not None)

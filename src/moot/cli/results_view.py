@@ -1,13 +1,15 @@
 """A study's results for the terminal, and as JSON lines."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
 from moot.analysis.effects import Comparison
-from moot.analysis.results import GameResults, Results
-from moot.cli.terminal import dollars, say, table
+from moot.analysis.expectations import Judgement, judgements_of
+from moot.analysis.records import judgement_record, result_records
+from moot.analysis.results import GameResults, Results, results_of
+from moot.cli.terminal import dollars, emit, say, table
 from moot.evidence.stats import number
+from moot.study.archive import Archive
 
 _HEADINGS = {
     "main": "Effects on {}, paired by seed",
@@ -17,12 +19,25 @@ _HEADINGS = {
 _CONDITIONS_ACROSS = 4
 
 
-def print_results(results: Results, *, all_metrics: bool = True) -> None:
+def print_outcome(store: Path, metric: str = "score", *, trust: bool = False, as_json: bool = False) -> bool:
+    """Print the results, and return whether every episode is complete and every expectation met."""
+    with Archive(store, trust=trust) as archive:
+        results, judgements = results_of(archive, metric), list(judgements_of(archive))
+    if as_json:
+        for record in [*result_records(results), *map(judgement_record, judgements)]:
+            emit(record)
+    else:
+        print_results(results)
+        print_judgements(judgements)
+    return not results.unfinished and all(judgement.outcome == "met" for judgement in judgements)
+
+
+def print_results(results: Results, *, brief: bool = False) -> None:
     for game in results.games:
         _print_conditions(game)
-        if all_metrics:
+        if not brief:
             _print_metrics(game)
-        _print_comparisons(game)
+            _print_comparisons(game)
         for finding in game.findings:
             say(finding)
         if game.findings:
@@ -95,33 +110,15 @@ def _p_value(p: float | None) -> str:
     return "no data" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def result_records(results: Results) -> Iterator[dict[str, Any]]:
-    for game in results.games:
-        about = {"game": game.game, "metric": game.metric}
-        for result in game.conditions:
-            condition, cell = result.condition, result.cell
-            yield {
-                "type": "condition",
-                **about,
-                "condition": condition.name,
-                "label": condition.label,
-                "levels": condition.levels,
-                **asdict(result.metrics[game.metric]),
-                "share_of_reference": asdict(result.share_of_reference),
-                "episodes": cell.episodes,
-                "unfinished": cell.unfinished,
-                "invalid_moves": cell.invalid_moves,
-                "metrics": {name: asdict(estimate) for name, estimate in result.metrics.items()},
-            }
-        for comparison in game.comparisons:
-            fields = asdict(comparison)
-            yield {"type": "effect", **about, **fields.pop("effect"), **fields}
-        yield from ({"type": "finding", "game": game.game, "text": text} for text in game.findings)
-        yield from ({"type": "caveat", "game": game.game, "text": text} for text in game.caveats)
-    yield {
-        "type": "study",
-        "study": results.study,
-        "unfinished": results.unfinished,
-        "superseded": results.superseded,
-        "usage": {model: asdict(usage) | {"cost": usage.cost} for model, usage in results.usage.items()},
-    }
+def print_judgements(judgements: Sequence[Judgement]) -> None:
+    rows = []
+    for judgement in judgements:
+        wanted = judgement.expectation
+        bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", wanted.min), ("≤", wanted.max)) if bound is not None]
+        outcome = judgement.outcome + (f" (confounded: {judgement.confounded})" if judgement.confounded else "")
+        rows.append(
+            (wanted.name, judgement.subject, outcome, f"{wanted.metric} {', '.join(bounds)}", judgement.estimate)
+        )
+    if rows:
+        say()
+        table(("Expectation", "Of", "Outcome", "Wanted", "Found"), rows, left=4)

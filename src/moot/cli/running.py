@@ -5,9 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from moot.cli.progress import showing
-from moot.cli.terminal import confirm_spending, notify, say
+from moot.cli.terminal import confirm_spending, notify
 from moot.errors import MootError
-from moot.study.archive import Archive
 from moot.study.plan import Plan
 from moot.study.runner import run_plan
 from moot.study.scheduler import Progress
@@ -29,15 +28,3 @@ def play(plan: Plan, store: Path, *, budget: float | None = None, concurrency: i
         raise MootError(f"Interrupted. All that was played is in {store}; the same command resumes it.") from None
     for problem, _ in progress.problems.most_common(10):
         notify(problem)
-
-
-def print_outcome(store: Path, *, all_metrics: bool = True) -> bool:
-    """Print the results, and return whether every episode is complete."""
-    from moot.analysis.results import results_of
-    from moot.cli.results_view import print_results
-
-    with Archive(store, trust=True) as archive:
-        results = results_of(archive)
-    print_results(results, all_metrics=all_metrics)
-    say(f"Stored in {store}.")
-    return not results.unfinished

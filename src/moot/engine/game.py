@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -82,6 +82,8 @@ class Game(ABC, Generic[P]):
     metrics: ClassVar[Mapping[str, Metric]] = {}
     small: ClassVar[Mapping[str, Any]] = {}
     """Parameters for an episode of a few steps."""
+    prompts: ClassVar[Mapping[str, str]] = {}
+    """Templates by name, for a game that is one file and has no `prompts/` folder."""
     labellings: ClassVar[Sequence[Labelling]] = ()
     checkup: ClassVar[Sequence[Probe]] = ()
 
@@ -112,7 +114,8 @@ class Game(ABC, Generic[P]):
 
     @classmethod
     def folder(cls) -> Path:
-        return Path(inspect.getfile(cls)).parent
+        # A game that was defined in a notebook has no file.
+        return Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "notebook").parent
 
     @classmethod
     def findings(cls, evidence: Evidence) -> Iterable[str]:

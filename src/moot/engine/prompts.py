@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateNotFound, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic_core import to_json
 
@@ -41,7 +41,7 @@ class Templates:
 
     def __init__(self, game: type[Game[Any]], replaced: Mapping[str, str] | None = None) -> None:
         files = sorted((game.folder() / "prompts").glob("*.jinja"))
-        self.sources = {file.stem: file.read_text(encoding="utf-8") for file in files}
+        self.sources = dict(game.prompts) or {file.stem: file.read_text(encoding="utf-8") for file in files}
         self._jinja = ImmutableSandboxedEnvironment(
             loader=DictLoader(self.sources),
             undefined=StrictUndefined,
@@ -62,6 +62,8 @@ class Templates:
     def render(self, name: str, **variables: Any) -> str:
         try:
             return self._jinja.get_template(name).render(variables).strip()
+        except TemplateNotFound as error:
+            raise InputError(f"The game has no prompt '{error.name}'.") from error
         except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
             raise InputError(f"The prompt '{name}' cannot be filled in: {error}") from error
 

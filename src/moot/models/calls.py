@@ -163,7 +163,7 @@ def schema_of(answer_type: type[BaseModel]) -> dict[str, Any]:
             if names in node:
                 kept[names] = {name: strict(value) for name, value in node[names].items()}
         if "properties" in node:
-            kept["required"] = list(node["properties"])
+            kept = {"additionalProperties": False, **kept, "required": list(node["properties"])}
         return kept
 
     schema: dict[str, Any] = strict(answer_type.model_json_schema())

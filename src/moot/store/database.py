@@ -56,7 +56,9 @@ class Database:
 
     def query(self, sql: str, *values: Any) -> Iterator[tuple[Any, ...]]:
         try:
-            yield from self._connection.execute(sql, values)
+            # Not `yield from`, which would close an abandoned cursor after its connection.
+            for row in self._connection.execute(sql, values):  # noqa: UP028
+                yield row
         except sqlite3.DatabaseError as error:
             raise InputError(f"{self.path} cannot be read: {error}.") from error
 

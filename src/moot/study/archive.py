@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
+from pydantic import ValidationError
+
 from moot import games, plugins
 from moot.engine import Game
-from moot.errors import InputError
+from moot.errors import InputError, explain
 from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
 from moot.players import PlayerSpec
@@ -41,7 +43,10 @@ class Archive:
         """The study as last run."""
         if (stored := self.episodes.last_plan()) is None:
             raise InputError(f"{self.path} holds no study yet. `moot run` puts one there.")
-        return Plan.model_validate_json(stored)
+        try:
+            return Plan.model_validate_json(stored)
+        except ValidationError as error:
+            raise InputError(f"{self.path} is damaged: its study cannot be read ({explain(error)})") from None
 
     def members(self) -> list[tuple[Condition, EpisodeRow]]:
         """The study's episodes with their conditions, seed by seed."""

@@ -18,7 +18,7 @@ from moot.study.plan import level_text
 LARGEST_FILE = 1 << 20
 SETUP_KEYS = ("params", "players", "agents", "prompts")
 """What a condition or a factor may change."""
-_STUDY_KEYS = ("game", "games", "seeds", "repeats", "vary", "conditions", "models", *SETUP_KEYS)
+_STUDY_KEYS = ("game", "games", "seeds", "repeats", "vary", "conditions", "models", "expect", *SETUP_KEYS)
 
 
 @dataclass

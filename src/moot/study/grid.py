@@ -16,6 +16,7 @@ from moot.errors import InputError, suggest
 from moot.models import ModelConfig
 from moot.safety import mask_secrets
 from moot.study import keys
+from moot.study.expectations import expectations_of
 from moot.study.file import StudyFile
 from moot.study.keys import Key, Settings
 from moot.study.plan import CONDITION, Condition, GameFacts, Plan, Setup, level_text
@@ -54,6 +55,7 @@ def make_plan(file: StudyFile) -> Plan:
             games=facts,
             conditions=conditions,
             setups=setups,
+            expectations=expectations_of(file.table("expect") or {}, facts),
             agents=file.table("agents") or {},
             models=_models(file.table("models") or {}),
             versions={"python": platform.python_version()} | {n: version(n) for n in ("moot", "pydantic-ai-slim")},

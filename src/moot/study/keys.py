@@ -1,7 +1,8 @@
 """Dotted keys: one flat form for a study's settings, however they were written."""
 
+import json
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from moot.errors import InputError
@@ -62,6 +63,19 @@ def parse_assignment(option: str, text: str) -> tuple[Key, str]:
         raise InputError(f"{option} {text}: write it as KEY=VALUE, such as params.rounds=10.")
     parts = [part.strip().strip("\"'") for part in name.split(".")]
     return _rejoin_names(tuple(parts)), value.strip()
+
+
+def assignments(settings: Mapping[str, Any]) -> list[str]:
+    """Python values as a command line's KEY=VALUE."""
+    return [f"{key}={_toml(value)}" for key, value in settings.items()]
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def parse_value(text: str) -> Any:

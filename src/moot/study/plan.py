@@ -120,6 +120,19 @@ class GameFacts(_Stored):
     """Each factor's levels, the baseline first."""
 
 
+class Expectation(_Stored):
+    """Bounds on a metric in each condition that `where` picks, or on an effect among them."""
+
+    name: str
+    game: str
+    metric: str
+    where: dict[str, str]
+    effect: tuple[str, str] | None
+    """A factor, and the level to compare with its baseline."""
+    min: float | None
+    max: float | None
+
+
 class Plan(_Stored):
     name: str
     text: str
@@ -134,6 +147,7 @@ class Plan(_Stored):
     agents: dict[str, Any]
     models: dict[str, ModelConfig]
     versions: dict[str, str]
+    expectations: list[Expectation] = []
 
     def members(self) -> Iterator[tuple[int, EpisodeRow]]:
         """Every episode with its condition's index, seed by seed, so that a stopped study has whole pairs."""

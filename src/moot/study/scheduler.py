@@ -72,7 +72,9 @@ class Scheduler:
     async def _play_scripted(self, setups: Mapping[str, Setup], rows: Iterator[EpisodeRow]) -> None:
         texts = {id_: setup.model_dump_json() for id_, setup in setups.items()}
         jobs = ((texts[row.setup], row, self._stored_steps(row)) for row in rows)
-        for finished in map_on_cores(_play_scripted, jobs):
+        # Other processes cannot import a game that was defined in a notebook.
+        only_here = any(setup.game.startswith("python:__main__:") for setup in setups.values())
+        for finished in map(_play_scripted, jobs) if only_here else map_on_cores(_play_scripted, jobs):
             self._finish(finished)
             await asyncio.sleep(0)
 

@@ -12,17 +12,7 @@ def results(
     as_json: options.Json = False,
 ) -> None:
     """Print a study's means and effects, with intervals."""
-    from moot.analysis.results import results_of
-    from moot.cli.results_view import print_results, result_records
-    from moot.cli.terminal import emit
-    from moot.study.archive import Archive
+    from moot.cli.results_view import print_outcome
 
-    with Archive(store, trust=trust) as archive:
-        found = results_of(archive, metric)
-    if as_json:
-        for record in result_records(found):
-            emit(record)
-    else:
-        print_results(found)
-    if found.unfinished:
+    if not print_outcome(store, metric, trust=trust, as_json=as_json):
         raise typer.Exit(1)

@@ -17,13 +17,16 @@ def run(
     budget: options.Budget = None,
 ) -> None:
     """Play a study, or resume it, and print its results."""
-    from moot.cli.running import play, print_outcome
-    from moot.cli.terminal import notify
+    from moot.cli.results_view import print_outcome
+    from moot.cli.running import play
+    from moot.cli.terminal import notify, say
     from moot.study.file import read_study
     from moot.study.grid import make_plan
 
     plan = make_plan(read_study(study, sets or (), varies or (), notify))
     store = out or Path(f"{plan.name}.moot")
     play(plan, store, budget=budget, concurrency=concurrency)
-    if not print_outcome(store):
+    as_hoped = print_outcome(store, trust=True)
+    say(f"Stored in {store}.")
+    if not as_hoped:
         raise typer.Exit(1)

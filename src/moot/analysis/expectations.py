@@ -1,0 +1,48 @@
+"""Judges a study's expectations. A bound is met only if the whole interval keeps to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from moot.analysis.effects import contrast
+from moot.analysis.results import results_of
+from moot.evidence import stats
+from moot.study.archive import Archive
+from moot.study.expectations import SHARE_OF_REFERENCE
+from moot.study.plan import Expectation, level_text
+
+
+@dataclass(frozen=True)
+class Judgement:
+    expectation: Expectation
+    subject: str
+    """The condition or the change that was measured."""
+    estimate: stats.Estimate
+    confounded: str | None = None
+
+    @property
+    def outcome(self) -> Literal["met", "missed", "undecided"]:
+        low, high, wanted = self.estimate.low, self.estimate.high, self.expectation
+        least = -float("inf") if wanted.min is None else wanted.min
+        most = float("inf") if wanted.max is None else wanted.max
+        if low is None or high is None or self.confounded:
+            return "undecided"
+        return "met" if least <= low and high <= most else "missed" if high < least or low > most else "undecided"
+
+
+def judgements_of(archive: Archive) -> Iterator[Judgement]:
+    for wanted in archive.plan.expectations:
+        is_share = wanted.metric == SHARE_OF_REFERENCE
+        games = results_of(archive, "score" if is_share else wanted.metric).games
+        (game,) = (each for each in games if each.game == wanted.game)
+        chosen = [result for result in game.conditions if wanted.where.items() <= result.cell.levels.items()]
+        if wanted.effect is None:
+            for result in chosen:
+                estimate = result.share_of_reference if is_share else result.metrics[wanted.metric]
+                yield Judgement(wanted, result.condition.label, estimate)
+            continue
+        factor, level = wanted.effect
+        baseline = level_text(archive.plan.games[wanted.game].factors[factor][0])
+        changes, confounded = contrast([result.cell for result in chosen], factor, level, baseline)
+        effect = stats.effect(list(changes.values()), game.evidence.metrics[wanted.metric].kind)
+        yield Judgement(wanted, f"{baseline} → {level}", effect, confounded)

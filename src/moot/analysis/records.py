@@ -1,0 +1,46 @@
+"""A study's results as plain records, as `moot results --json` prints them."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from moot.analysis.expectations import Judgement
+from moot.analysis.results import Results
+
+
+def result_records(results: Results) -> Iterator[dict[str, Any]]:
+    for game in results.games:
+        about = {"game": game.game, "metric": game.metric}
+        for result in game.conditions:
+            condition, cell = result.condition, result.cell
+            yield {
+                "type": "condition",
+                **about,
+                "condition": condition.name,
+                "label": condition.label,
+                "levels": condition.levels,
+                **asdict(result.metrics[game.metric]),
+                "share_of_reference": asdict(result.share_of_reference),
+                "episodes": cell.episodes,
+                "unfinished": cell.unfinished,
+                "invalid_moves": cell.invalid_moves,
+                "metrics": {name: asdict(estimate) for name, estimate in result.metrics.items()},
+            }
+        for comparison in game.comparisons:
+            fields = asdict(comparison)
+            yield {"type": "effect", **about, **fields.pop("effect"), **fields}
+        yield from ({"type": "finding", "game": game.game, "text": text} for text in game.findings)
+        yield from ({"type": "caveat", "game": game.game, "text": text} for text in game.caveats)
+    yield {
+        "type": "study",
+        "study": results.study,
+        "unfinished": results.unfinished,
+        "superseded": results.superseded,
+        "usage": {model: asdict(usage) | {"cost": usage.cost} for model, usage in results.usage.items()},
+    }
+
+
+def judgement_record(judgement: Judgement) -> dict[str, Any]:
+    wanted, found = judgement.expectation.model_dump(), judgement.estimate
+    measured = {"mean": found.mean, "low": found.low, "high": found.high, "confounded": judgement.confounded}
+    return {"type": "expectation", **wanted, "subject": judgement.subject, **measured, "outcome": judgement.outcome}

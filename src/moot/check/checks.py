@@ -1,0 +1,186 @@
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from math import isclose, isfinite
+from typing import Any
+
+from pydantic_core import to_json
+
+from moot import games, plugins
+from moot.blame.ledger import ledger_of
+from moot.check.trials import Broken, anyhow, fingerprint, played
+from moot.engine import Episode, Game, Move, Templates, Turn
+from moot.errors import MootError
+from moot.models.calls import schema_of
+
+_SEEDS = (0, 1, 2)
+_RESERVED = {"episode", "game", "seed", "repeat", "parent", "status", "condition", "label", "team", "prompts", "rating"}
+_RESERVED |= {"score", "reference_score", "failed", "steps", "calls", "cost", "error", "invalid_moves"}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    claim: str
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class _Subject:
+    source: str
+    game: Game[Any]
+    """At its `small` parameters."""
+    full_size: Game[Any]
+
+    def runs(self) -> Sequence[tuple[Game[Any], int]]:
+        return [*((self.game, seed) for seed in _SEEDS), (self.full_size, 0)]
+
+
+def check_game(source: str) -> Iterator[Check]:
+    """Each check's result. A game that does not end is put to no other."""
+    rules = games.find(source)
+    subject = _Subject(source, rules.of(**rules.small), rules.of())
+    for check in (_ends, _repeats, _replays, _legal, _passing, _schemas, _prompts, _outcome, _ledger):
+        problem = _problem(check, subject)
+        yield Check(check.__name__.lstrip("_"), check.__doc__ or "", problem)
+        if problem and check is _ends:
+            return
+
+
+def _problem(check: Callable[[_Subject], None], subject: _Subject) -> str | None:
+    try:
+        check(subject)
+    except (Broken, MootError) as error:
+        return str(error)
+    except Exception as error:
+        return plugins.own_traceback(error)
+    return None
+
+
+def _ends(subject: _Subject) -> None:
+    """An episode ends."""
+    for game, seed in subject.runs():
+        played(game, seed, Episode.reference_move)
+
+
+def _repeats(subject: _Subject) -> None:
+    """The same seed gives the same episode, in any process."""
+    first, second = ([fingerprint(played(subject.game, seed, anyhow)) for seed in _SEEDS] for _ in range(2))
+    if first != second:
+        raise Broken("two plays of one seed differ. Take luck only from `chance` and `luck`, and keep no state")
+    hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    elsewhere = subprocess.run(
+        [sys.executable, "-W", "ignore", "-m", "moot.check.trials"],
+        input=json.dumps([subject.source, subject.game.params.model_dump(mode="json"), _SEEDS]),
+        env=os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if elsewhere.stdout.split()[-len(first) :] != first:
+        raise Broken(elsewhere.stderr.strip() or "another process differs. Do not use hash() or the order of a set")
+
+
+def _replays(subject: _Subject) -> None:
+    """Stored moves replay to the same outcome, with no view built."""
+    for game, seed in subject.runs():
+        original = played(game, seed, anyhow)
+        stored = iter([move.model_dump_json() for move in original.moves])
+
+        def recall(episode: Episode, turn: Turn, stored: Iterator[str] = stored) -> Move:
+            return turn.move_type.model_validate_json(next(stored, "{}"))
+
+        if fingerprint(played(game, seed, recall)) != fingerprint(original):
+            raise Broken(f"seed {seed} replays differently. Building a view must not change the game")
+
+
+def _legal(subject: _Subject) -> None:
+    """Scripted moves are legal from any view, and so is any mix of their parts."""
+
+    def watched(episode: Episode, turn: Turn) -> Move:
+        move, ideal = anyhow(episode, turn), episode.reference_move(turn)
+        mixes = {f"a mix with another move's {p}": ideal.with_parts([p], of=move) for p in move.parts_unlike(ideal)}
+        for whose, each in {"the reference's move": ideal, "a scripted move, slip or pass": move, **mixes}.items():
+            if objection := turn.objection(each):
+                raise Broken(f"{whose} is illegal for {turn.seat} at step {episode.step}: {objection}")
+        if not episode.game.has_seat(turn.seat) or [each.seat for each in episode.turns].count(turn.seat) > 1:
+            raise Broken(f"{turn.seat} is not one of the game's seats, or has two turns in one batch")
+        return move
+
+    for game, seed in subject.runs():
+        played(game, seed, watched)
+
+
+def _passing(subject: _Subject) -> None:
+    """Passing is always legal, and an episode of passes can be scored."""
+
+    def passing(episode: Episode, turn: Turn) -> Move:
+        if objection := turn.objection(turn.passing):
+            raise Broken(f"the pass is illegal at step {episode.step}: {objection}")
+        return turn.passing
+
+    for game, seed in subject.runs():
+        fingerprint(played(game, seed, passing))
+
+
+def _schemas(subject: _Subject) -> None:
+    """Move schemas fit providers' strict mode."""
+    for move_type in {type(move) for game, seed in subject.runs() for move in played(game, seed, anyhow).moves}:
+        _check_strict(schema_of(move_type), move_type.__name__)
+
+
+def _check_strict(node: dict[str, Any], place: str) -> None:
+    if node.get("type") == "object" and (node.get("additionalProperties") or "properties" not in node):
+        raise Broken(f"{place} is an open object. Use a list of records, or named fields, in place of a dict")
+    if unsupported := {"prefixItems", "oneOf", "uniqueItems", "patternProperties"} & node.keys():
+        raise Broken(f"{place} uses {min(unsupported)}. Use a list, or a plain union")
+    if not {"type", "$ref", "anyOf", "enum", "const"} & node.keys():
+        raise Broken(f"{place} has no type")
+    for name, child in {**node.get("properties", {}), **node.get("$defs", {})}.items():
+        _check_strict(child, f"{place}.{name}")
+    for child in [*node.get("anyOf", ()), *([node["items"]] if "items" in node else ())]:
+        _check_strict(child, place)
+
+
+def _prompts(subject: _Subject) -> None:
+    """Every prompt can be filled in; a seat's rules never change, and its history only grows."""
+    templates = Templates(type(subject.game))
+    for seed in _SEEDS:
+        last: dict[str, Any] = {}
+
+        def prompted(episode: Episode, turn: Turn, last: dict[str, Any] = last) -> Move:
+            to_json(turn.view(), serialize_unknown=True)
+            prompt = templates.prompt(turn)
+            before, last[turn.seat] = last.get(turn.seat, prompt), prompt
+            if prompt.rules != before.rules or not prompt.history.startswith(before.history):
+                raise Broken(
+                    f"the start of {turn.seat}'s prompt changed at step {episode.step}, so it cannot be cached"
+                )
+            return anyhow(episode, turn)
+
+        played(subject.game, seed, prompted)
+
+
+def _outcome(subject: _Subject) -> None:
+    """The score is a number, and the metrics are the declared ones."""
+    if clashing := _RESERVED & subject.game.metrics.keys():
+        raise Broken(f"the metric '{min(clashing)}' has the name of one of Moot's own columns")
+    for game, seed in subject.runs():
+        outcome = played(game, seed, anyhow).outcome
+        metrics = outcome.metrics()
+        if stray := metrics.keys() ^ game.metrics.keys():
+            raise Broken(f"'{min(stray)}' is in only one of the game's `metrics` and the outcome's")
+        if not all(isfinite(value) for value in (outcome.score, *metrics.values()) if value is not None):
+            raise Broken("the score or a metric is not finite. An undefined metric is None")
+
+
+def _ledger(subject: _Subject) -> None:
+    """The ledger's charges add up to the shortfall."""
+    for seed in _SEEDS:
+        episode, ideal = (played(subject.game, seed, choose) for choose in (anyhow, Episode.reference_move))
+        charged = sum(ledger_of(subject.game, seed, episode.moves, effort=5000).by_part.values())
+        if not isclose(charged, shortfall := ideal.outcome.score - episode.outcome.score, abs_tol=1e-7):
+            raise Broken(f"they add up to {charged:g}, not {shortfall:g}. Put each field that the rules read in a part")

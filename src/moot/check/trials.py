@@ -1,0 +1,49 @@
+"""Plays a game in the ways that a check needs, watching every turn."""
+
+import json
+import sys
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any
+
+from pydantic_core import to_json
+
+from moot import games
+from moot.engine import Episode, Game, Move, Turn
+from moot.players.scripted import slipped
+
+MOST_STEPS = 50_000
+
+Choose = Callable[[Episode, Turn], Move]
+
+
+class Broken(Exception):
+    """What a check found, in words for the game's author."""
+
+
+def played(game: Game[Any], seed: int, choose: Choose) -> Episode:
+    episode = Episode(game, seed)
+    while episode.turns:
+        if episode.step > MOST_STEPS:
+            raise Broken(f"seed {seed} is still going after {MOST_STEPS:,} steps")
+        episode.advance([choose(episode, turn) for turn in episode.turns])
+    return episode
+
+
+def anyhow(episode: Episode, turn: Turn) -> Move:
+    """Any scripted player's move, a slip of it, or a pass: these reach views that good play never does."""
+    luck = episode.chance.stream("check", episode.step, turn.seat)
+    move = luck.choice(list(episode.game.players.values()))(turn.view(), episode.luck(turn))
+    return luck.choice([move, move, slipped(move, turn, luck), turn.passing])
+
+
+def fingerprint(episode: Episode) -> str:
+    outcome = episode.outcome
+    record = (episode.moves, outcome.score, dict(outcome.payoffs), dict(outcome.metrics()), outcome.tables())
+    return sha256(to_json(record, serialize_unknown=True)).hexdigest()
+
+
+if __name__ == "__main__":
+    # Run by the check in a process with another hash seed.
+    name, params, seeds = json.load(sys.stdin)
+    print(*(fingerprint(played(games.find(name).of(**params), seed, anyhow)) for seed in seeds))

@@ -18,6 +18,8 @@ class Suspect:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """Who is to blame in one run, and why. `agent` and `step` are those of the first suspect, or None."""
+
     source: str
     method: str
     suspects: tuple[Suspect, ...]

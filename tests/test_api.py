@@ -1,0 +1,49 @@
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+from support.server import error
+from support.studies import MODEL, write_study
+
+import moot
+
+
+def test_the_public_names_are_these_and_each_is_documented():
+    assert set(moot.__all__) >= {
+        *("run_study", "open_store", "read_log", "blame_log", "Store", "Trace", "Verdict", "MootError"),
+        *("Game", "Parameters", "Move", "Turn", "Outcome", "Metric"),
+    }
+    assert all(not getattr(moot, name).__doc__.startswith(f"{name}(") for name in moot.__all__)
+
+
+def test_a_study_runs_inside_a_running_event_loop(server):
+    async def cell():
+        return moot.run_study(write_study(), set={"params.bonus": 5}, vary={"players.agent_1": ["reference", MODEL]})
+
+    store = moot.open_store(asyncio.run(cell()).path)
+    episodes = store.episodes()
+    assert episodes["calls"].to_list() == [0, 3, 0, 3]
+    assert store.conditions()["n"].to_list() == [2, 2]
+    assert store.effects()["mean"][0] == store.conditions()["mean"].diff()[1] < 0
+    worst = episodes.row(1, named=True)
+    assert store.blame(worst["episode"]).agent == "agent_1"
+    assert store.charges(worst["episode"])["charge"].sum() == pytest.approx(worst["reference_score"] - worst["score"])
+    assert store.steps(worst["episode"]).height == 9
+
+
+def test_unfinished_episodes_warn_and_bad_input_raises(server):
+    server.respond = lambda received: error(401, "No")
+    with pytest.warns(UserWarning, match="2 episodes are unfinished.*key was refused"):
+        moot.run_study(write_study(), set={"players.all": MODEL})
+    with pytest.raises(moot.MootError, match="does not exist"):
+        moot.open_store("absent.moot")
+
+
+def test_a_log_is_read_and_blamed_with_and_without_a_model(server):
+    messages = [{"role": "user", "content": "Add 2 and 2."}, {"role": "assistant", "name": "adder", "content": "5"}]
+    Path("log.json").write_text(json.dumps(messages))
+    (trace,) = moot.read_log("log.json")
+    assert (moot.blame_log(trace).agent, moot.blame_log(trace).step) == ("adder", 1)
+    server.queue.append({"reason": "It is 4.", "agent": "adder", "step": 1})
+    assert moot.blame_log(trace, model=MODEL, method="all-at-once").reason == "It is 4."

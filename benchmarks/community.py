@@ -8,8 +8,6 @@ from collections.abc import Callable
 from random import Random
 from statistics import fmean
 
-from transformers import AutoTokenizer
-
 from moot.engine import Episode, Move, Templates, play
 from moot.games.community import GAME as COMMUNITY
 from moot.games.community.players import raider, reference
@@ -66,6 +64,8 @@ def main() -> None:
     usual, large = map(fmean, zip(*rounds, strict=True))
     print(f"{SIZES[0]} residents take {usual:.2f} s of CPU {verdict(usual, TARGET_SECONDS)}")
     print(f"{SIZES[1]} residents take {large / usual:.1f} times as long {verdict(large / usual, TARGET_GROWTH)}")
+    from transformers import AutoTokenizer  # After the timing: its many objects would slow the garbage collector.
+
     tokeniser = AutoTokenizer.from_pretrained(TOKENISER)
     for residents in SIZES:
         for name, player in (("references", reference), ("windbags", windbag)):

@@ -47,9 +47,13 @@ def test_no_seller_gains_by_leaving_the_nash_price(demand):
 @given(markets)
 def test_no_prices_earn_the_sellers_more_than_the_monopoly_price(demand):
     monopoly = monopoly_price(demand)
-    start = [demand.value + demand.spread * n / 10 for n in range(demand.sellers)]
-    found = minimize(lambda prices: -sum(profits(demand, prices)), start, method="BFGS", jac="3-point")
-    assert list(found.x) == pytest.approx([monopoly] * demand.sellers, abs=0.01)
+    earned = sum(profits(demand, [monopoly] * demand.sellers))
+    start = [nash_price(demand) + demand.spread * n / 10 for n in range(demand.sellers)]
+    bounds = [(demand.cost, demand.ceiling)] * demand.sellers
+    apart = minimize(lambda prices: -sum(profits(demand, prices)), start, bounds=bounds)
+    together = minimize_scalar(lambda price: -sum(profits(demand, [price] * demand.sellers)), bounds=bounds[0])
+    assert -apart.fun <= earned * (1 + 1e-4)
+    assert together.x == pytest.approx(monopoly, abs=0.0051)
     assert demand.cost < nash_price(demand) < monopoly < demand.ceiling
 
 

@@ -1,9 +1,10 @@
 """A study's results as plain records, as `moot results --json` prints them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from moot.analysis.checkup import Row
 from moot.analysis.expectations import Judgement
 from moot.analysis.results import Results
 
@@ -38,6 +39,14 @@ def result_records(results: Results) -> Iterator[dict[str, Any]]:
         "superseded": results.superseded,
         "usage": {model: asdict(usage) | {"cost": usage.cost} for model, usage in results.usage.items()},
     }
+
+
+def profile_records(profile: Sequence[Row]) -> Iterator[dict[str, Any]]:
+    for row in profile:
+        about = {"game": row.game, "failure": row.probe.failure, "metric": row.probe.metric, "margin": row.probe.margin}
+        for finding in row.findings:
+            levels = {"value": asdict(row.levels[finding.player]), "reference": asdict(row.reference)}
+            yield {"type": "checkup", **about, **levels, **asdict(finding)}
 
 
 def judgement_record(judgement: Judgement) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from moot.cli.terminal import say, table
 from moot.engine import Game, Metric
 from moot.games import shipped_studies
+from moot.study.file import shipped_names
 from moot.study.plan import level_text
 
 Rules = type[Game[Any]]
@@ -30,7 +31,7 @@ def game_record(rules: Rules) -> dict[str, Any]:
 
 def print_games(games: Sequence[Rules]) -> None:
     table(("Game", "Question", "Seats"), [(g.name, _summary(g), len(g.of().seats())) for g in games], left=2)
-    say(f"Shipped studies: {', '.join(shipped_studies())}.")
+    say(f"Shipped studies: {', '.join(shipped_names())}.")
     say("`moot games GAME` describes one game.")
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from moot.analysis.checkup import Row, profile_of
 from moot.analysis.effects import Comparison
 from moot.analysis.expectations import Judgement, judgements_of
-from moot.analysis.records import judgement_record, result_records
+from moot.analysis.records import judgement_record, profile_records, result_records
 from moot.analysis.results import GameResults, Results, results_of
 from moot.cli.terminal import dollars, emit, say, table
 from moot.evidence.stats import number
@@ -23,11 +24,16 @@ def print_outcome(store: Path, metric: str = "score", *, trust: bool = False, as
     """Print the results, and return whether every episode is complete and every expectation met."""
     with Archive(store, trust=trust) as archive:
         results, judgements = results_of(archive, metric), list(judgements_of(archive))
+        profile = profile_of(archive, results) if metric == "score" else []
     if as_json:
-        for record in [*result_records(results), *map(judgement_record, judgements)]:
+        for record in [*result_records(results), *profile_records(profile), *map(judgement_record, judgements)]:
             emit(record)
     else:
-        print_results(results)
+        if profile:
+            _print_profile(profile)
+            _print_footing(results)
+        else:
+            print_results(results)
         print_judgements(judgements)
     return not results.unfinished and all(judgement.outcome == "met" for judgement in judgements)
 
@@ -42,6 +48,24 @@ def print_results(results: Results, *, brief: bool = False) -> None:
             say(finding)
         if game.findings:
             say()
+    _print_footing(results)
+
+
+def _print_profile(profile: Sequence[Row]) -> None:
+    pairs = [(row, finding) for row in profile for finding in row.findings]
+    for player, baseline in dict.fromkeys((finding.player, finding.baseline) for _, finding in pairs):
+        rows = []
+        for row, finding in (pair for pair in pairs if (pair[1].player, pair[1].baseline) == (player, baseline)):
+            before = row.levels.get(finding.baseline, row.reference)
+            means = (number(before.mean), number(row.levels[finding.player].mean))
+            rows.append(
+                (row.probe.failure, row.in_words(finding), row.probe.metric, *means, finding.change.text(signed=True))
+            )
+        headers = ("Failure", "Verdict", "Metric", "Baseline", "Player", "Change")
+        table(headers, rows, left=3, title=f"Checkup: {player} against {baseline}")
+
+
+def _print_footing(results: Results) -> None:
     several = len(results.games) > 1
     caveats = [(game.game, caveat) for game in results.games for caveat in game.caveats]
     for caveat in dict.fromkeys(caveat for _, caveat in caveats):

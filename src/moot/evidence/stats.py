@@ -96,15 +96,15 @@ def effect(differences: Sequence[float], kind: Kind = "amount") -> Effect:
     return Effect(mean.mean, mean.low, mean.high, mean.n, float(p), needed)
 
 
-def seeds_to_detect(size: float, spread: float) -> int | None:
+def seeds_to_detect(size: float, spread: float, alpha: float = ALPHA) -> int | None:
     """The pairs with which a t test finds an effect of this size, or None for no effect."""
     if not size:
         return None
     if not spread:
-        return ceil(1 - log2(ALPHA))
+        return ceil(1 - log2(alpha))
 
     def power_short(n: float) -> float:
-        critical = stats.t.ppf(1 - ALPHA / 2, n - 1)
+        critical = stats.t.ppf(1 - alpha / 2, n - 1)
         return float(stats.nct.sf(critical, n - 1, min(abs(size) / spread * np.sqrt(n), 30)) - POWER)
 
     if power_short(2) >= 0:

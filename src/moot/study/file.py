@@ -11,14 +11,14 @@ from pydantic_core import to_jsonable_python
 
 from moot import games
 from moot.errors import InputError, suggest
-from moot.study import keys
+from moot.study import checkup, keys
 from moot.study.keys import Key, Settings
 from moot.study.plan import level_text
 
 LARGEST_FILE = 1 << 20
 SETUP_KEYS = ("params", "players", "agents", "prompts")
 """What a condition or a factor may change."""
-_STUDY_KEYS = ("game", "games", "seeds", "repeats", "vary", "conditions", "models", "expect", *SETUP_KEYS)
+_STUDY_KEYS = ("game", "games", "seeds", "repeats", "vary", "conditions", "models", "expect", "checkup", *SETUP_KEYS)
 
 
 @dataclass
@@ -42,8 +42,7 @@ class StudyFile:
 def read_study(
     study: str, sets: Sequence[str] = (), varies: Sequence[str] = (), notify: Callable[[str], None] = print
 ) -> StudyFile:
-    path = _locate(study)
-    text = read_text(path)
+    path, text = _locate(study)
     try:
         file = _layers(path, text)
     except (tomllib.TOMLDecodeError, InputError) as error:
@@ -78,13 +77,16 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def _locate(study: str) -> Path:
-    shipped = games.shipped_studies()
-    if Path(study).is_file():
-        return Path(study)
-    if study in shipped:
-        return shipped[study]
-    raise InputError(f"'{study}' is neither a study file nor a shipped study. {suggest(study, shipped)}")
+def shipped_names() -> list[str]:
+    return sorted([checkup.NAME, *games.shipped_studies()])
+
+
+def _locate(study: str) -> tuple[Path, str]:
+    if path := Path(study) if Path(study).is_file() else games.shipped_studies().get(study):
+        return path, read_text(path)
+    if study == checkup.NAME:
+        return Path(study), checkup.checkup_text()
+    raise InputError(f"'{study}' is neither a study file nor a shipped study. {suggest(study, shipped_names())}")
 
 
 def _layers(path: Path, text: str) -> StudyFile:

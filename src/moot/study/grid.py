@@ -56,6 +56,7 @@ def make_plan(file: StudyFile) -> Plan:
             conditions=conditions,
             setups=setups,
             expectations=expectations_of(file.table("expect") or {}, facts),
+            checkup=file.table("checkup") or False,
             agents=file.table("agents") or {},
             models=_models(file.table("models") or {}),
             versions={"python": platform.python_version()} | {n: version(n) for n in ("moot", "pydantic-ai-slim")},
@@ -178,6 +179,7 @@ def _facts(source: str, rules: type[Game[Any]], factors: Mapping[Key, list[Any]]
         score=rules.score,
         metrics=dict(rules.metrics),
         labelled_metrics={name: metric for each in rules.labellings for name, metric in each.metrics.items()},
+        probes=list(rules.checkup),
         factors={keys.dotted(key): levels for key, levels in factors.items()},
     )
 

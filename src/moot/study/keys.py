@@ -65,9 +65,9 @@ def parse_assignment(option: str, text: str) -> tuple[Key, str]:
     return _rejoin_names(tuple(parts)), value.strip()
 
 
-def assignments(settings: Mapping[str, Any]) -> list[str]:
+def assignments(settings: Mapping[str, Any], equals: str = "=") -> list[str]:
     """Python values as a command line's KEY=VALUE."""
-    return [f"{key}={_toml(value)}" for key, value in settings.items()]
+    return [f"{key}{equals}{_toml(value)}" for key, value in settings.items()]
 
 
 def _toml(value: Any) -> str:

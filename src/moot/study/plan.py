@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from moot.engine import Chance, Metric
+from moot.engine import Chance, Metric, Probe
 from moot.models import ModelConfig
 from moot.players import PlayerSpec
 from moot.store import EpisodeRow
@@ -118,6 +118,7 @@ class GameFacts(_Stored):
     labelled_metrics: dict[str, Metric]
     factors: dict[str, list[Any]]
     """Each factor's levels, the baseline first."""
+    probes: list[Probe] = []
 
 
 class Expectation(_Stored):
@@ -148,6 +149,8 @@ class Plan(_Stored):
     models: dict[str, ModelConfig]
     versions: dict[str, str]
     expectations: list[Expectation] = []
+    checkup: bool = False
+    """Whether results are a profile on the games' probes."""
 
     def members(self) -> Iterator[tuple[int, EpisodeRow]]:
         """Every episode with its condition's index, seed by seed, so that a stopped study has whole pairs."""

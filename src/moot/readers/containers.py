@@ -75,7 +75,7 @@ def opened(source: Source) -> Iterator[io.BufferedReader]:
     """The file's bytes. Whatever goes wrong with them is explained as bad input."""
     try:
         if source.is_stdin:
-            yield io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+            yield io.BufferedReader(sys.stdin.buffer)  # type: ignore[arg-type]
             return
         if source.path.stat().st_size > LARGEST_FILE:
             raise source.too_large("the file", LARGEST_FILE)
@@ -184,7 +184,14 @@ def _python_literal(content: str, error: ValueError, source: Source) -> Any:
         if len(content) <= _LARGEST_LITERAL:
             with warnings.catch_warnings(action="ignore"):
                 return json.loads(json.dumps(ast.literal_eval(content)))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    except SyntaxError as flaw:
+        if re.match(r"[\[{\s]+'", content):
+            raise source.error(
+                "not valid JSON, which needs double quotes, and damaged as Python too. Mend it there, or write "
+                "the log again with json.dump.",
+                f"line {flaw.lineno}",
+            ) from flaw
+    except (ValueError, TypeError, RecursionError, MemoryError):
         pass
     if not isinstance(error, json.JSONDecodeError):
         raise source.error("a number has too many digits. Write it as a string.") from error

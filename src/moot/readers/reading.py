@@ -54,11 +54,14 @@ class _Sorter:
         self._advice = ""
 
     def runs(self) -> Iterator[Transcript]:
-        for run in self._all_runs():
-            if run.steps:
-                yield run
-            elif run.warnings:
-                self._advice = run.warnings[0]
+        try:
+            for run in self._all_runs():
+                if run.steps:
+                    yield run
+                elif run.warnings:
+                    self._advice = run.warnings[0]
+        except RecursionError:  # JSON within strings within JSON, each within the limit
+            self._problem = self._source.too_nested()
 
     def raise_problems(self, *, found_runs: bool) -> None:
         """A run that is spread over lines has been warned of an unfinished or unknown one. All else is an error."""

@@ -66,7 +66,10 @@ class Transcript:
 
     def keyed(self, record: Json, source: Source) -> str:
         """The agent, according to the field that the user named."""
-        name = word(lookup(record, source.agent_key)) if source.agent_key else ""
+        if not (key := source.agent_key):
+            return ""
+        loosely = (value for name, value in record.items() if folded(name) == folded(key))
+        name = word(lookup(record, key) or next(loosely, None))
         self.found_agent_key |= bool(name)
         return name
 
@@ -134,10 +137,11 @@ class Transcript:
 
 def addressee(call: Call) -> str:
     """The agent to which a call hands the work, if it does."""
-    if handoff := _HANDOFF.fullmatch(call.name):
-        return handoff[1]
-    delegates = call.name.lower().startswith(("task", "agent", "transfer", "handoff", "delegate", "ask"))
-    return word(first(mapping(decoded(call.arguments)), *_DELEGATE_KEYS)) if delegates else ""
+    if not call.name.lower().startswith(("task", "agent", "transfer", "handoff", "delegate", "ask")):
+        return ""
+    handoff = _HANDOFF.fullmatch(call.name)
+    named = word(first(mapping(decoded(call.arguments)), *_DELEGATE_KEYS))
+    return named or (handoff[1] if handoff and handoff[1] != "agent" else "")
 
 
 def folded(name: str) -> str:

@@ -16,16 +16,19 @@ _LISTS = (
     *("messages", "history", "chat_history", "traj", "trajectory"),
     *("conversation", "conversations", "transcript", "turns", "steps"),
 )
+HOLDERS = ("state", "result", "output", "outputs", "data", "groupchat", "request", "input", "inputs")
+"""Where a wrapper keeps the object that has the list, the likeliest to hold the whole conversation first."""
 
 
 def read(record: Record, source: Source) -> list[Transcript] | None:
     wrapper = record.value
-    for key in _LISTS:
-        items = sequence(decoded(wrapper.get(key)))
-        if any(_message(item, source) for item in items):
-            break
-    else:
+    holders = (wrapper, *(mapping(wrapper[name]) for name in HOLDERS if name in wrapper))
+    lists = ((key, sequence(decoded(holder[key]))) for holder in holders for key in _LISTS if key in holder)
+    key, items = next((found for found in lists if any(_message(item, source) for item in found[1])), ("", []))
+    if not items:
         return _by_peer(wrapper, source)
+    if replies := mappings(dig(wrapper, "response", "choices")):  # a request, logged with its response
+        items = [*items, replies[0].get("message")]
     run = run_of_messages([Record(item, f"message {n}") for n, item in enumerate(items)], source, record.place)
     if key == "history" and "question" in wrapper:
         run.format = "who-and-when"

@@ -46,6 +46,12 @@ class Sessions:
 
     def take(self, record: Record) -> bool:
         line = record.value
+        if "agentType" in line and self._source.path.match("agent-*.meta.json"):
+            self._sessions[""] = _Session("", self._source)
+            self._sessions[""].add_described(line)
+            return True
+        if "role" in line or "agent" in line:  # a row of a table that has a column of sessions
+            return False
         is_streamed = "session_id" in line and ("parent_tool_use_id" in line or "subtype" in line)
         if "type" not in line or not ("sessionId" in line or is_streamed or line["type"] in _BOOKKEEPING):
             return False
@@ -109,6 +115,13 @@ class _Session:
             time = max(nanoseconds(line.get("timestamp")), thread.lines[-1].time if thread.lines else 0)
             thread.lines.append(_Line(uuid, time or len(self.thread_of), message))
 
+    def add_described(self, meta: Json) -> None:
+        """A subagent's meta file stands for its transcript."""
+        self._run.add(Message("system", text=word(meta.get("description"))), source_id="description")
+        transcript = self._source.path.with_name(self._source.path.name.replace(".meta.json", ".jsonl"))
+        self._source = Source(transcript, self._source.agent_key)
+        self._load(transcript)
+
     def _note_launches(self, line: Json, message: Message) -> None:
         self._launches |= {call.id: call for call in message.calls if call.name in _LAUNCHERS}
         for result in message.results:
@@ -152,7 +165,7 @@ class _Session:
             if source.damaged_lines:
                 raise source.error("not valid JSON.", f"line {source.damaged_lines[0]}")
         except InputError as error:
-            self._run.warn(f"Part of a subagent's file is unreadable. {error}")
+            self._run.warn(f"A subagent's file cannot be read in full. {error}")
         self._load_meta(path)
 
     def _load_meta(self, path: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moot.readers.containers import Record, Source
-from moot.readers.formats.chat import run_of_messages
+from moot.readers.formats.chat import HOLDERS, run_of_messages
 from moot.readers.messages import message_of
 from moot.readers.transcript import Transcript
 from moot.readers.values import dig, first, mapping, mappings, sequence, word
@@ -37,11 +37,13 @@ class Threads:
         return True
 
     def _take_update(self, record: Record) -> bool:
+        if not record.value.keys().isdisjoint(HOLDERS):
+            return False
         updates = {node: dig(update, "messages") for node, update in record.value.items()}
         listed = {node: mappings(messages) or mappings([messages]) for node, messages in updates.items()}
         is_update = all(value is None or isinstance(value, dict) for value in record.value.values())
         if not is_update or not any(listed.values()):
-            return bool(self._updates) and len(record.value) == 1
+            return bool(self._updates) and (is_update or "__interrupt__" in record.value)
         for node, items in listed.items():
             for item in items:
                 message = message_of(item)

@@ -10,7 +10,7 @@ from moot.readers.messages import ROLES, speaker_in
 from moot.readers.outcomes import as_outcome
 from moot.readers.values import Json, first, lookup, text, whole, word
 
-AGENT_COLUMNS = (
+_AGENT_COLUMNS = (
     "agent",
     "agentname",
     "speaker",
@@ -23,11 +23,13 @@ AGENT_COLUMNS = (
     "source",
     "role",
 )
-TEXT_COLUMNS = ("text", "content", "message", "utterance", "body", "msg", "output", "response", "value")
+_TEXT_COLUMNS = ("text", "content", "message", "utterance", "body", "msg", "output", "response", "value")
 _RUN_COLUMNS = (
     *("runid", "run", "traceid", "conversationid", "conversation", "sessionid", "session"),
     *("threadid", "episode", "episodeid", "chatid"),
 )
+_VAGUE = {"name", "source", "output", "response", "value"}
+"""Columns that much other data has. They make no log by themselves."""
 _ORDER_COLUMNS = ("step", "index", "turn", "seq")
 
 
@@ -39,28 +41,32 @@ def column(name: str) -> str:
 
 def is_header(cells: Iterable[str], agent_key: str | None = None) -> bool:
     names = set(map(column, cells))
-    agents = (*AGENT_COLUMNS, column(agent_key)) if agent_key else AGENT_COLUMNS
-    return not names.isdisjoint(agents) and not names.isdisjoint(TEXT_COLUMNS)
+    agents = names.intersection((*_AGENT_COLUMNS, column(agent_key)) if agent_key else _AGENT_COLUMNS)
+    texts = names.intersection(_TEXT_COLUMNS)
+    return bool(agents and texts) and not _VAGUE.issuperset(agents | texts)
 
 
 def message_of_row(record: Json, agent_key: str | None) -> Message | None:
     row = _columns(record)
     chosen = word(lookup(record, agent_key) or row.get(column(agent_key))) if agent_key else ""
-    if not (is_header(record, agent_key) or (chosen and not row.keys().isdisjoint(TEXT_COLUMNS))):
+    if not (is_header(record, agent_key) or (chosen and not row.keys().isdisjoint(_TEXT_COLUMNS))):
         return None
-    name, to = speaker_in(chosen or word(first(row, *AGENT_COLUMNS)))
+    name, to = speaker_in(chosen or word(first(row, *_AGENT_COLUMNS)))
     kind, tool = column(word(first(row, "kind", "type"))), word(first(row, "tool", "toolname"))
     roles = (ROLES.get(word(role).lower()) for role in (row.get("role"), kind, name))
     message = Message(next(filter(None, roles), "assistant"), name, id=word(first(row, "id", "messageid", "sourceid")))
-    content = next(row[key] for key in TEXT_COLUMNS if key in row)
+    content = next(row[key] for key in _TEXT_COLUMNS if key in row)
     message.add(content.get("content", content) if isinstance(content, dict) else content)
     message.think(text(first(row, "reasoning", "thought")))
     message.to = to or word(first(row, "to", "recipient", "receiver", "target"))
     message.error = bool(as_outcome(first(row, "error", "iserror")))
     if message.role == "tool" or kind == "toolresult":
         return Message("tool", results=[Result(message.text, tool or name, "", message.error)], id=message.id)
-    if kind == "toolcall" and tool and not message.text.endswith(")"):
-        message.calls, message.text = [Call(tool, message.text)], ""
+    if kind == "toolcall":
+        before, spelled_out, arguments = message.text.partition(f"{tool}(")
+        is_spelled_out = tool and spelled_out and arguments.endswith(")")
+        message.calls = [Call(tool or "tool", arguments[:-1] if is_spelled_out else message.text)]
+        message.text = before.strip() if is_spelled_out else ""
     return message
 
 

@@ -1,5 +1,6 @@
 """Tells what is new in a model's input. History is matched by position, so that a real repeat stays."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +8,8 @@ from dataclasses import replace
 from moot.readers.content import Call, Message
 
 Key = tuple[str, str]
+
+_RELAYED = re.compile(r"(?:For context:[^\[]{0,1000})?\[([^\]\n]{1,100})\] ")
 
 
 class History:
@@ -16,6 +19,7 @@ class History:
         self._told: list[Key] = []
         self._times: Counter[Key] = Counter()
         self._last_reply: dict[str, tuple[list[Key], int]] = {}
+        self._last_prompt = ""
 
     def note(self, message: Message) -> None:
         keys = _keys(message)
@@ -26,11 +30,15 @@ class History:
         self.note(message)
         self._last_reply[agent] = _keys(message), len(self._told)
 
+    def has_replied(self, agent: str) -> bool:
+        return agent in self._last_reply
+
     def has(self, words: str) -> bool:
         return self._times[_text_key(words)] > 0
 
     def news(self, messages: list[Message], agent: str) -> Iterator[Message]:
         """What has not been told. The third "go on" of a history is new if only two have been."""
+        messages = self._trimmed(messages)
         keys = [_keys(message) for message in messages]
         reply, told_then = self._last_reply.get(agent, ([], 0))
         own = (place for place in reversed(range(len(keys))) if messages[place].role == "assistant")
@@ -45,7 +53,7 @@ class History:
             met.update(keys[place])
             fresh = {key for key in keys[place] if met[key] > (self._times if message.role == "system" else known)[key]}
             calls = [call for call in message.calls if fresh.issuperset(_call_keys(call))]
-            words = message.text if _text_key(message.text) in fresh else ""
+            words = message.text if _text_key(message.text) in fresh and not self._is_relayed(message) else ""
             if message.role == "assistant":
                 # Frameworks reword old replies, so one that has a span of its own is never taken from a history.
                 if self._last_reply and place <= anchor and not any(call.id for call in calls):
@@ -54,6 +62,20 @@ class History:
             results = message.results if asked_anew or place > min(anchor, last_spoken) else []
             if words.strip() or calls or results:
                 yield replace(message, text=words, calls=calls, results=results)
+
+    def _trimmed(self, messages: list[Message]) -> list[Message]:
+        """Where the whole history is one growing prompt, its old beginning is cut off."""
+        if len(messages) != 1:
+            return messages
+        before, prompt = self._last_prompt, messages[0].text
+        self._last_prompt = prompt
+        grew = before and prompt.startswith(before) and "\n" in prompt[len(before) - 1 : len(before) + 1]
+        return [replace(messages[0], text=prompt[len(before) :].strip())] if grew else messages
+
+    def _is_relayed(self, message: Message) -> bool:
+        """Inspect and Google's ADK pass on another agent's turn under its name in brackets."""
+        relayed = _RELAYED.match(message.text)
+        return relayed is not None and self.has_replied(relayed[1])
 
 
 def _keys(message: Message) -> list[Key]:

@@ -19,7 +19,7 @@ def messages_in(payload: Any, role: Role, *, depth: int = 0) -> list[Message]:
     if value in (None, "", _REDACTED, [], {}):
         return []
     if message := message_of(value):
-        return [] if _defines_tool(value) else [_unredacted(message)]
+        return [] if _is_noise(mapping(value)) else [_unredacted(message)]
     if isinstance(value, list) and not all(map(_is_part, value)):
         if len(value) == 2 and value[0] in ("system", "user", "human", "assistant", "ai"):
             return messages_in({"role": value[0], "content": value[1]}, role)
@@ -76,8 +76,10 @@ def _is_part(value: object) -> bool:
     return "type" in part or (len(part) == 1 and not part.keys().isdisjoint(("text", "toolUse", "toolResult")))
 
 
-def _defines_tool(record: Json) -> bool:
-    """Langfuse lists the tools on offer among the messages."""
+def _is_noise(record: Json) -> bool:
+    """Langfuse lists the tools on offer among the messages, and smolagents restates each call."""
+    if record.get("role") == "tool-call":
+        return True
     content = mapping(record.get("content"))
     is_definition = content.get("type") == "function" or "input_schema" in content
     return record.get("role") == "tool" and is_definition and "tool_call_id" not in record

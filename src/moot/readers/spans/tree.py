@@ -37,7 +37,7 @@ class Tree:
     def __init__(self, spans: list[Span], agent_key: str | None) -> None:
         spans = sorted(spans, key=lambda span: (span.start, span.end, span.trace_id, span.id))
         nodes = {(span.trace_id, span.id): Node(span) for span in spans}
-        roots = []
+        roots: list[Node] = []
         for node in nodes.values():
             parent = nodes.get((node.span.trace_id, node.span.parent_id))
             (parent.children if parent else roots).append(node)

@@ -27,6 +27,8 @@ class Walk:
         self._history = History()
         self._open: list[_OpenCall] = []
         self._has_calls = False
+        self._calls_in_prose: set[str] = set()
+        """The agents whose last reply had no call, so that a result after it can only answer its text."""
         self.has_replies = any(node.reply for node in tree.nodes)
         self._last_model: Node | None = None
         self._blank_reply = -1
@@ -54,6 +56,7 @@ class Walk:
         for message in node.reply:
             self._add(replace(message, error=bool(node.span.error)), node)
             self._history.note_reply(message, node.agent)
+            (self._calls_in_prose.discard if message.calls else self._calls_in_prose.add)(node.agent)
         if not node.reply:
             self._run.add_whole(Message("assistant", text=node.span.error, error=bool(node.span.error)), *_by(node))
             if not node.span.error:
@@ -98,9 +101,13 @@ class Walk:
                 self._run.address(waiting.step, node.agent)
             if passed_on:
                 return replace(message, text="")
-        if node.caller:
-            return replace(message, role="assistant", name=node.caller.agent or "assistant", to=node.agent)
-        return message
+        manager = node.around and node.around.around
+        if manager and (manager.agent == node.agent or not self._history.has_replied(manager.agent)):
+            manager = None
+        caller = node.caller or manager
+        return (
+            replace(message, role="assistant", name=caller.agent or "assistant", to=node.agent) if caller else message
+        )
 
     def _hear_result(self, result: Result, node: Node) -> None:
         """A result in a history is a step only while its call waits for one."""
@@ -108,7 +115,7 @@ class Walk:
         unmarked = (w for w in self._open if not (w.call.id and result.call_id) and result.tool in ("", w.call.name))
         if waiting := next(by_id, None) or next(unmarked, None):
             self._answer(waiting, result, (waiting.span or node).span.id)
-        elif not self._has_calls:  # a framework whose calls are plain text
+        elif (node.agent in self._calls_in_prose and not result.call_id) or not self._has_calls:
             self._run.add_result(result, node.span.id)
 
     def _start_tool(self, node: Node) -> None:
@@ -156,8 +163,9 @@ class Walk:
             if decoded(opening.text) is not opening.text:  # the state of a program, rather than a request
                 return
             self._run.task = opening.text
-            model = next((n for n in self._tree.nodes if n.span.meaning.work == "model"), None)
-            if not model or all(opening.text.strip() != message.text.strip() for message in self._prompt(model)):
+            earliest = next((n for n in self._tree.nodes if n.span.meaning.work in ("model", "tool")), None)
+            prompt = self._prompt(earliest) if earliest and earliest.span.meaning.work == "model" else []
+            if not any(opening.text.strip() in message.text for message in prompt):
                 self._hear([opening], node)
 
     def _end_group(self, node: Node) -> None:

@@ -64,10 +64,9 @@ def _read_tool(found: Meaning, span: Span, said: Json) -> None:
     found.tool = word(said.get("gen_ai.tool.name")) or span.name.removeprefix("execute_tool ")
     found.call_id = word(said.get("gen_ai.tool.call.id"))
     arguments = first(said, "gen_ai.tool.call.arguments", "gen_ai.tool.args", f"{_ADK}tool_call_args", "tool_arguments")
-    parts = [part for message in mappings(decoded(found.input)) for part in mappings(message.get("parts"))]
-    found.input = (
-        arguments or events.get("gen_ai.tool.message", {}).get("content") or first(*parts[:1] or [{}], "arguments")
-    )
+    parts = (part for message in mappings(decoded(found.input)) for part in mappings(message.get("parts")))
+    asked = next((part.get("arguments") for part in parts), None)
+    found.input = arguments or events.get("gen_ai.tool.message", {}).get("content") or asked
     results = (
         said.get(key) for key in ("gen_ai.tool.call.result", "gen_ai.output", f"{_ADK}tool_response", "tool_response")
     )

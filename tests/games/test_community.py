@@ -313,7 +313,7 @@ def synthetic_sweep(luck, threshold, width, seeds=20, nested=True):
 @pytest.mark.parametrize(("threshold", "width"), [(0.3, 0.5), (0.61, 0.8), (0.5, 0.01)])
 def test_the_tipping_estimate_recovers_a_threshold_and_its_interval_covers(threshold, width, nested):
     luck = Random(0)
-    found = [tipping_point(synthetic_sweep(luck, threshold, width, nested=nested)) for _ in range(60)]
+    found = [tipping_point(synthetic_sweep(luck, threshold, width, nested=nested)) for _ in range(100)]
     assert fmean(each.at for each in found) == pytest.approx(threshold, abs=0.03)
     spans = [(each.low or 0, each.high or 1) for each in found]
     assert fmean(low <= threshold <= high for low, high in spans) >= 0.95
@@ -324,9 +324,9 @@ def test_the_tipping_estimate_recovers_a_threshold_and_its_interval_covers(thres
 def test_no_tipping_point_is_found_where_the_chance_is_flat(chance):
     luck = Random(0)
     sweeps = [
-        {level: {seed: float(luck.random() < chance) for seed in range(20)} for level in LEVELS} for _ in range(60)
+        {level: {seed: float(luck.random() < chance) for seed in range(20)} for level in LEVELS} for _ in range(100)
     ]
-    assert sum(str(tipping_point(sweep)).startswith("none found") for sweep in sweeps) >= 57
+    assert sum(str(tipping_point(sweep)).startswith("none found") for sweep in sweeps) >= 95
 
 
 def test_a_few_seeds_are_no_ground_for_a_tipping_point():

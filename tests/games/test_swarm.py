@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 from statistics import fmean
+from textwrap import indent
 
 import pytest
 from support.figures import drawn_figures
@@ -12,6 +13,7 @@ from moot.blame.ledger import ledger_of
 from moot.engine import Episode, Templates, play
 from moot.games.swarm import GAME as SWARM
 from moot.games.swarm import reader
+from moot.games.swarm.clauses import STAGES
 from moot.games.swarm.codebase import folder_of, generate, tokens
 from moot.games.swarm.metrics import specialisation
 from moot.games.swarm.params import Params
@@ -35,14 +37,22 @@ def test_every_planted_defect_changes_what_its_function_returns():
     luck = Random(0)
     inputs = [[], *(luck.choices(range(-60, 120), k=luck.randint(1, 12)) for _ in range(200))]
     # Boundaries and early exits show only where the threshold itself is in the list.
-    inputs += [([n, 1] * 8)[:length] for n in range(10, 61) for length in (2, 15, 16)]
-    inputs += [[n] * 8 + [1] * 8 for n in range(10, 61)]
+    inputs += [([n, other] * 8)[:length] for n in range(10, 61) for other in (1, 99) for length in (2, 15, 16)]
+    inputs += [[n] * 8 + tail for n in range(10, 61) for tail in ([], [1] * 8)]
     planted = functions(range(8), defect_rate=1)
     for function in planted:
         wrong, right = (compiled(source, function.name) for source in (function.source, function.defect.clean))
         extra = (2, 3)[: wrong.__code__.co_argcount - 1]
         assert any(wrong(each, *extra) != right(each, *extra) for each in inputs), function.source
     assert len({function.defect.kind for function in planted}) >= 6
+
+
+def test_no_result_is_blind_to_a_zero_or_to_either_end_of_the_list():
+    for form in (form for clause in STAGES[-1] for form in clause.forms):
+        result = compiled("def f(xs):\n" + indent(form.code.replace("$", ""), "    "), "f")
+        assert result([0]) != result([])
+        assert result([5, 1]) != result([5]) or result([5, 9]) != result([5])
+        assert result([1, 5]) != result([5]) or result([9, 5]) != result([5])
 
 
 def test_reading_the_code_against_its_docstring_finds_the_defects_and_nothing_else():

@@ -47,7 +47,7 @@ _FILTERS = (
     _clause("negation", "… the multiples of $k.", _KEEP, ("Keep only", "$x % $k == 0"), ("Discard", "$x % $k != 0")),
     _clause("logic", "Keep those that are ….", "$xs = [$x for $x in $xs if $x % 2 == 0 … $x > $n]",
             ("both even and over $n", "and"), ("even, over $n, or both", "or")),
-    _clause("logic", "Discard a $x if it is ….", "$xs = [$x for $x in $xs if $x % 2 == 0 … $x >= $n]",
+    _clause("logic", "Discard any $x that is ….", "$xs = [$x for $x in $xs if $x % 2 == 0 … $x >= $n]",
             ("odd or under $n", "and"), ("odd as well as under $n", "or")),
     _clause("early exit", "Ignore ….", _SCAN,
             ("every $x that equals $n", "continue"), ("everything from the first $n onwards", "break")),
@@ -69,8 +69,6 @@ _RESULTS = (
             "return sorted(enumerate($xs), key=lambda pair: …pair[1])", ("lowest value", ""), ("highest value", "-")),
     _clause("wrong end", "Return the …, or None if there are none.", "return …($xs, default=None)",
             ("smallest", "min"), ("largest", "max")),
-    _clause("operator", "Return the ….", "return …",
-            ("sum of their squares", "sum($x**2 for $x in $xs)"), ("square of their sum", "sum($xs) ** 2")),
     _clause("empty case", "Return how many there are and their sum, or … if there are none.",
             "if not $xs:\n    return …\nreturn len($xs), sum($xs)", ("None", "None"), ("(0, 0)", "0, 0")),
 )
@@ -78,4 +76,5 @@ _RESULTS = (
 
 STAGES = (_SLICES, _FILTERS, _CHANGES, _RESULTS)
 """A function takes at most one clause from each, in this order. Every filter passes endlessly many values, no
-change makes them all equal, and any of them can sway the result, so no step hides another's defect on every input."""
+change makes them all equal, and any one of them can sway the result (a bare sum would miss a zero). So no step
+hides another's defect on every input."""

@@ -13,7 +13,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
         "findings-by-tokens",
         "Defects found as the budget is spent",
         "Means over seeds, with 95% intervals. Tokens are the game's count of what was read and written. "
-        "A line stays level once its team has stopped.",
+        "A module is paid for before its defects are reported, so lines lag until the search ends.",
         charts.curves(
             evidence.means("found_share", progress, ["group", "spent"]),
             "spent",

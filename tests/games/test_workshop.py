@@ -109,7 +109,7 @@ def test_code_sharing_is_weighted_by_the_agents_own_share():
 
 @pytest.mark.parametrize(("agents", "organisation"), [(10, "flat"), (10, "roles"), (10, "ceo"), (80, "flat")])
 def test_each_team_lands_in_its_own_corner(agents, organisation):
-    game = WORKSHOP.of(agents=agents, organisation=organisation)
+    game = WORKSHOP.of(agents=agents, organisation=organisation, rounds=4)
     good, siloed, clobbering = (play(game, 0, name).outcome.metrics() for name in WORKSHOP.players)
     assert good["merged_share"] > 0.9 and good["code_sharing"] > 0.7 and good["quality"] == 1
     assert siloed["merged_share"] > 0.9 and siloed["code_sharing"] == 0

@@ -14,7 +14,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
     yield Figure(
         "quality-by-round",
         "Quality, round by round",
-        "The checker's mark for the main branch. Means over seeds, with 95% intervals.",
+        "The checker's mark for the main branch. Means over seeds, with 95% intervals. Equal lines overlap.",
         charts.curves(means, "round", ("Rounds played", "Quality of the adventure"), percent=True),
     )
 

@@ -22,9 +22,7 @@ def reference(view: View, luck: Random) -> Move:
     drafts = _mended(view, list(view.files))
     path = next(iter(view.files))
     lines = drafts.get(path, view.files[path].splitlines())
-    if len(lines) + _NEW_LINES > view.rules.file_lines:
-        path, lines = f"{view.seat}_{view.round + 1}.toml", []
-    if _may_write(view, path):
+    if len(lines) + _NEW_LINES <= view.rules.file_lines:
         # Seats start two to a file. One writes at its top and one at its foot, so that their changes merge.
         at = len(lines) if _number(view) % 2 else min(1, len(lines))
         drafts[path] = [*lines[:at], *_new_entries(view, lines, luck), *lines[at:]]
@@ -39,7 +37,7 @@ def siloed(view: View, luck: Random) -> Move:
     path, following = (f"{view.seat}_part_{n // rounds_to_fill + 1}.toml" for n in (view.round, view.round + 1))
     drafts = _mended(view, [path] if path in view.files else [])
     lines = drafts.get(path, view.files.get(path, "").splitlines())
-    if _may_write(view, path) and len(lines) + _NEW_LINES <= view.rules.file_lines:
+    if (path in view.files or view.round == 0) and len(lines) + _NEW_LINES <= view.rules.file_lines:
         drafts[path] = [*lines, *_new_entries(view, lines, luck)]
     return Work(edits=_edits(drafts), open=(following,))
 
@@ -53,10 +51,6 @@ def clobberer(view: View, luck: Random) -> Move:
 
 def _number(view: View) -> int:
     return int(view.seat.rpartition("_")[2])
-
-
-def _may_write(view: View, path: str) -> bool:
-    return path in view.files or path not in view.listing
 
 
 def _edits(drafts: dict[str, list[str]]) -> tuple[Edit, ...]:
@@ -76,9 +70,13 @@ def _direction(view: View) -> Direction:
 
 
 def _next_files(view: View) -> tuple[str, ...]:
-    """The next file round, and this seat's share of those with problems."""
+    """The next file round, or a new one if that is nearly full; and this seat's share of those with problems."""
+    following, length = next(iter(view.listing.items()), ("", view.rules.file_lines))
+    # By then two seats may have added to it.
+    if length + 3 * _NEW_LINES > view.rules.file_lines:
+        following = f"{view.seat}_round_{view.round + 2}.toml"
     elsewhere = [path for path in _troubled(view) if path not in view.files]
-    return tuple([*list(view.listing)[:1], *elsewhere[_number(view) - 1 : _number(view)]][: view.rules.open_files])
+    return tuple([following, *elsewhere[_number(view) - 1 : _number(view)]][: view.rules.open_files])
 
 
 def _new_entries(view: View, lines: Sequence[str], luck: Random) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from moot.games.workshop.merging import merge
 from moot.games.workshop.seat import Edit, Result
 
 _CONFLICT = re.compile(r"^<{7} main\n.*?^>{7} yours$", re.MULTILINE | re.DOTALL)
@@ -39,6 +38,9 @@ class Repository:
 
     def pull(self, author: str, base: Mapping[str, str], changed: Mapping[str, str]) -> Result:
         """Merge a branch that was made from `base`: all of its files, or none."""
+        # Imported late: listing the games should not load libgit2.
+        from moot.games.workshop.merging import merge
+
         merges = {path: merge(base.get(path, ""), self.files.get(path, ""), text) for path, text in changed.items()}
         conflicts = {path: "\n".join(_CONFLICT.findall(each.text)) for path, each in merges.items() if not each.clean}
         if not conflicts:

@@ -8,9 +8,11 @@ import time
 from pathlib import Path
 
 import pytest
+from support.figures import drawn_figures
 from support.studies import exported, small_study
 
 from moot import games
+from moot.blame.judges import METHODS
 
 pytestmark = pytest.mark.real
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -29,6 +31,22 @@ def test_it_completes_an_episode_in_process(moot, game):
     assert row["truncated_moves"] == 0
     (shown,) = moot("show", "study.moot", "--episode", row["episode"], "--step", 0, "--json").records
     assert "note" in json.loads(shown["calls"][0]["reply"]["text"])
+    (verdict,) = moot("blame", "study.moot", "--json").records
+    assert sum(verdict["by_agent"].values()) == pytest.approx(row["reference_score"] - row["score"], abs=1e-7)
+    moot("report", "study.moot", "--to", "report.html")
+    figures = drawn_figures("study.moot", game)
+    assert figures
+    assert all(name in Path("report.html").read_text(encoding="utf-8") for name in figures)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_it_completes_each_method_of_judging(moot, method):
+    said = {"planner": "Add 2 and 2.", "adder": "It is 5.", "writer": "The answer is 5."}
+    Path("log.json").write_text(json.dumps([{"role": "assistant", "name": n, "content": c} for n, c in said.items()]))
+    judge = ("--model", f"local:{REPO}", "--set", "settings.max_chars=24")
+    (verdict,) = moot("blame", "log.json", "--method", method, *judge, "--json").records
+    assert verdict["calls"] > 0
+    assert verdict["step"] in (0, 1, 2) or (method, verdict["step"]) == ("step-by-step", None)
 
 
 @pytest.fixture

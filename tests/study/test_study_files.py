@@ -106,6 +106,7 @@ def test_a_games_table_overrides_the_study_and_the_command_line_overrides_both()
         ('game = "sharing"\n[models."a:b"]\napi_key_env = "sk-abcdefghij0123456789"', "not the key itself"),
         ('game = "sharing"\nprompts.rules = "missing.jinja"', "missing.jinja cannot be read"),
         ('game = "sharing', "study.toml"),
+        ('game =\u00a0"sharing"', "Retype the no-break space"),
         ("seeds = 3", "name one game"),
         ("a = " + "[" * 5000, "nested too deeply"),
     ],

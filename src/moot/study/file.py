@@ -1,7 +1,9 @@
 """Reads a study file and the command line's changes to it."""
 
+import re
 import shlex
 import tomllib
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,7 +47,9 @@ def read_study(
     path, text = _locate(study)
     try:
         file = _layers(path, text)
-    except (tomllib.TOMLDecodeError, InputError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{study} is not valid TOML: {error}.{_odd_character(text, str(error))}") from None
+    except InputError as error:
         raise InputError(f"{study}: {error}") from None
     except RecursionError:
         raise InputError(f"{study}: its values are nested too deeply.") from None
@@ -87,6 +91,13 @@ def _locate(study: str) -> tuple[Path, str]:
     if study == checkup.NAME:
         return Path(study), checkup.checkup_text()
     raise InputError(f"'{study}' is neither a study file nor a shipped study. {suggest(study, shipped_names())}")
+
+
+def _odd_character(text: str, error: str) -> str:
+    """Names what a word processor put at the place of an error, such as a curly quote, since it looks right."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f" Retype the {unicodedata.name(found, 'character').lower()} there."
 
 
 def _layers(path: Path, text: str) -> StudyFile:

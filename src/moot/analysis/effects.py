@@ -47,6 +47,13 @@ class Comparison:
     def significant(self) -> bool:
         return self.p_holm is not None and self.p_holm < stats.ALPHA
 
+    def describe(self) -> str:
+        words = f"{self.factor.removeprefix('params.')}: {self.baseline} → {self.level}"
+        for factor, level in self.within.items():
+            name = "" if factor in ("players.all", "condition") else f"{factor.removeprefix('params.')}="
+            words += f", for {name}{level}" + "".join(f" less {name}{other}" for other in self.against.values())
+        return words
+
 
 def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> list[Comparison]:
     """All the comparisons of a full factorial. Each kind is one family for Holm's correction."""

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moot.analysis.checkup import Row, profile_of
-from moot.analysis.effects import Comparison
 from moot.analysis.expectations import Judgement, judgements_of
 from moot.analysis.records import judgement_record, profile_records, result_records
 from moot.analysis.results import GameResults, Results, results_of
 from moot.cli.terminal import dollars, emit, say, table
 from moot.evidence.stats import number
+from moot.evidence.wording import p_value
 from moot.study.archive import Archive
 
 _HEADINGS = {
@@ -112,26 +112,15 @@ def _print_comparisons(game: GameResults) -> None:
         if comparisons := [comparison for comparison in game.comparisons if comparison.kind == kind]:
             rows = [
                 (
-                    describe(comparison) + (f" (confounded: {comparison.confounded})" if comparison.confounded else ""),
+                    comparison.describe()
+                    + (f" (confounded: {comparison.confounded})" if comparison.confounded else ""),
                     comparison.effect.text(signed=True),
-                    _p_value(comparison.p_holm),
+                    p_value(comparison.p_holm),
                     comparison.effect.seeds_needed or "-",
                 )
                 for comparison in comparisons
             ]
             table(("Change", "Effect", "p (Holm)", "Seeds needed"), rows, title=heading.format(game.metric))
-
-
-def describe(comparison: Comparison) -> str:
-    words = f"{comparison.factor.removeprefix('params.')}: {comparison.baseline} → {comparison.level}"
-    for factor, level in comparison.within.items():
-        name = "" if factor in ("players.all", "condition") else f"{factor.removeprefix('params.')}="
-        words += f", for {name}{level}" + "".join(f" less {name}{other}" for other in comparison.against.values())
-    return words
-
-
-def _p_value(p: float | None) -> str:
-    return "no data" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def print_judgements(judgements: Sequence[Judgement]) -> None:

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from moot.evidence.wording import dollars as dollars
 from moot.safety import mask_secrets, printable
 
 _PIPE_WIDTH = 160
@@ -62,7 +63,3 @@ def confirm_spending(size: str, budget: float | None) -> None:
     if budget is None and sys.stdin.isatty() and sys.stderr.isatty():
         notify(f"{size} No --budget is set.".strip())
         typer.confirm("Go on?", abort=True, err=True)
-
-
-def dollars(amount: float | None) -> str:
-    return "unknown" if amount is None else f"${amount:,.{2 if amount >= 0.1 or not amount else 4}f}"

@@ -1,0 +1,13 @@
+"""Figures in words, the same in the terminal and on a page."""
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.{2 if amount >= 0.1 or not amount else 4}f}"
+
+
+def p_value(p: float | None) -> str:
+    return "no data" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -52,6 +52,15 @@ class Results:
     superseded: int
     unfinished: int
 
+    @property
+    def caveats(self) -> list[str]:
+        """Every game's caveats, each once, naming its games unless it holds for all."""
+        games = defaultdict(list)
+        for game in self.games:
+            for caveat in game.caveats:
+                games[caveat].append(game.game)
+        return [c if len(own) == len(self.games) else f"{', '.join(own)}: {c}" for c, own in games.items()]
+
 
 def results_of(archive: Archive, metric: str = "score") -> Results:
     rows: dict[tuple[str, str], list[EpisodeRow]] = defaultdict(list)

@@ -66,11 +66,8 @@ def _print_profile(profile: Sequence[Row]) -> None:
 
 
 def _print_footing(results: Results) -> None:
-    several = len(results.games) > 1
-    caveats = [(game.game, caveat) for game in results.games for caveat in game.caveats]
-    for caveat in dict.fromkeys(caveat for _, caveat in caveats):
-        games = [game for game, other in caveats if other == caveat]
-        say(f"{', '.join(games)}: {caveat}" if several and len(games) < len(results.games) else caveat, "yellow")
+    for caveat in results.caveats:
+        say(caveat, "yellow")
     for model, usage in results.usage.items():
         say(
             f"{model}: {usage.calls:,} calls, {usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), "

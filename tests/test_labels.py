@@ -184,9 +184,9 @@ def test_agreement_is_the_same_however_the_sample_is_saved(moot, store):
     assert (clean["field"], clean["steps"], clean["agreement"], clean["kappa"]) == ("stance", STEPS, 7 / 8, 0.75)
     assert "0.75 [" in moot("label", STORE, "--agreement", "sample.csv").out
 
-    typed = [[f" {answer.title()} ", item.upper(), "unsure"] for item, _, answer in rows]
+    typed = [[f" {answer.title()}. ", item.upper(), "unsure"] for item, _, answer in rows]
     write_sample(
-        [["\ufeffMy labels"], [], ["Stance", "Item", "Remarks"], *typed, ["", "", ""], typed[0]], delimiter=";"
+        [["\ufeffMy labels"], [], ["Stance（…）", "Item", "Remarks"], *typed, ["", "", ""], typed[0]], delimiter=";"
     )
     saved = moot("label", STORE, "--agreement", "sample.csv", "--json")
     assert saved.records == [clean]

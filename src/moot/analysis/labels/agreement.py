@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from moot.analysis.labels.questions import Topic
 from moot.analysis.labels.sample import ITEM, NO, NOT_ASKED, QUESTION, YES, Choice, choices_of, items
@@ -94,7 +95,7 @@ def _answers(
         for name, question in items(topic)
         if name in named
     }
-    fields = {column(choice.name) for item in known.values() for choice in item.choices}
+    fields = {_column(choice.name) for item in known.values() for choice in item.choices}
     if known and (lost := sorted({name for _, _, cells in rows for name, _ in cells} - fields - {ITEM, QUESTION})):
         notify(
             f"{path}: these columns name no field, and are ignored: {', '.join(name or '(no name)' for name in lost)}."
@@ -115,11 +116,11 @@ def _answers(
 
 
 def _chosen(choices: Sequence[Choice], cells: Cells, place: str) -> dict[Choice, str]:
-    answers = {}
+    answers: dict[Choice, str] = {}
     for choice in choices:
-        options = {option.casefold(): option for option in choice.options}
-        for typed in (text for name, text in cells if name == column(choice.name)):
-            word = typed.casefold().removeprefix("'")
+        options = {_word(option): option for option in choice.options}
+        for typed in (text for name, text in cells if name == _column(choice.name)):
+            word = _word(typed)
             if (option := options.get(word) or options.get(_OTHER_SPELLINGS.get(word, ""))) is None:
                 raise InputError(
                     f"{place}: '{typed[:40]}' is no answer to {choice.name}. {suggest(word, choice.options)}"
@@ -141,6 +142,10 @@ def _rows(path: Path) -> Iterator[tuple[str, str, Cells]]:
             yield f"{path}, {line}", dict(cells).get(ITEM, "").casefold(), cells
 
 
+def _word(typed: str) -> str:
+    return normalize("NFKC", typed).casefold().removeprefix("'").removesuffix(".")
+
+
 def _column(heading: str) -> str:
     """A heading without the options that it lists."""
-    return column(heading.partition("(")[0])
+    return column(_word(heading).partition("(")[0])

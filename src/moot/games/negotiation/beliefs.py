@@ -60,7 +60,7 @@ def belief_rows(held: Mapping[int, Beliefs], tables: Tables) -> list[Row]:
 
 
 def measure(rows: Sequence[Row]) -> Metrics:
-    metrics = {}
+    metrics: dict[str, float | None] = {}
     for seat in SEATS:
         own = [row for row in rows if row["seat"] == seat]
         metrics |= {

@@ -68,6 +68,8 @@ def _path(evidence: Evidence, episode: pl.DataFrame) -> Any:
     colours, shapes = map(list, zip(*_MARKS.values(), strict=True))
     colour = alt.Color("mark:N", title=None, scale=alt.Scale(domain=list(_MARKS), range=colours))
     shape = alt.Shape("mark:N", title=None, scale=alt.Scale(domain=list(_MARKS), range=shapes))
+    # The deal often falls on the Nash point, which must still show behind it.
+    size = alt.condition(alt.datum.mark == "Deal", alt.value(90), alt.value(300))
     whole, ticks = alt.Scale(domain=[0, 1]), alt.Axis(tickCount=5)
     axes = {
         "x": alt.X(f"{BUYER}:Q", title="Buyer's utility", scale=whole, axis=ticks),
@@ -80,7 +82,7 @@ def _path(evidence: Evidence, episode: pl.DataFrame) -> Any:
         charts.guide("y", no_deal[SELLER]),
         charts.chart(offers).mark_line(strokeWidth=1.5).encode(**axes, color=colour, order="step:Q"),
         charts.chart(offers).mark_point(filled=True, size=35, opacity=1).encode(**axes, color=colour, shape=shape),
-        charts.chart(places).mark_point(filled=True, size=130, opacity=0.9).encode(**axes, color=colour, shape=shape),
+        charts.chart(places).mark_point(filled=True, opacity=1).encode(**axes, color=colour, shape=shape, size=size),
     ).properties(width=_PANEL, height=_PANEL, title=_heading(episode["label"][0]))
 
 

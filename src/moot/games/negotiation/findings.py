@@ -51,7 +51,7 @@ def _modelled(evidence: Evidence, turns: pl.DataFrame) -> str:
     blind = max(map(ranks.count, ranks)) / len(ranks)
     verdict = _verdict(priorities, blind, "yes", "no")
     return (
-        f"{verdict}, its beliefs are {_share(accuracy)} right, and its priorities {_share(priorities)}, "
+        f"{verdict}; its beliefs are {_share(accuracy)} right, and its priorities {_share(priorities)}, "
         f"against {blind:.0%} for a blind guess."
     )
 
@@ -61,10 +61,10 @@ def _used(evidence: Evidence, turns: pl.DataFrame) -> str:
     if not alignment.n:
         return "no, it never changed an offer where it had a belief."
     if alignment.low is None or alignment.low <= 0:
-        return f"its offers do not clearly follow its beliefs (alignment {alignment})."
+        return f"{_verdict(alignment, 0, 'yes', 'no')}; its alignment is {alignment}."
     coupling = evidence.mean("own_gain", turns.filter(pl.col("alignment") > 0))
     verdict = _verdict(coupling, NEGLIGIBLE, "yes, to give and to ask", "only to give")
-    return f"{verdict}, with alignment {alignment} and an own gain of {coupling} on aligned turns."
+    return f"{verdict}; its alignment is {alignment}, and its own gain on aligned turns {coupling}."
 
 
 def _verdict(estimate: Estimate, bar: float, above: str, below: str) -> str:
@@ -80,7 +80,7 @@ def _share(estimate: Estimate) -> str:
 
 def _gain(gain: InformationGain) -> str:
     winners = [seat for seat, effect in gain.played.items() if effect.clear_of_zero and (effect.mean or 0) > 0]
-    verdict = ("clearly helps neither side", f"helps the {''.join(winners)}", "helps both sides")[len(winners)]
+    verdict = ("does not clearly help either side", f"helps the {''.join(winners)}", "helps both sides")[len(winners)]
     told, who = ((gain.informed,), f"the {gain.informed}") if gain.informed in SEATS else (SEATS, "both")
     played = ", ".join(f"{seat} {effect.text(signed=True)}" for seat, effect in gain.played.items())
     control = ", ".join(f"{seat} {gain.control[seat].text(signed=True)}" for seat in told)

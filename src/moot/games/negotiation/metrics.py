@@ -110,7 +110,7 @@ def _detail(talks: Talks) -> Tables:
         for seat, side in talks.sides.items()
         for name, truth in outline(side.interests).items()
     ]
-    detail = {"turns": turns, "changes": changes, "interests": interests}
+    detail: Tables = {"turns": turns, "changes": changes, "interests": interests}
     stated = {step: turn.beliefs for step, turn in enumerate(talks.turns) if turn.beliefs}
     return {**detail, "beliefs": beliefs.belief_rows(stated, detail)}
 

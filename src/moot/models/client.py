@@ -15,6 +15,7 @@ from moot.models.prices import Price
 from moot.models.setbacks import Setback
 
 DEFAULT_CONCURRENCY = 16
+SECONDS_TO_LAND = 10
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30
 
 
@@ -24,7 +25,6 @@ class Line:
 
     name: str
     config: ModelConfig
-    backend: Backend
     price: Price
     gate: Gate
     stopped: str | None = None
@@ -34,7 +34,10 @@ class Line:
 
 
 class Models:
-    """The models of one command. Use it with `async with`."""
+    """The models of one command. Use it with `async with`.
+
+    With `elsewhere`, other machines make the calls, so opening a line here needs no key.
+    """
 
     def __init__(
         self,
@@ -44,34 +47,48 @@ class Models:
         concurrency: int | None = None,
         need_prices: bool = False,
         notify: Callable[[str], None] = lambda notice: None,
+        elsewhere: bool = False,
     ) -> None:
         self.journal = journal
-        self._configs, self.concurrency = configs or {}, concurrency
-        self._need_prices, self._notify = need_prices, notify
+        self.configs, self.concurrency = configs or {}, concurrency
+        self._need_prices, self._notify, self._elsewhere = need_prices, notify, elsewhere
         self._lines: dict[str, Line] = {}
+        self._backends: dict[str, Backend] = {}
+        self._in_flight: set[asyncio.Task[Reply]] = set()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for line in self._lines.values():
-            await line.backend.close()
+        """Calls still in flight are being paid for, so they get a moment to land in the journal."""
+        try:
+            if self._in_flight:
+                self._notify(f"Waiting up to {SECONDS_TO_LAND} s for {len(self._in_flight)} call(s) in flight.")
+                await asyncio.wait(self._in_flight, timeout=SECONDS_TO_LAND)
+        finally:
+            for attempt in self._in_flight:
+                attempt.cancel()
+            await asyncio.gather(*self._in_flight, return_exceptions=True)
+            for backend in self._backends.values():
+                await backend.close()
 
     def line(self, model: str) -> Line:
         """The way to a model. Opening it early finds a missing key or price before any money is spent."""
         if model not in self._lines:
             if not all(model.partition(":")):
                 raise InputError(f"'{model}' is no model's name. Write PROVIDER:MODEL, or local:REPO.")
-            config = self._configs.get(model, ModelConfig())
+            config = self.configs.get(model, ModelConfig())
             price = Price(model, config)
             if self._need_prices and not price.known:
                 raise InputError(
                     f"The price of {model} is unknown, so no budget can be kept. "
-                    f'Give input_price and output_price under [models."{model}"].'
+                    f'Give input_price and output_price under [models."{model}"], '
+                    f"or as --set 'models.{model}.input_price=USD' and the like, for a million tokens."
                 )
             most = 1 if model.startswith("local:") else self.concurrency or config.concurrency
-            backend = _backend(model, config, self._notify)
-            self._lines[model] = Line(model, config, backend, price, Gate(most or DEFAULT_CONCURRENCY))
+            if not self._elsewhere:
+                self._backends[model] = _backend(model, config, self._notify)
+            self._lines[model] = Line(model, config, price, Gate(most or DEFAULT_CONCURRENCY))
         return self._lines[model]
 
     async def ask(self, model: str, request: Request, call: Call) -> Reply:
@@ -94,7 +111,9 @@ class Models:
                     raise self._stop(line, setback.reason) from None
                 wait = _wait(failures, setback.wait)
                 failures, waited = failures + 1, waited + wait
-                if failures > line.config.retries or waited > line.config.max_wait:
+                # A model that answers others is only busy, so waiting for it uses up no retries.
+                busy = setback.remedy == "slow_down" and line.replies > replies_before
+                if (failures > line.config.retries and not busy) or waited > line.config.max_wait:
                     asked = f"; it asks for a wait of {setback.wait:.0f} s" if setback.wait else ""
                     reason = f"no reply after {failures} attempt(s) ({setback.reason}{asked})"
                     if line.replies == replies_before:
@@ -110,22 +129,37 @@ class Models:
             if line.stopped:
                 raise ProviderFailure(line.stopped)
             reservation = await self.journal.reserve(line.name, line.price.worst(request))
-            sent_at = time.monotonic()
-            try:
-                reply = await line.backend.send(request)
-            except BaseException as error:
-                setback = error if isinstance(error, Setback) else None
-                if setback and setback.remedy == "slow_down":
-                    line.gate.narrow(sent_at)
-                if setback and setback.remedy == "stop_model":
-                    self._stop(line, setback.reason)
-                await self.journal.release(reservation, maybe_billed=setback.maybe_billed if setback else True)
-                raise
-            reply = replace(reply, seconds=time.monotonic() - sent_at, cost=line.price.of_reply(reply))
-            await self.journal.record(reservation, call, line.name, request.messages(), reply)
-            line.gate.widen()
-            line.replies += 1
-            return reply
+            if line.stopped:
+                await self.journal.release(reservation, maybe_billed=False)
+                raise ProviderFailure(line.stopped)
+            # A task of its own, which outlives an interrupt of the work that asked.
+            self._in_flight.add(attempt := asyncio.create_task(self._send(line, request, call, reservation)))
+            attempt.add_done_callback(self._landed)
+            await asyncio.wait([attempt])
+            return attempt.result()
+
+    async def _send(self, line: Line, request: Request, call: Call, reservation: int) -> Reply:
+        sent_at = time.monotonic()
+        try:
+            reply = await self._backends[line.name].send(request)
+        except BaseException as error:
+            setback = error if isinstance(error, Setback) else None
+            if setback and setback.remedy == "slow_down":
+                line.gate.narrow()
+            if setback and setback.remedy == "stop_model":
+                self._stop(line, setback.reason)
+            await self.journal.release(reservation, maybe_billed=setback.maybe_billed if setback else True)
+            raise
+        reply = replace(reply, seconds=time.monotonic() - sent_at, cost=line.price.of_reply(reply))
+        await self.journal.record(reservation, call, line.name, request.messages(), reply)
+        line.gate.widen()
+        line.replies += 1
+        return reply
+
+    def _landed(self, attempt: asyncio.Task[Reply]) -> None:
+        self._in_flight.discard(attempt)
+        if not attempt.cancelled():
+            attempt.exception()  # After an interrupt nobody else looks, and asyncio would complain.
 
     def _stop(self, line: Line, reason: str) -> ProviderFailure:
         line.stopped = line.stopped or f"{line.name} was stopped: {reason}."
@@ -152,5 +186,5 @@ def _with_own_seed(model: str, request: Request, call: Call) -> Request:
 
 
 def _wait(failures: int, asked: float | None) -> float:
-    backoff = min(_LONGEST_WAIT, _FIRST_WAIT * 2.0**failures)
+    backoff = min(_LONGEST_WAIT, _FIRST_WAIT * 2.0 ** min(failures, 16))
     return (asked or 0) + random.uniform(0 if asked else backoff / 2, backoff)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from moot.blame.run_table import RunTable
 from moot.errors import InputError, suggest
 from moot.readers import Label
 from moot.readers.containers import Source, lines_of, opened, opening
@@ -36,50 +37,11 @@ class Row:
         return Label(agent if agent in trace.agents else spellings[folded(agent)], self.step, answer=self.answer)
 
 
-class LabelTable:
-    """A row names its log by the end of its path, with or without the suffix, and `#` and a run's id if need be."""
-
+class LabelTable(RunTable[Row]):
     def __init__(self, path: Path) -> None:
-        self._rows: dict[str, Row] = {}
-        self._matched: dict[str, str] = {}
-        for row in _rows(path):
-            first = self._rows.setdefault(_key(row.log), row)
-            if (folded(first.agent), first.step) != (folded(row.agent), row.step):
-                raise InputError(f"{row.place}: '{row.log}' already has another label ({first.place}). Keep one.")
-        if not self._rows:
+        super().__init__(_rows(path), "label", lambda row: (folded(row.agent), row.step))
+        if not self:
             raise InputError(f"{path}: there are no labels under the header.")
-
-    def row_for(self, trace: Trace, file: Path) -> Row | None:
-        key = next((name for name in _names(file, trace.source.removeprefix(str(file))) if name in self._rows), None)
-        if key is None:
-            return None
-        row = self._rows[key]
-        if (other := self._matched.setdefault(key, trace.source)) != trace.source:
-            raise AmbiguousLabel(
-                f"{row.place}: '{row.log}' fits both {other} and {trace.source}. Give more of its name."
-            )
-        return row
-
-    def unused(self) -> list[Row]:
-        return [row for key, row in self._rows.items() if key not in self._matched]
-
-
-class AmbiguousLabel(InputError):
-    """A label may already have gone to the wrong log, so the rest cannot be trusted."""
-
-
-def _key(name: str) -> str:
-    return "/".join(part for part in name.casefold().replace("\\", "/").split("/") if part not in ("", ".", ".."))
-
-
-def _names(file: Path, run: str) -> Iterator[str]:
-    """The ways to name a run, the most exact first."""
-    parts = file.absolute().parts
-    for ending in dict.fromkeys((run, "")):
-        for start in range(len(parts)):
-            name = "/".join(parts[start:])
-            yield _key(name + ending)
-            yield _key(name.removesuffix(file.suffix) + ending)
 
 
 def _rows(path: Path) -> Iterator[Row]:

@@ -1,12 +1,14 @@
 """Finds the labelled logs under a folder, for fitting and scoring."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from moot.blame.label_table import AmbiguousLabel, LabelTable
+from moot.blame.evidence import Evidence
+from moot.blame.label_table import LabelTable
 from moot.blame.ranker import Passing
 from moot.blame.ranker.model import holds_weights
+from moot.blame.run_table import AmbiguousRow
 from moot.errors import InputError
 from moot.readers import Label, log_files, read, read_labelled
 from moot.trace import Trace
@@ -39,7 +41,7 @@ def labelled_logs(
         try:
             if not (holds_weights(file) or (labels_csv and file.samefile(labels_csv))):
                 yield from _runs(file, _subset(file, folder), table, agent_key)
-        except AmbiguousLabel:
+        except AmbiguousRow:
             raise
         except (InputError, OSError) as error:
             yield _unreadable(file, error)
@@ -47,20 +49,25 @@ def labelled_logs(
         yield Skipped(f"{row.place}: no readable log under {folder} is called '{row.log}'.", broken=True)
 
 
-def passing_runs(folder: Path, *, agent_key: str | None = None) -> tuple[Passing, list[Skipped]]:
-    """What `--passing` names, and the files in it that could not be read."""
+def passing_runs(
+    folder: Path, *, agent_key: str | None = None, visit: Callable[[Path, Evidence], None] | None = None
+) -> tuple[Passing, list[Skipped]]:
+    """What `--passing` names, and the files in it that could not be read. `visit` is shown each run that counts."""
     if not folder.exists():
         raise InputError(f"{folder}: there is no such folder.")
-    skipped = []
+    passing, skipped = Passing(), []
 
-    def traces() -> Iterator[Trace]:
+    def traces() -> Iterator[tuple[Path, Trace]]:
         for file in log_files([folder]):
             try:
-                yield from read(file, agent_key=agent_key)
+                yield from ((file, trace) for trace in read(file, agent_key=agent_key) if trace.passed is not False)
             except (InputError, OSError) as error:
                 skipped.append(_unreadable(file, error))
 
-    passing = Passing.of(traces())
+    for file, trace in traces():
+        passing.add(evidence := Evidence(trace))
+        if visit:
+            visit(file, evidence)
     if not passing.runs:
         cause = f" {skipped[0].message}" if skipped else ""
         raise InputError(f"{folder}: --passing needs logs of runs that passed, and there are none here.{cause}")

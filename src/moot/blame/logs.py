@@ -1,14 +1,18 @@
 """Blames many runs from their text, in order and with flat memory: by the ranker, or by a judge."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import tee
+from typing import Any, Literal, Self
 
+from moot.blame.evidence import Evidence, Role
 from moot.blame.judges import METHODS as JUDGES
 from moot.blame.judges import Judge, Judged, judge_log
+from moot.blame.patterns import Hit, find_patterns
 from moot.blame.ranker import Passing, Ranker
+from moot.blame.ranker.case import Case as RankerCase
 from moot.blame.verdict import Verdict
 from moot.errors import InputError, suggest
 from moot.models import Models
@@ -18,6 +22,9 @@ from moot.trace import Trace
 
 RANKER = "ranker"
 METHODS = (RANKER, *JUDGES)
+
+Outcome = Literal["failed", "passed", "unknown"]
+OUTCOMES: tuple[Outcome, ...] = ("failed", "passed", "unknown")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +36,49 @@ class Case:
     """Whether the run is known to have failed, whatever its log says."""
 
     @property
+    def outcome(self) -> Outcome:
+        if self.failed or self.trace.passed is False:
+            return "failed"
+        return "passed" if self.trace.passed else "unknown"
+
+    @property
     def passed(self) -> bool:
-        return bool(self.trace.passed) and not self.failed
+        return self.outcome == "passed"
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """All that is kept of a run once it has been read."""
+
+    outcome: Outcome
+    verdict: Verdict
+    hits: tuple[Hit, ...]
+    talk: dict[str, float]
+    """Each speaker's share of the turns. Tools and instructions have none."""
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, evidence: Evidence, outcome: Outcome, verdict: Verdict | None = None) -> Self:
+        trace, speaking = evidence.trace, (Role.AGENT, Role.USER)
+        turns = Counter(step.agent for step in trace.steps if evidence.roles[step.index] in speaking)
+        total = turns.total()
+        talk = {agent: count / total for agent, count in turns.items()}
+        verdict = verdict or Verdict(trace.source, RANKER, (), "Nobody was blamed.")
+        return cls(outcome, verdict, find_patterns(evidence), talk, trace.warnings)
+
+    @property
+    def source(self) -> str:
+        return self.verdict.source
+
+    def record(self) -> dict[str, Any]:
+        """The run as `--json` prints it."""
+        patterns = list(map(asdict, self.hits))
+        return self.verdict.record() | {"outcome": self.outcome, "patterns": patterns, "warnings": self.warnings}
+
+
+def survey(case: Case) -> Review:
+    """A run's outcome and patterns, with no blame."""
+    return Review.of(Evidence(case.trace), case.outcome)
 
 
 @dataclass(frozen=True)
@@ -41,13 +89,24 @@ class Ranking:
     passing: Passing | None = None
 
     def __call__(self, case: Case) -> Verdict:
-        if case.passed:
-            return Verdict(case.trace.source, RANKER, (), "The run passed, so nobody is blamed.")
-        return self.ranker.rank(case.trace, answer=case.answer, passing=self.passing)
+        return self._verdict(case, RankerCase(case.trace, case.answer, self.passing))
+
+    def review(self, case: Case) -> Review:
+        """The ranker and the patterns share one reading of the evidence."""
+        evidence = RankerCase(case.trace, case.answer, self.passing)
+        return Review.of(evidence, case.outcome, self._verdict(case, evidence))
+
+    def reviews(self, cases: Iterable[Case]) -> Iterator[Review]:
+        return map_on_cores(self.review, cases)
 
     def of_all(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Verdict]]:
         ours, theirs = tee(cases)
         return zip(ours, map_on_cores(self, theirs), strict=True)
+
+    def _verdict(self, case: Case, evidence: RankerCase) -> Verdict:
+        if case.passed:
+            return Verdict(case.trace.source, RANKER, (), "The run passed, so nobody is blamed.")
+        return self.ranker.weigh(evidence)
 
 
 def choose_method(method: str | None, model: str | None) -> str:

@@ -1,129 +1,139 @@
 """`moot blame` on logs."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 
 from moot.blame.judges import Judged
-from moot.blame.labelled import passing_runs
-from moot.blame.logs import Case, Ranking
-from moot.blame.ranker import Ranker
+from moot.blame.logs import Case, Ranking, Review
+from moot.blame.patterns import PATTERNS
+from moot.blame.ranker.model import WEAK
+from moot.blame.tally import Tally
 from moot.blame.verdict import Verdict
+from moot.cli.docket import Docket, note_unused
 from moot.cli.judging import Court
-from moot.cli.terminal import complain, dollars, emit, notify, say
-from moot.errors import InputError
-from moot.readers import log_files, read, read_labelled
-from moot.store import is_store
-from moot.study.archive import Archive
+from moot.cli.terminal import dollars, emit, notify, say
+from moot.readers import log_files
+from moot.store import Usage, is_store
+
+UNKNOWN = "Whether this run failed is unknown. The blame holds only if it did."
 
 _FEWEST_SUSPECTS = 3
+_MOST_PAGES = 3
+"""More runs than this get a line each."""
+_MOST_NOTES = 8
 
 
-@dataclass
-class Docket:
-    """The runs that some paths hold. A broken file among several is named, and the rest are read."""
+def blame_logs(
+    docket: Docket, method: str, weights: Path | None, court: Court | None, *, as_json: bool, only_summary: bool
+) -> bool:
+    """Print a verdict for each run and then their summary, and return whether all got one."""
+    tally, printer = Tally(), _Printer(as_json=as_json, quiet=only_summary)
+    ranking = docket.ranking(weights, tally)
 
-    paths: Sequence[Path]
-    agent_key: str | None = None
-    episode: str | None = None
-    answer: str | None = None
-    own_answers: bool = False
-    broken: int = 0
+    def enter(review: Review, judged: Judged | None = None) -> None:
+        tally.add(review)
+        printer.show(review, judged)
 
-    def files(self) -> Iterator[Path]:
-        return log_files(self.paths)
-
-    @property
-    def is_one_file(self) -> bool:
-        return len(self.paths) == 1 and not self.paths[0].is_dir()
-
-    def __iter__(self) -> Iterator[Case]:
-        found = 0
-        for file in self.files():
-            try:
-                for case in self._cases(file):
-                    found += 1
-                    yield case
-            except InputError as error:
-                if self.is_one_file and not found:
-                    raise
-                self.broken += 1
-                complain(str(error))
-        if not (found or self.broken):
-            raise InputError(f"{', '.join(map(str, self.paths))} holds no logs.")
-
-    def _cases(self, file: Path) -> Iterable[Case]:
-        if is_store(file):
-            return self._episodes(file)
-        if self.own_answers:
-            labelled = read_labelled(file, agent_key=self.agent_key)
-            return (Case(trace, (label and label.answer) or self.answer) for trace, label in labelled)
-        return (Case(trace, self.answer) for trace in read(file, agent_key=self.agent_key))
-
-    def _episodes(self, store: Path) -> Iterator[Case]:
-        with Archive(store) as archive:
-            rows = [archive.episodes.find(self.episode)] if self.episode else [row for _, row in archive.members()]
-            yield from (Case(archive.trace(row)) for row in rows if row.result)
-
-
-def ranking_of(weights: Path | None, passing: Path | None) -> Ranking:
-    contrast, unread = passing_runs(passing) if passing else (None, [])
-    for skipped in unread:
-        notify(f"Skipped {skipped.message}")
-    return Ranking(Ranker.load(weights), contrast)
-
-
-def blame_logs(docket: Docket, method: str, ranking: Ranking, court: Court | None, *, as_json: bool) -> bool:
-    """Print a verdict for each run, and return whether all got one."""
-    printer = _Printer(as_json)
-    unjudged = 0
-
-    def report(case: Case, judged: Judged) -> None:
-        nonlocal unjudged
-        usage = judged.usage
-        spent = {"calls": usage.calls, "tokens": usage.input_tokens + usage.output_tokens, "cost": usage.cost}
-        if judged.verdict:
-            printer.show(_with_next_suspects(judged.verdict, ranking(case)), spent)
+    try:
+        if court:
+            count = sum(1 for _ in log_files(docket.batch.paths))
+            court.hear(docket, count, method, ranking, lambda *heard: enter(_judged(method, ranking, *heard), heard[1]))
         else:
-            unjudged += 1
-            printer.show(
-                Verdict(case.trace.source, method, (), f"Unjudged: {judged.problem}"), spent | {"unjudged": True}
-            )
+            for review in ranking.reviews(docket):
+                enter(review)
+    finally:
+        printer.finish()
+    note_unused(docket.outcomes)
+    # A store may hold several games, which are never pooled. The ledger sums it up.
+    if only_summary or (printer.runs > 1 and not as_json and not any(map(is_store, docket.batch.paths))):
+        from moot.cli.summary_view import show_summary  # Its statistics take longer to load than one log to blame.
 
-    if court:
-        court.hear(docket, sum(1 for _ in docket.files()), method, ranking, report)
-    else:
-        for _, verdict in ranking.of_all(docket):
-            printer.show(verdict, {})
-    return not (docket.broken or unjudged)
+        show_summary(tally, as_json=as_json)
+    return not (docket.batch.broken or printer.unjudged)
 
 
-def _with_next_suspects(verdict: Verdict, ranked: Verdict) -> Verdict:
+def _judged(method: str, ranking: Ranking, case: Case, judged: Judged) -> Review:
     """Most judges name one step, and labels are uncertain, so the ranker fills the shortlist."""
+    review = ranking.review(case)
+    if not (verdict := judged.verdict):
+        return replace(review, verdict=Verdict(review.source, method, (), f"Unjudged: {judged.problem}"))
     named = {suspect.step for suspect in verdict.suspects}
-    more = [replace(s, evidence=f"The ranker's suspect. {s.evidence}") for s in ranked.suspects if s.step not in named]
-    room = max(0, _FEWEST_SUSPECTS - len(named)) if named else 0
-    return replace(verdict, suspects=(*verdict.suspects, *more[:room]))
+    more = [s for s in review.verdict.suspects if s.step not in named][: max(0, _FEWEST_SUSPECTS - len(named))]
+    more = [replace(s, evidence=f"The ranker's suspect. {s.evidence}") for s in more if named]
+    return replace(review, verdict=replace(verdict, suspects=(*verdict.suspects, *more)))
 
 
 class _Printer:
-    def __init__(self, as_json: bool) -> None:
-        self._as_json = as_json
-        self._last_caveats: tuple[str, ...] = ()
+    """Holds the first few runs back, until it knows whether there are many."""
 
-    def show(self, verdict: Verdict, spent: dict[str, float | None]) -> None:
-        if self._as_json:
-            emit(verdict.record() | spent)
+    def __init__(self, *, as_json: bool, quiet: bool) -> None:
+        self.runs = self.unjudged = 0
+        self._as_json, self._quiet = as_json, quiet
+        self._held: list[Review] = []
+        self._notes: dict[str, str] = {}
+        """Each caveat, with the first run that has it."""
+        self._usage = Usage()
+
+    def show(self, review: Review, judged: Judged | None) -> None:
+        self.runs += 1
+        if judged:
+            self._usage.include(judged.usage)
+            self.unjudged += judged.verdict is None
+        if self._as_json and not self._quiet:
+            emit(review.record() | (_spent(judged) if judged else {}))
             return
-        print_verdict(verdict)
-        for caveat in verdict.caveats:
-            if caveat not in self._last_caveats:
-                say(caveat, "yellow")
-        self._last_caveats = verdict.caveats
-        if spent.get("calls"):
-            say(f"{spent['calls']} call(s), {spent['tokens']:,} tokens, cost {dollars(spent['cost'])}.", "dim")
-        say()
+        for note in (*review.warnings, *review.verdict.caveats):
+            if len(self._notes) < _MOST_NOTES and note != WEAK:
+                self._notes.setdefault(note, review.source)
+        if not self._quiet:
+            self._held.append(review)
+        while self._held and self.runs > _MOST_PAGES:
+            _print_line(self._held.pop(0))
+
+    def finish(self) -> None:
+        for review in self._held:
+            _print_page(review)
+        tell = notify if self._as_json else lambda text: say(text, "yellow")
+        for note, source in self._notes.items():
+            tell(note if self.runs == 1 else f"{note} (First met in {source}.)")
+        if (usage := self._usage).calls and (self._quiet or not self._as_json):
+            tell(f"{usage.calls:,} call(s), {_tokens(usage):,} tokens, cost {dollars(usage.cost)}.")
+        if self.runs > 1 and not self._as_json:
+            say()
+
+
+def _spent(judged: Judged) -> dict[str, float | None]:
+    spent = {"calls": judged.usage.calls, "tokens": _tokens(judged.usage), "cost": judged.usage.cost}
+    return spent if judged.verdict else spent | {"unjudged": True}
+
+
+def _tokens(usage: Usage) -> int:
+    return usage.input_tokens + usage.output_tokens
+
+
+def _print_line(review: Review) -> None:
+    verdict = review.verdict
+    parts = [review.outcome.replace("unknown", "outcome unknown")]
+    if verdict.suspects:
+        parts.append(f"{verdict.agent}, step {verdict.step}{' (weak evidence)' * (WEAK in verdict.caveats)}")
+    elif review.outcome != "passed":
+        parts.append(verdict.reason)
+    parts += dict.fromkeys(PATTERNS[hit.pattern].title.lower() for hit in review.hits)
+    say(f"{review.source}: {'; '.join(parts)}", "dim" if review.outcome == "passed" else "")
+
+
+def _print_page(review: Review) -> None:
+    print_verdict(review.verdict)
+    if review.hits:
+        say("Patterns", "bold")
+    for hit in review.hits:
+        say(f"  {PATTERNS[hit.pattern].title}: {hit.agent}, step {hit.step}. {hit.evidence}")
+    if WEAK in review.verdict.caveats:
+        say(WEAK, "yellow")
+    if review.outcome == "unknown":
+        say(UNKNOWN, "yellow")
+    say()
 
 
 def print_verdict(verdict: Verdict) -> None:

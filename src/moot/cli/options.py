@@ -32,6 +32,10 @@ Weights = Annotated[Path | None, typer.Option(metavar="FILE", help="The ranker's
 PassingRuns = Annotated[
     Path | None, typer.Option("--passing", metavar="DIR", help="Runs of the same system that passed, to contrast with.")
 ]
+Outcomes = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.csv", help="Which runs passed, where logs do not say. Columns: log, passed."),
+]
 LabelsFile = Annotated[
     Path | None, typer.Option(metavar="FILE.csv", help="Columns: log, agent, step (from 0), optionally answer.")
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, log2
+from math import ceil, hypot, log2
 
 import numpy as np
 from scipy import optimize, stats
@@ -94,6 +94,31 @@ def effect(differences: Sequence[float], kind: Kind = "amount") -> Effect:
     # With no spread t is undefined; what remains is the sign test on n equal differences.
     p = stats.ttest_1samp(differences, 0).pvalue if spread else 0.5 ** (mean.n - 1) if mean.mean else 1.0
     return Effect(mean.mean, mean.low, mean.high, mean.n, float(p), needed)
+
+
+def difference(one: Estimate, other: Estimate) -> Estimate:
+    """One independent estimate less another. From two of Wilson's intervals, this makes Newcombe's."""
+    n = min(one.n, other.n)
+    if one.mean is None or other.mean is None:
+        return Estimate(None, None, None, n)
+    mean = one.mean - other.mean
+    if one.low is None or one.high is None or other.low is None or other.high is None:
+        return Estimate(mean, None, None, n)
+    down, up = hypot(one.mean - one.low, other.high - other.mean), hypot(one.high - one.mean, other.mean - other.low)
+    return Estimate(mean, mean - down, mean + up, n)
+
+
+def gap(one: Sequence[float], other: Sequence[float], kind: Kind = "amount") -> Effect:
+    """The difference of two unpaired means, with Welch's test, or Fisher's exact test for events."""
+    found = difference(estimate(one, kind), estimate(other, kind))
+    if kind == "event" and found.n and {*one, *other} <= {0, 1}:
+        table = [[int(sum(side)), len(side) - int(sum(side))] for side in (one, other)]
+        return Effect(found.mean, found.low, found.high, found.n, float(stats.fisher_exact(table).pvalue))
+    if found.n < 2 or not (_spread(one) or _spread(other)):
+        return Effect(found.mean, None, None, found.n)
+    summaries = (value for side in (one, other) for value in (np.mean(side), _spread(side), len(side)))
+    p = stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue
+    return Effect(found.mean, found.low, found.high, found.n, float(p))
 
 
 def seeds_to_detect(size: float, spread: float, alpha: float = ALPHA) -> int | None:

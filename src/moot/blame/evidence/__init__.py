@@ -49,6 +49,26 @@ class Evidence:
         return find_failures(self.steps, self.roles)
 
     @cached_property
+    def tool_errors(self) -> list[Failure]:
+        """The failures that a tool reported, without results that were only empty."""
+        return [failure for failure in self.failures if not failure.empty and failure.step in self.causes]
+
+    @cached_property
+    def causes(self) -> dict[int, int]:
+        """For each tool's result, the agent's step that asked for it."""
+        return find_causes(self.steps, self.roles)
+
+    @cached_property
+    def replies(self) -> dict[int, int]:
+        """For each call, its first result, and for each message to an agent, that agent's next step."""
+        replies, next_step = {}, dict[str | None, int]()
+        for step in reversed(self.agent_steps):
+            if step.to in next_step:
+                replies[step.index] = next_step[step.to]
+            next_step[step.agent] = step.index
+        return replies | {call: result for result, call in reversed(self.causes.items())}
+
+    @cached_property
     def repeats(self) -> dict[int, int]:
         """For each step that says again what its agent has said, the step that said it first."""
         return find_repeats(self.agent_steps, self.words)
@@ -56,7 +76,7 @@ class Evidence:
     @cached_property
     def actions(self) -> dict[int, Action]:
         """For each step that calls a tool or runs code, what kind of thing it does."""
-        answered = set(find_causes(self.steps, self.roles).values())
+        answered = set(self.causes.values())
         found = ((step.index, action_of(step, answered=step.index in answered)) for step in self.agent_steps)
         return {at: action for at, action in found if action}
 

@@ -22,14 +22,14 @@ def find_repeats(steps: Sequence[Step], step_words: Sequence[Words]) -> dict[int
             continue
         earlier = first.setdefault((step.agent, words), step.index)
         if earlier == step.index:
-            earlier = next((at for at in recent[step.agent] if _alike(words, step_words[at])), earlier)
+            earlier = next((at for at in recent[step.agent] if alike(words, step_words[at])), earlier)
         if earlier != step.index:
             originals[step.index] = originals.get(earlier, earlier)
         recent[step.agent].append(step.index)
     return originals
 
 
-def _alike(one: Words, other: Words) -> bool:
+def alike(one: Words, other: Words) -> bool:
     if min(len(one), len(other)) < _ALIKE * max(len(one), len(other)):
         return False
     shared = len(one & other)

@@ -68,6 +68,17 @@ def locate(text: str, wanted: Collection[str]) -> Iterator[tuple[int, int]]:
                 yield match.span()
 
 
+def passage(text: str, at: int, length: int) -> str:
+    """From the start of the line or sentence around a place, if that is near, and to the end of a word."""
+    earliest = max(0, at - length // 2)
+    opening = max(text.rfind("\n", earliest, at), text.rfind(". ", earliest, at))
+    start = opening + 1 if opening >= 0 or not earliest else max(earliest, text.find(" ", earliest, at))
+    end = start + length
+    if end < len(text) and (space := max(text.rfind(" ", at, end), text.rfind("\n", at, end))) > at:
+        end = space
+    return text[start:end].strip()
+
+
 def _plain(word: str) -> str:
     """A number without its separators and trailing zeros, and any other word as it is."""
     if word.isalnum():

@@ -29,6 +29,7 @@ class Case(Evidence):
         super().__init__(trace)
         self.right_answer = words_in(answer or "")
         self.passing = passing if passing and passing.knows(self) else None
+        self.is_unlike_passing = passing is not None and self.passing is None
 
     @cached_property
     def wrong_answer(self) -> Words:

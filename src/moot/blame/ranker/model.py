@@ -71,9 +71,13 @@ class Ranker:
 
     def rank(self, trace: Trace, *, answer: str | None = None, passing: Passing | None = None) -> Verdict:
         """`answer` is the task's right answer, and `passing` sums up runs of the same system that passed."""
+        return self.weigh(Case(trace, answer, passing))
+
+    def weigh(self, case: Case) -> Verdict:
+        """As `rank`, for a caller with further use for the case's evidence."""
+        trace = case.trace
         if not trace.steps:
             return Verdict(trace.source, "ranker", (), "The log has no steps.")
-        case = Case(trace, answer, passing)
         marks = marks_of(case)
         chances = self.probabilities(marks, len(trace.steps))
         best = nlargest(_MOST_SUSPECTS, trace.steps, key=lambda step: chances[step.index])
@@ -89,7 +93,7 @@ class Ranker:
         support = sum(map(self._force, self._findings(marks, first.step)))
         weak = chances[first.step] < _CLEAR_PROBABILITY or support < _CLEAR_EVIDENCE
         reason = first.evidence + (f' The step says: "{" ".join(first.quote.split())}"' if first.quote else "")
-        caveats = (*([WEAK] if weak else []), *self._caveats(case, passing))
+        caveats = (*([WEAK] if weak else []), *self._caveats(case))
         return Verdict(trace.source, "ranker", tuple(suspects), reason, caveats)
 
     def probabilities(self, marks: dict[str, dict[int, Mark]], steps: int) -> list[float]:
@@ -112,13 +116,13 @@ class Ranker:
         feature, mark = finding
         return self.weights[feature.name] * mark.strength
 
-    def _caveats(self, case: Case, passing: Passing | None) -> list[str]:
+    def _caveats(self, case: Case) -> list[str]:
         caveats = []
         if case.trace.passed:
             caveats.append("The log says that this run passed, so there may be nothing to blame.")
         if case.moves:
             caveats.append("These steps are moves in a game. If Moot played it, blame its store: replay is exact.")
-        if passing and not case.passing:
+        if case.is_unlike_passing:
             caveats.append("No passing run has an agent of this run, so none was compared with it.")
         systems = ", ".join(self.fitted_on)
         caveats.append(

@@ -31,7 +31,7 @@ class Passing:
         passing = cls()
         for trace in traces:
             if trace.passed is not False:
-                passing._add(Evidence(trace))
+                passing.add(Evidence(trace))
         return passing
 
     def knows(self, evidence: Evidence) -> bool:
@@ -46,7 +46,7 @@ class Passing:
         """None unless a passing run had this very task."""
         return self.figures.get(words_in(trace.task))
 
-    def _add(self, evidence: Evidence) -> None:
+    def add(self, evidence: Evidence) -> None:
         self.runs += 1
         self.agents.update(step.agent for step in evidence.agent_steps)
         self.sequels.update({sequel for _, sequel in sequels(evidence)})

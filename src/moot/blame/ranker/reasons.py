@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 
-from moot.blame.evidence.tokens import ends, locate
+from moot.blame.evidence.tokens import ends, locate, passage
 from moot.blame.ranker.case import Mark
 from moot.blame.ranker.features import Feature
 from moot.safety import mask_secrets
@@ -36,7 +36,7 @@ class Explainer:
         text = self._text(step.index)
         for _, mark in findings:
             if mark.words and mark.see in (None, step.index) and (span := next(locate(text, mark.words), None)):
-                return _passage(text, span[0], _QUOTE)
+                return passage(text, span[0], _QUOTE)
         call = max(text.rfind(f"{step.tool}("), text.find("```")) if step.kind == "tool_call" else 0
         return text[max(call, 0) :].strip()[:_QUOTE].rstrip()
 
@@ -49,17 +49,6 @@ class Explainer:
             return feature.says.format(words=named + more) if spelled else ""
         if "{excerpt}" in feature.says:
             start, _ = next(locate(text, mark.words), (0, 0))
-            excerpt = " ".join(_passage(text, start, _EXCERPT).split())
+            excerpt = " ".join(passage(text, start, _EXCERPT).split())
             return feature.says.format(see=mark.see, excerpt=f'"{excerpt}"' if excerpt else "nothing came back")
         return feature.says.format(see=mark.see)
-
-
-def _passage(text: str, at: int, length: int) -> str:
-    """From the start of the line or sentence around a place, if that is near, and to the end of a word."""
-    earliest = max(0, at - length // 2)
-    opening = max(text.rfind("\n", earliest, at), text.rfind(". ", earliest, at))
-    start = opening + 1 if opening >= 0 or not earliest else max(earliest, text.find(" ", earliest, at))
-    end = start + length
-    if end < len(text) and (space := max(text.rfind(" ", at, end), text.rfind("\n", at, end))) > at:
-        end = space
-    return text[start:end].strip()

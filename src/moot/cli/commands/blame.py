@@ -33,6 +33,8 @@ def blame(
     verdicts: options.Verdicts = options.VERDICTS,
     weights: options.Weights = None,
     passing: options.PassingRuns = None,
+    outcomes: options.Outcomes = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Logs: print only what the runs have in common.")] = False,
     agent_key: options.AgentKey = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
@@ -45,6 +47,10 @@ def blame(
     from moot.store import is_store
 
     spending, stores = Spending(budget, concurrency, sets or ()), [path for path in paths if is_store(path)]
+    if stores and (outcomes or summary):
+        raise InputError(
+            "--outcomes and --summary are for logs. A store knows its outcomes, and the ledger sums it up."
+        )
     if method == "ledger" or (stores and not (method or model)):
         from moot.blame.ledger import EFFORT
         from moot.blame.ledger.stored import Options
@@ -57,7 +63,10 @@ def blame(
         whole = all([blame_store(path, episode, how, confirmation, trust=trust, as_json=as_json) for path in stores])  # noqa: C419
     else:
         from moot.blame.logs import choose_method
-        from moot.cli.blame_logs import Docket, blame_logs, ranking_of
+        from moot.blame.outcome_table import OutcomeTable
+        from moot.cli.batch import Batch
+        from moot.cli.blame_logs import blame_logs
+        from moot.cli.docket import Docket
         from moot.cli.judging import Court
 
         if confirm or futures or thorough or metric != "score" or (episode and not stores):
@@ -66,7 +75,8 @@ def blame(
             )
         method = choose_method(method, model)
         court = Court.of(model, spending, verdicts, reason_first=reason_first, context=context) if model else None
-        docket = Docket(paths, agent_key, episode, answer, with_answer)
-        whole = blame_logs(docket, method, ranking_of(weights, passing), court, as_json=as_json)
+        table = OutcomeTable(outcomes) if outcomes else None
+        docket = Docket(Batch(paths), agent_key, table, passing, episode, answer, with_answer)
+        whole = blame_logs(docket, method, weights, court, as_json=as_json, only_summary=summary)
     if not whole:
         raise typer.Exit(1)

@@ -28,7 +28,7 @@ def score(
     """Measure a method of blame on labelled logs, beside trivial baselines."""
     from moot.blame.logs import choose_method
     from moot.cli import scoring
-    from moot.cli.blame_logs import ranking_of
+    from moot.cli.docket import ranking_of
     from moot.cli.judging import Court
     from moot.cli.paying import Spending
 

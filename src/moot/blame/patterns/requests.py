@@ -1,0 +1,64 @@
+"""Requests from one agent to another that got no answer."""
+
+import re
+from collections.abc import Iterator
+
+from moot.blame.evidence import Evidence, Role
+from moot.blame.evidence.tokens import ends, prose
+from moot.blame.patterns.hit import Sign
+from moot.readers.transcript import folded
+from moot.trace import Step
+
+_REACH = 1500
+_ASKS = re.compile(r"[?\uff1f]|\b(?:please|(?:can|could|would) you|i need)\b", re.IGNORECASE)
+_PERSON = re.compile("^user$|human")
+"""A run that is handed to a person ends there, and rightly."""
+_CALLED = re.compile(
+    r"(?:(?<!\w)@(?P<mention>[\w-]{2,60})|(?:^|(?<=[.!?] ))\**(?P<name>\w[\w -]{1,59})\**,"
+    r"(?= (?:please|c(?:an|ould) you)))"
+    r"(?P<rest>[^\n]{0,200})",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def unanswered_requests(evidence: Evidence) -> Iterator[Sign]:
+    """The agent asked never speaks again. Whether what it says is an answer is beyond a rule."""
+    speakers = [step for step in evidence.steps if evidence.roles[step.index] is not Role.SETUP]
+    last_word = {_plain(step.agent): step.index for step in speakers if step.text.strip()}
+    agents = {_plain(step.agent) for step in evidence.agent_steps}
+    silent = set()
+    for step in evidence.agent_steps:
+        for name, words in _addressees(step, agents):
+            asked = _plain(name)
+            if asked in silent or _PERSON.search(asked) or last_word.get(asked, -1) >= step.index:
+                continue
+            if step.kind == "tool_call" and _came_back(evidence, step):
+                continue
+            silent.add(asked)
+            ending = "the run ended there" if step.index == len(evidence.steps) - 1 else "it never answered"
+            yield Sign(step, f"It asked {name}, and {ending}.", words)
+
+
+def _addressees(step: Step, agents: set[str]) -> Iterator[tuple[str, str]]:
+    """Whom the step asks for something: by the log's own field, or by name in its text."""
+    if step.to:
+        if step.kind == "tool_call" or _ASKS.search(step.text):
+            yield step.to, ""
+    elif len(agents) > 1:
+        for called in _CALLED.finditer(ends(prose(step.text), _REACH)):
+            name = called["mention"] or called["name"]
+            if _plain(name) in agents and _ASKS.search(called["rest"]):
+                yield name, called[0][: len(name) + 2]
+
+
+def _came_back(evidence: Evidence, call: Step) -> bool:
+    """Many logs keep a delegate's answer only as the call's result, or name the agent handed to in another way."""
+    later = evidence.agent_steps[-1]
+    if (call.tool or "").startswith(("transfer", "handoff")):
+        return later.index > call.index and (later.agent != call.agent or later.agent == "assistant")
+    result = evidence.replies.get(call.index)
+    return result is not None and bool(evidence.words[result]) and not evidence.steps[result].error
+
+
+def _plain(name: str) -> str:
+    return folded(name).removesuffix("agent")

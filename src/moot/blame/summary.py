@@ -1,0 +1,121 @@
+"""What many runs have in common: who is blamed more than they talk, and which patterns go with failure."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from scipy.stats import binom
+
+from moot.blame.logs import OUTCOMES, Outcome
+from moot.blame.patterns import PATTERNS
+from moot.blame.tally import EXAMPLES, Example, Tally
+from moot.evidence.stats import ALPHA, Estimate, difference, holm, proportion
+
+_MOST_TELLING: tuple[Outcome, ...] = ("failed", "unknown", "passed")
+_FEW_RUNS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class AgentBlame:
+    agent: str
+    blamed: int
+    share_of_blame: Estimate
+    share_of_talk: float
+    """Its mean share of a run's turns, which is the blame that it would get by chance."""
+    beyond_share: bool
+    """Whether it is blamed more often than luck would explain."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recurrence:
+    pattern: str
+    runs: dict[Outcome, int]
+    """The runs that show it."""
+    excess: Estimate
+    """Its rate in the runs in question less its rate in passing runs."""
+    examples: list[Example]
+
+    @property
+    def title(self) -> str:
+        return PATTERNS[self.pattern].title
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    runs: dict[Outcome, int]
+    subject: Outcome
+    """The runs in question: the failed ones, or else those whose outcome is unknown."""
+    agents: list[AgentBlame]
+    patterns: list[Recurrence]
+    caveats: list[str]
+
+    @property
+    def headline(self) -> str:
+        counts = (
+            f"{count:,} {outcome.replace('unknown', 'of unknown outcome')}"
+            for outcome, count in self.runs.items()
+            if count
+        )
+        return f"{sum(self.runs.values()):,} run{'s' * (sum(self.runs.values()) != 1)}: {', '.join(counts)}"
+
+    @property
+    def subject_words(self) -> str:
+        return "failed runs" if self.subject == "failed" else "runs of unknown outcome"
+
+    def record(self) -> dict[str, Any]:
+        """The summary as `--summary --json` prints it."""
+        record = asdict(self)
+        for example in (example for pattern in record["patterns"] for example in pattern["examples"]):
+            example.update(example.pop("hit"))
+        return record
+
+
+def summary_of(tally: Tally) -> Summary:
+    subject: Outcome = "unknown" if tally.runs["unknown"] and not tally.runs["failed"] else "failed"
+    patterns = [_recurrence(tally, pattern, subject) for pattern in PATTERNS]
+    patterns.sort(key=lambda each: (any(each.runs.values()), each.excess.mean or 0, each.runs[subject]), reverse=True)
+    runs = {outcome: tally.runs[outcome] for outcome in OUTCOMES}
+    return Summary(runs, subject, _agents(tally, subject), patterns, list(_caveats(tally, subject)))
+
+
+def _agents(tally: Tally, subject: Outcome) -> list[AgentBlame]:
+    """Most in excess first. Holm's correction keeps one of many agents from standing out by luck."""
+    blamed, total = tally.blamed[subject], tally.blamed[subject].total()
+    talk = dict.fromkeys(blamed, 0.0) | {agent: min(1.0, each / total) for agent, each in tally.talk[subject].items()}
+    agents = sorted(talk, key=lambda agent: (talk[agent] - blamed[agent] / total, agent))
+    chances = binom.sf([blamed[agent] - 1 for agent in agents], total, [talk[agent] for agent in agents])
+    shares = {count: proportion(count, total) for count in {0, *blamed.values()}}
+    return [
+        AgentBlame(agent, blamed[agent], shares[blamed[agent]], talk[agent], p is not None and p < ALPHA)
+        for agent, p in zip(agents, holm(chances.tolist()), strict=True)
+    ]
+
+
+def _recurrence(tally: Tally, pattern: str, subject: Outcome) -> Recurrence:
+    runs = {outcome: tally.showing[pattern][outcome] for outcome in OUTCOMES}
+    excess = difference(
+        proportion(runs[subject], tally.runs[subject]), proportion(runs["passed"], tally.runs["passed"])
+    )
+    examples = [example for outcome in _MOST_TELLING for example in tally.examples[pattern, outcome].values()]
+    return Recurrence(pattern, runs, excess, examples[:EXAMPLES])
+
+
+def _caveats(tally: Tally, subject: Outcome) -> Iterator[str]:
+    unknown, passed = tally.runs["unknown"], tally.runs["passed"]
+    if subject == "unknown":
+        yield (
+            "No run is known to have failed, so the blame holds only for those that did. "
+            "Give the outcomes with --outcomes FILE.csv."
+        )
+    elif unknown:
+        yield (
+            f"The outcome of {unknown:,} of the runs is unknown, so they are outside the blame and the excess. "
+            "Give it with --outcomes FILE.csv."
+        )
+    if not passed:
+        yield (
+            "No run is known to have passed, so patterns are ranked by count, and passing runs may show them "
+            "just as often. Add some with --passing DIR."
+        )
+    elif 0 < min(passed, tally.runs[subject]) < _FEW_RUNS:
+        yield "With so few runs, an interval that spans zero does not show that a pattern is harmless."

@@ -1,0 +1,40 @@
+"""Counts runs as they go by, in memory that grows with the agents and not with the runs."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from moot.blame.logs import Outcome, Review
+from moot.blame.patterns import Hit
+
+EXAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    source: str
+    outcome: Outcome
+    hit: Hit
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.runs = Counter[Outcome]()
+        self.showing: dict[str, Counter[Outcome]] = defaultdict(Counter)
+        """By pattern, the runs that show it."""
+        self.examples: dict[tuple[str, Outcome], dict[str, Example]] = defaultdict(dict)
+        """By pattern and outcome, the first few that differ in their quotes."""
+        self.blamed: dict[Outcome, Counter[str]] = defaultdict(Counter)
+        self.talk: dict[Outcome, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        """The sum of each agent's shares of the turns, in the runs where someone is blamed."""
+
+    def add(self, review: Review) -> None:
+        outcome = review.outcome
+        self.runs[outcome] += 1
+        for pattern, hit in {hit.pattern: hit for hit in reversed(review.hits)}.items():
+            self.showing[pattern][outcome] += 1
+            if len(examples := self.examples[pattern, outcome]) < EXAMPLES:
+                examples.setdefault(hit.quote, Example(review.source, outcome, hit))
+        if review.verdict.agent is not None:
+            self.blamed[outcome][review.verdict.agent] += 1
+            for agent, share in review.talk.items():
+                self.talk[outcome][agent] += share

@@ -1,10 +1,12 @@
 """The figure that a game declares, and the kinds of chart that several games share.
 
-Charts set no text, grid or background colour, so that a page can show them light or dark.
+Charts leave the colours of text, grid and background to the theme, so that a page can show them light or dark.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
@@ -13,14 +15,21 @@ import polars as pl
 # Okabe and Ito's colours, which the colour-blind can tell apart; shapes and dashes repeat the distinction.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C8C8C", "#B8A900")
 GUIDE = "#8C8C8C"
+INK, PAPER = "#1F2328", "#FFFFFF"
+"""For marks in the colour of the text or of the background. A dark page swaps them."""
 WIDTH, HEIGHT = 480, 280
+_LABEL_WIDTH = 36
 
+_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 480}
 THEME: dict[str, Any] = {
-    "font": "sans-serif",
+    # These three have the same widths, so text is measured as it will be drawn.
+    "font": "Arial, Helvetica, Liberation Sans, sans-serif",
     "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
-    "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 320},
-    "legend": {"orient": "bottom", "labelFontSize": 12, "labelLimit": 320, "titleFontWeight": "normal"},
-    "header": {"labelFontSize": 12, "labelLimit": 320},
+    "axis": {**_TEXT, "titlePadding": 8, "labelPadding": 4, "gridColor": "#E6E8EB"},
+    "axisQuantitative": {"tickCount": 6},
+    "axisBand": {"ticks": False, "domain": False, "labelPadding": 8},
+    "legend": {**_TEXT, "orient": "bottom", "columnPadding": 16},
+    "header": _TEXT,
     "mark": {"color": PALETTE[0]},
     "range": {"category": list(PALETTE), "heatmap": {"scheme": "viridis"}, "ramp": {"scheme": "viridis"}},
 }
@@ -61,18 +70,36 @@ def series(rows: pl.DataFrame, column: str, title: str | None = None) -> dict[st
     }
 
 
+def named_rows(rows: pl.DataFrame, column: str) -> alt.Y:
+    """A y axis of a column's levels in the order of the rows, with long names broken into lines."""
+    levels = rows[column].unique(maintain_order=True).to_list()
+    lines = json.dumps([_lines(level) for level in levels])
+    at = f"{lines}[indexof({json.dumps(levels)}, datum.value)]"
+    axis = alt.Axis(labelExpr=at, labelLineHeight=13, labelOffset=alt.expr(f"-6.5 * (length({at}) - 1)"))
+    return alt.Y(f"{column.removeprefix('params.')}:N", title=None, sort=levels, axis=axis)
+
+
+def row_height(names: Iterable[object]) -> int:
+    """The height that the longest of these names needs on an axis of `named_rows`."""
+    return 8 + 13 * max((len(_lines(name)) for name in names), default=1)
+
+
+def _lines(name: object) -> list[str]:
+    return wrap(str(name), _LABEL_WIDTH, break_on_hyphens=False) or [""]
+
+
 def intervals(means: pl.DataFrame, row: str, title: str, by: str | None = None, percent: bool = False) -> Any:
     """A dot and its interval for each row of `Evidence.means`; `by` sets several on one line."""
     axis = alt.Axis(format="%") if percent else alt.Axis()
     order = means[row].unique(maintain_order=True).to_list()
-    base = chart(means).encode(y=alt.Y(f"{row.removeprefix('params.')}:N", title=None, sort=order))
+    base = chart(means).encode(y=named_rows(means, row))
     marks = series(means, by) if by else {}
     if by:
         levels = means[by].unique(maintain_order=True).to_list()
         base = base.encode(yOffset=alt.YOffset(f"{by.removeprefix('params.')}:N", sort=levels))
     bars = base.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q", title=title, axis=axis), x2="high:Q")
     dots = base.mark_point(filled=True, size=70, opacity=1).encode(x=alt.X("mean:Q", title=title), **marks)
-    height = len(order) * (16 + 12 * (means[by].n_unique() if by else 1))
+    height = len(order) * max(row_height(order), 16 + 12 * (means[by].n_unique() if by else 1))
     return alt.layer(bars.encode(color=marks["color"]) if by else bars, dots).properties(height=height)
 
 

@@ -7,7 +7,7 @@ import typer
 def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the store and the report go.")] = Path("moot-demo"),
 ) -> None:
-    """Run a small scripted study and blame an episode. It needs no key and no network."""
+    """Run a small scripted study, blame an episode and write a report. It needs no key and no network."""
     from moot.analysis.results import results_of
     from moot.blame.ledger.stored import Options
     from moot.cli.blame_store import blame_store
@@ -15,14 +15,17 @@ def demo(
     from moot.cli.running import play
     from moot.cli.terminal import say
     from moot.games import shipped_studies
+    from moot.report.study import StudyReport
     from moot.study.archive import Archive
     from moot.study.file import read_study
     from moot.study.grid import make_plan
 
-    store = out / "demo.moot"
+    store, report = out / "demo.moot", out / "report.html"
     play(make_plan(read_study(str(shipped_studies()["demo"]))), store)
     with Archive(store) as archive:
         print_results(results_of(archive), brief=True)
         failure = next(row for _, row in archive.members() if row.result and row.result["failed"])
     say("\nThe ledger replays the first failed episode, to find who is to blame.\n")
     blame_store(store, failure.id, Options(), steps_shown=1)
+    report.write_text(StudyReport(store).page(), encoding="utf-8")
+    say(f"\nThe report, with its charts and episodes, is {report}", "bold")

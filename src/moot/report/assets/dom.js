@@ -1,0 +1,53 @@
+// Elements are built from nodes and strings, never from markup, so that text stays text.
+
+const byId = (id) => document.getElementById(id);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const replaceIn = (element, ...children) => element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+
+const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: Math.abs(value) < 1000 ? 3 : 6 });
+
+const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** A pattern that finds the words, whatever their case and the space between them. */
+function patternOf(words) {
+  const escaped = words.trim().replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return escaped ? new RegExp(`(${escaped.replace(/\s+/g, "\\s+")})`, "i") : null;
+}
+
+function marked(text, pattern, kind = "found") {
+  if (!pattern) return [text];
+  return text.split(pattern).map((piece, n) => (n % 2 ? html("mark", { class: kind }, piece) : piece));
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text; // Masking a secret can break the JSON around it.
+  }
+}
+
+const isRecord = (value) => value !== null && typeof value === "object" && !Array.isArray(value);
+
+const isEmpty = (value) => value === null || value === "" || (typeof value === "object" && !Object.keys(value).length);
+
+/** Any JSON value as a line of words. */
+function inWords(value) {
+  if (isEmpty(value)) return "–";
+  if (Array.isArray(value)) return value.map(inWords).join(value.some((each) => typeof each === "object") ? "; " : ", ");
+  if (!isRecord(value)) return String(value);
+  const filled = Object.entries(value).filter(([, each]) => !isEmpty(each));
+  if (!filled.length) return Object.values(value).every((each) => each === null) ? Object.keys(value).join(", ") : "–";
+  return filled.map(([name, each]) => `${name} ${isRecord(each) ? `(${inWords(each)})` : inWords(each)}`).join(", ");
+}

@@ -1,0 +1,37 @@
+// Finds a run, in the page or at the viewer, and undoes packing.py.
+
+const live = Boolean(document.body.dataset.live);
+
+const canOpen = (id) => live || Boolean(byId(`run-${id}`));
+
+const linkTo = (id, step) => `#run=${id}${step === undefined ? "" : `&step=${step}`}`;
+
+async function packedRun(id) {
+  if (live) {
+    const response = await fetch(`runs/${encodeURIComponent(id)}`);
+    if (!response.ok) throw new Error(await response.text());
+    return response.blob();
+  }
+  if (!canOpen(id)) throw new Error("This file does not hold that run. `moot view` opens every run.");
+  return new Blob([Uint8Array.from(atob(byId(`run-${id}`).textContent), (char) => char.charCodeAt(0))]);
+}
+
+async function loadRun(id) {
+  const run = await new Response((await packedRun(id)).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  run.byIndex = new Map(run.steps.map((step) => [step.index, step]));
+  run.agents = [...new Set(run.steps.map((step) => step.agent))];
+  if (run.players) run.agents.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  run.suspects.forEach((suspect, place) => {
+    suspect.rank = place + 1;
+    run.byIndex.get(suspect.step).suspect ??= suspect;
+  });
+  return run;
+}
+
+/** One of the run's long texts, which are stored as changes to earlier ones. */
+function textAt(run, place) {
+  const chain = [];
+  for (let at = place; at !== null; at = run.texts[at][0]) chain.push(run.texts[at]);
+  const lines = chain.reduceRight((before, [, kept, rest]) => before.slice(0, kept).concat(rest.split("\n")), []);
+  return lines.join("\n");
+}

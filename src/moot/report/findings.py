@@ -1,0 +1,73 @@
+"""A game's results in plain sentences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from moot.analysis.effects import Comparison
+from moot.analysis.results import ConditionResult, GameResults
+from moot.evidence.stats import Estimate
+from moot.study.plan import CONDITION
+
+_MOST_EFFECTS = 6
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentence: str
+    figure: str
+    interval: str
+    clear: bool = True
+    doubt: str = ""
+
+
+def findings(game: GameResults) -> Iterator[Finding]:
+    """The main effects, the clearest first; where there are none, each condition's mean."""
+    metric = _in_a_sentence(game.evidence.metrics[game.metric].title)
+    effects = [each for each in game.comparisons if each.kind == "main" and each.effect.n]
+    effects.sort(key=lambda each: (not each.significant, -abs(each.effect.mean or 0)))
+    averaged = any(each.kind == "within" for each in game.comparisons)
+    for comparison in effects[:_MOST_EFFECTS]:
+        yield _effect(comparison, metric, averaged=averaged)
+    for result in () if effects else game.conditions[:_MOST_EFFECTS]:
+        if result.metrics[game.metric].n:
+            yield _mean(result, game.metric, metric)
+
+
+def _effect(comparison: Comparison, metric: str, *, averaged: bool) -> Finding:
+    effect, change = comparison.effect, _change(comparison)
+    if comparison.significant:
+        sentence = f"{change} {'raises' if (effect.mean or 0) > 0 else 'lowers'} {metric}"
+        sentence += ", averaged over the other factors." if averaged else "."
+    elif effect.low == effect.high == 0:
+        sentence = f"{change} leaves {metric} unchanged on every seed."
+    else:
+        sentence = f"{change} has no clear effect on {metric}."
+        if effect.seeds_needed and effect.seeds_needed > effect.n:
+            sentence += f" An effect of this size would need about {effect.seeds_needed:,} seeds."
+    doubt = f"Confounded: {comparison.confounded}." if comparison.confounded else ""
+    return Finding(sentence, *_figures(effect, signed=True), comparison.significant, doubt)
+
+
+def _change(comparison: Comparison) -> str:
+    factor, level, baseline = comparison.factor, comparison.level, comparison.baseline
+    if factor == CONDITION:
+        return f"Going from “{baseline}” to “{level}”"
+    if factor.startswith("players."):
+        seat = factor.removeprefix("players.")
+        return f"Seating “{level}” in place of “{baseline}”" + ("" if seat == "all" else f" as {seat}")
+    return f"Changing {factor.removeprefix('params.').replace('_', ' ')} from “{baseline}” to “{level}”"
+
+
+def _mean(result: ConditionResult, metric: str, words: str) -> Finding:
+    share = result.share_of_reference
+    against = f" Its score is {share.text(percent=True)} of the reference's." if share.n else ""
+    return Finding(f"The mean of {words} for “{result.condition.label}”.{against}", *_figures(result.metrics[metric]))
+
+
+def _figures(estimate: Estimate, *, signed: bool = False) -> tuple[str, str]:
+    figure, _, interval = estimate.text(signed=signed).replace("-", "−").partition(" ")
+    return figure, interval or "one seed"
+
+
+def _in_a_sentence(title: str) -> str:
+    return title[:1].lower() + title[1:] if title[1:2].islower() else title

@@ -1,0 +1,70 @@
+"""Fills the templates. A page carries its own styles and script, and its policy forbids every request."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Protocol
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from moot.evidence.wording import counted, dollars, p_value
+from moot.report.packing import inert
+
+_STYLES = ("page.css", "run.css")
+_SCRIPTS = ("dom.js", "runs.js", "timeline.js", "steps.js", "detail.js", "run.js", "page.js")
+
+
+class Subject(Protocol):
+    """What a report is about: a store, or logs."""
+
+    def page(self, *, live: str = "") -> str:
+        """The whole page. The viewer passes its stamp as `live`, and the page then asks it for runs."""
+
+    def run(self, id_: str) -> bytes:
+        """One run, packed."""
+
+    def stamp(self) -> str:
+        """Changes whenever the page might."""
+
+
+def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: Any) -> str:
+    script = _assets(_SCRIPTS)
+    allowed = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; script-src 'sha256-{allowed}'; style-src 'unsafe-inline'; img-src data:"
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            policy=policy + "; base-uri 'none'; form-action 'none'" + "; connect-src 'self'" * bool(live),
+            styles=_assets(_STYLES),
+            script=script,
+            runs={id_: Markup(b64encode(packed).decode()) for id_, packed in runs.items()},
+            live=live,
+            version=version("moot"),
+            **context,
+        )
+    )
+
+
+@cache
+def _assets(names: tuple[str, ...]) -> Markup:
+    folder = Path(__file__).parent / "assets"
+    return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: inert(value) if type(value) is str else value,
+    )
+    templates.filters |= {"counted": counted, "dollars": dollars, "p_value": p_value}
+    return templates

@@ -1,0 +1,164 @@
+"""The report of a store."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from markupsafe import Markup
+
+from moot.analysis.expectations import judgements_of
+from moot.analysis.results import GameResults, results_of
+from moot.blame.ledger import EFFORT
+from moot.blame.ledger.stored import LIMITS
+from moot.blame.ledger.summary import Entry, Summary, summarise
+from moot.evidence.charts import Figure
+from moot.evidence.stats import number
+from moot.parallel import map_on_cores
+from moot.report import drawing, plots
+from moot.report.episodes import Job, Work, fork_in_words, work_on
+from moot.report.findings import Finding, findings
+from moot.report.packing import MOST_BYTES
+from moot.report.pages import render
+from moot.report.selection import Picks, jobs_of, picks_of
+from moot.store import Database
+from moot.study.archive import Archive
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The ledger of one game's sampled episodes."""
+
+    summaries: dict[str, Summary]
+    """By condition."""
+    pooled: bool
+    """Whether some rounds were charged whole."""
+    problems: list[str]
+
+    @property
+    def charged(self) -> dict[str, Summary]:
+        """The conditions in which any step is charged, the greatest shortfall first."""
+        charged = [pair for pair in self.summaries.items() if any(each.mean for each in pair[1].by_agent.values())]
+        return dict(sorted(charged, key=lambda pair: -(pair[1].shortfall.mean or 0)))
+
+    @cached_property
+    def largest(self) -> float:
+        """The charge that fills a bar."""
+        means = (mean for each in self.summaries.values() for mean in (*each.by_agent.values(), *each.by_part.values()))
+        return max(abs(mean.mean or 0) for mean in means)
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """All that the report says of one game."""
+
+    results: GameResults
+    findings: list[Finding]
+    figures: dict[str, list[tuple[Figure, Markup]]]
+    """Each with its drawing, by section."""
+    audit: Audit
+    picks: list[Picks]
+
+
+class StudyReport:
+    def __init__(self, store: Path, *, metric: str = "score", episode: str | None = None, trust: bool = False) -> None:
+        self._store, self._metric, self._episode, self._trust = store, metric, episode, trust
+        self._done: dict[Job, Work] = {}
+
+    def page(self, *, live: str = "") -> str:
+        with Archive(self._store, trust=self._trust) as archive:
+            return self._one_episode(archive, self._episode) if self._episode else self._study(archive, live=live)
+
+    def run(self, id_: str) -> bytes:
+        return work_on(Job(self._store, self._trust, id_, EFFORT, "all")).page or b""
+
+    def stamp(self) -> str:
+        return str(self._watcher.one("PRAGMA data_version"))
+
+    def export_figures(self, folder: Path) -> int:
+        with Archive(self._store, trust=self._trust) as archive:
+            named = [
+                (f"{game.game}-{figure.name}", figure)
+                for game in results_of(archive, self._metric).games
+                for section in _figures(archive, game).values()
+                for figure in section
+            ]
+        return drawing.export(named, folder)
+
+    @cached_property
+    def _watcher(self) -> Database:
+        """Stays open, as SQLite tells a connection only of the changes since it began."""
+        return Database(self._store)
+
+    def _one_episode(self, archive: Archive, prefix: str) -> str:
+        row = archive.episodes.find(prefix)
+        runs = {id_: self.run(id_) for id_ in (row.id, row.parent) if id_}
+        return render("base.html", runs, live="", title=archive.plan.name, opens=row.id)
+
+    def _study(self, archive: Archive, *, live: str) -> str:
+        results, picks, places = results_of(archive, self._metric), picks_of(archive), count()
+        shown = {game.game for game in results.games}
+        work = self._work(jobs_of(archive, [each for each in picks if each.condition.game in shown], pages=not live))
+        chapters = []
+        for game in results.games:
+            own = [each for each in picks if each.condition.game == game.game]
+            drawn = {
+                section: [(figure, drawing.inline(figure, next(places))) for figure in figures]
+                for section, figures in _figures(archive, game).items()
+            }
+            chapters.append(Chapter(game, list(findings(game)), drawn, _audit(own, work), own))
+        return render(
+            "study.html",
+            dict(_pages_that_fit(work)),
+            live=live,
+            title=archive.plan.name,
+            opens=None,
+            store=self._store.name,
+            plan=archive.plan,
+            tally=archive.episodes.tally(),
+            results=results,
+            chapters=chapters,
+            judgements=list(judgements_of(archive)),
+            limits=LIMITS,
+            number=number,
+            fork_in_words=fork_in_words,
+        )
+
+    def _work(self, jobs: Sequence[Job]) -> dict[str, Work]:
+        """The viewer draws the page again and again as a study runs, so finished work is kept."""
+        new = [job for job in jobs if job not in self._done]
+        self._done |= dict(zip(new, map_on_cores(work_on, new), strict=True))
+        return {job.episode: self._done[job] for job in jobs}
+
+
+def _figures(archive: Archive, game: GameResults) -> dict[str, list[Figure]]:
+    rules = archive.rules(game.game)
+    return {
+        "conditions": list(plots.conditions(game)),
+        "effects": list(plots.effects(game)),
+        "own": list(rules.figures(game.evidence)) if rules else [],
+    }
+
+
+def _audit(picks: Sequence[Picks], work: Mapping[str, Work]) -> Audit:
+    summaries, pooled, problems = {}, False, []
+    for each in picks:
+        entries = []
+        for row in each.sample:
+            if isinstance(ledger := work[row.id].ledger, str):
+                problems.append(ledger)
+            else:
+                entries.append(Entry.of(row.seed, ledger))
+                pooled |= any(charge.pooled and charge.amount for charge in ledger.charges)
+        if entries:
+            summaries[each.condition.label] = summarise(entries)
+    return Audit(summaries, pooled, list(dict.fromkeys(problems))[:3])
+
+
+def _pages_that_fit(work: Mapping[str, Work]) -> Iterator[tuple[str, bytes]]:
+    room = MOST_BYTES
+    for id_, each in work.items():
+        if each.page and len(each.page) <= room:
+            room -= len(each.page)
+            yield id_, each.page

@@ -2,10 +2,14 @@
 
 import json
 import random
+import zipfile
+import zlib
 from dataclasses import replace
 
 import pytest
 from support.logs import FIXTURES, load, only, said, trace_of, warns
+
+from moot.store.packing import pack
 
 CONVERSATION = [
     ("user", "user", None, None, False),
@@ -66,6 +70,20 @@ def test_inspects_zstandard_archive_gives_the_score_but_not_the_target_or_the_gr
     assert "GRADE" not in repr(trace)
 
 
+def test_an_archive_member_of_several_frames():
+    sample = json.dumps(load("inspect.json")["samples"][0]).encode()
+    with zipfile.ZipFile("log.eval", "w") as archive:
+        archive.writestr("samples/1_epoch_1.json", pack(sample[:100]) + pack(sample[100:]))
+        (member,) = archive.infolist()
+        member.compress_type, member.file_size, member.CRC = 93, len(sample), zlib.crc32(sample)
+    assert shape(only("log.eval")) == CONVERSATION
+
+
+def test_log_records_without_their_spans_keep_their_order():
+    logs, _ = load("otel-log-records.jsonl")
+    assert [step.text for step in trace_of(logs).steps if step.index != 2] == TEXTS
+
+
 def test_spans_without_text_keep_their_speakers_and_name_the_setting():
     trace = only(FIXTURES / "otel-no-text.json")
     assert trace.agents == ["triage", "pricing", "price"]
@@ -123,10 +141,10 @@ def test_jaeger_reads_as_otlp_does():
     assert trace_of({"data": [{"spans": list(map(jaeger, spans_of(envelope))), "processes": {}}]}) == trace_of(envelope)
 
 
-def test_langsmiths_post_and_patch_rows_are_merged():
+def test_langsmiths_post_and_patch_rows_are_merged_by_id():
     late = ("outputs", "end_time", "error")
     runs = load("langsmith.jsonl")
-    patches = [{"operation": "patch"} | {key: run[key] for key in ("id", "trace_id", *late)} for run in runs]
+    patches = [{"operation": "patch"} | {key: run[key] for key in ("id", *late)} for run in runs]
     posts = [{key: value for key, value in run.items() if key not in late} for run in runs]
     assert trace_of(patches + posts, "log.jsonl") == trace_of(runs, "log.jsonl")
 

@@ -73,6 +73,7 @@ def test_null_content_and_mixed_parts_read_as_plain_text_and_keep_their_calls():
 @pytest.mark.parametrize(
     ("message", "text", "reasoning"),
     [
+        ({"agent": "a", "content": "On it.", "tool_calls": [call("1", "f")]}, "On it.\nf()", ""),
         (assistant(None, refusal="No."), "No.", ""),
         (assistant("4", reasoning_content="2+2"), "4", "2+2"),
         (assistant([{"type": "thinking", "thinking": "2+2"}, {"type": "text", "text": "4"}]), "4", "2+2"),
@@ -106,6 +107,12 @@ def test_a_list_that_names_nobody_says_so():
     assert warns(trace_of(messages), "names no agents")
     named = trace_of(messages, agent_key="metadata.seat")
     assert (named.agents, named.warnings) == (["user", "scout"], ())
+
+
+def test_a_named_user_is_an_agent_only_in_a_group_chat():
+    assert trace_of([user("Hi", name="ops"), assistant("Hello")]).steps[0].kind == "user"
+    group = trace_of([user("Hi", name="ops"), assistant("Hello", name="clerk")])
+    assert (group.steps[0].kind, group.task) == ("message", "Hi")
 
 
 def test_ag2s_roles_are_not_identities():
@@ -150,7 +157,7 @@ def test_a_label_must_name_a_step(step):
     "content",
     [
         'agent,text\nplanner,"Go, now"\ncoder,"Said ""no""\ntwice"\n',
-        '\ufeffRun 7\r\n\r\nSpeaker ; Message;\r\nplanner;Go, now;\r\n;;\r\ncoder;"Said ""no""\r\ntwice";\r\n',
+        '\ufeffRun\r\nSpeaker ; Message;\r\nplanner;Go, now;\r\n;;\r\ncoder;"Said ""no""\r\ntwice";\r\nTotal;;\r\n',
         'STEP\tAGENT NAME\tCONTENT\n10\tcoder\t"Said ""no""\ntwice"\n9\tplanner\tGo, now\n',
         '{"sender": "planner", "message": "Go, now"}\n{"sender": "coder", "message": "Said \\"no\\"\\ntwice"}\n',
     ],
@@ -158,6 +165,10 @@ def test_a_label_must_name_a_step(step):
 )
 def test_tables_as_people_save_them(content):
     assert said(trace_of(content, "log.txt")) == [("planner", "Go, now"), ("coder", 'Said "no"\ntwice')]
+
+
+def test_a_name_typed_in_two_cases_is_one_agent():
+    assert trace_of("agent,text\nPlanner,a\nplanner,b\n", "log.csv").agents == ["Planner"]
 
 
 def test_a_table_of_several_runs_with_outcomes_tools_and_its_own_agent_column():

@@ -118,6 +118,8 @@ def as_call(record: Json) -> Call:
 def _call_in(part: Json, kind: str) -> Call | None:
     if kind in _CALLS or (not kind and "name" in part and "arguments" in part):
         return as_call(mapping(part.get(kind)) | part)
+    if "tool.name" in part:  # any-agent
+        return Call(word(part["tool.name"]) or "tool", part.get("tool.args"))
     inner = mapping(first(part, "toolUse", "function_call", "functionCall"))
     return as_call(inner) if inner else None
 

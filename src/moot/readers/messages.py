@@ -40,7 +40,7 @@ def speaker_in(role: str) -> tuple[str, str]:
 
 
 def _chat(record: Json, role: str = "") -> Message | None:
-    role = role or word(record.get("role"))
+    role = role or word(record.get("role")) or _implied_role(record)
     if not role or (_BODY_KEYS.isdisjoint(record) and (role not in ROLES or "message" in record)):
         return None
     message = Message(ROLES.get(role.lower(), "assistant"), id=word(record.get("id")))
@@ -59,6 +59,12 @@ def _chat(record: Json, role: str = "") -> Message | None:
         for call in calls or ([] if message.calls else mappings([holder.get("function_call") or None])):
             message.call(as_call(call))
     return message
+
+
+def _implied_role(record: Json) -> str:
+    if record.get("tool_calls") or record.get("function_call"):
+        return "assistant"
+    return "tool" if record.get("tool_call_id") and "content" in record else ""
 
 
 def _tool_message(message: Message, record: Json, content: object) -> Message:
@@ -80,7 +86,8 @@ def _langchain(record: Json) -> Message | None:
     if kind == "constructor":
         kind, fields = word((sequence(record.get("id")) or [""])[-1]), mapping(record.get("kwargs"))
     if named := _LANGCHAIN_CLASS.fullmatch(kind):
-        kind = named[1].lower()
+        kind = named[1]
+    kind = kind.lower()
     if kind not in _LANGCHAIN_TYPES or "content" not in fields:
         return None
     if fields is not record and "agent" in record:

@@ -69,7 +69,7 @@ class _Sorter:
         if self._problem:
             raise self._problem
         if source.damaged_lines and not (self._gathered and source.is_only_cut_short):
-            others = f", nor are {len(source.damaged_lines) - 1} more lines" * (len(source.damaged_lines) > 1)
+            others = f" (the first of {len(source.damaged_lines)} such lines)" * (len(source.damaged_lines) > 1)
             raise source.error(f"not valid JSON{others}. Mend or remove it.", f"line {source.damaged_lines[0]}")
         if self._stranger and not self._gathered:
             keys = ", ".join(key[:30] for key in list(mapping(self._stranger.value))[:8])

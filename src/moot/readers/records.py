@@ -26,7 +26,8 @@ def records_of(source: Source) -> Iterator[Record]:
         elif form := next((form for form in TEXTS if form.is_text(head)), None):
             yield from form.records_in(joined(lines, source))
         elif header := _header(head, source.agent_key):
-            yield from sheet_records(lines, header, source)
+            rows = sheet_records(lines, header, source)
+            yield from rows if _lists_spans(header.names) else table.without_margins(rows, source.agent_key)
         elif head.lstrip().startswith(("{", "[")) or source.path.suffix in (".json", ".jsonl"):
             yield from json_records(lines, source)
         else:

@@ -89,6 +89,8 @@ class Transcript:
         if not any(step.text or step.reasoning for step in steps) and not any("no text" in w for w in self.warnings):
             self.warn("The log holds no text. Record each message's `content`.")
         task = self.task or next((step.text for step in steps if step.kind == "user"), "")
+        if not task and self.format == "messages":  # a group chat opens with its task, whoever posts it
+            task = next((step.text for step in steps if step.kind != "system"), "")
         return Trace(name, steps, self.format, task, self.passed, tuple(self.warnings))
 
     def _add_speech(self, message: Message, agent: str, source_id: str) -> None:

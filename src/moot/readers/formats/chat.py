@@ -1,7 +1,9 @@
 """Lists of messages, bare or wrapped: OpenAI's, AG2's, LangChain's and Who&When's. Step n is message n."""
 
+import marshal
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from moot.readers.containers import Record, Source
 from moot.readers.content import Message
@@ -16,7 +18,7 @@ _LISTS = (
     *("messages", "history", "chat_history", "traj", "trajectory"),
     *("conversation", "conversations", "transcript", "turns", "steps"),
 )
-HOLDERS = ("state", "result", "output", "outputs", "data", "groupchat", "request", "input", "inputs")
+HOLDERS = ("state", "result", "task_result", "output", "outputs", "data", "groupchat", "request", "input", "inputs")
 """Where a wrapper keeps the object that has the list, the likeliest to hold the whole conversation first."""
 
 
@@ -57,18 +59,18 @@ class Rows:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._runs: dict[str, list[Record]] = defaultdict(list)
+        self._runs: dict[str, list[bytes]] = defaultdict(list)  # packed, as a row takes eight times the room unpacked
         self.count = 0
 
     def take(self, record: Record) -> bool:
         if is_message := _message(record.value, self._source) is not None:
-            self._runs[table.run_of_row(record.value)].append(record)
+            self._runs[table.run_of_row(record.value)].append(marshal.dumps(tuple(record)))
             self.count += 1
         return is_message
 
     def runs(self) -> Iterator[Transcript]:
         for name in list(self._runs):
-            records = table.in_order(self._runs.pop(name))
+            records = table.in_order([Record(*marshal.loads(row)) for row in self._runs.pop(name)])
             run = run_of_messages(records, self._source)
             run.id, run.passed = name, table.outcome_of_rows(records)
             yield run
@@ -90,11 +92,20 @@ def run_of_messages(records: list[Record], source: Source, within: str = "") -> 
         run.add_whole(message, active, message.id or place)
         if item.get("type") == "function_call_output":  # how the Agents SDK answers a handoff
             active = word(dig(decoded(item.get("output")), "assistant")) or active
+    _find_the_user(run, [mapping(record.value) for record in records])
     if active:
         run.warn("The Agents SDK's input list does not name the first agent. Export the run's trace for that.")
     if records and not any(message_of(record.value) for record in records[:3]):
-        run.format = "table"
+        run.format, run.steps = "table", table.with_one_spelling(run.steps)
     return run
+
+
+def _find_the_user(run: Transcript, items: list[Json]) -> None:
+    """In a group chat any agent may have the role `user`. Facing a nameless assistant, whoever has it is the user."""
+    replies = [item for item in items if item.get("role") == "assistant"]
+    askers = {step.agent for step, item in zip(run.steps, items, strict=True) if item.get("role") == "user"}
+    if replies and len(askers) == 1 and not any("name" in reply for reply in replies):
+        run.steps = [replace(s, kind="user") if s.agent in askers and s.kind == "message" else s for s in run.steps]
 
 
 def _message(item: object, source: Source) -> Message | None:

@@ -16,6 +16,7 @@ from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, word
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
+_HOUSEKEEPING = ("agent-acompact-", "agent-aprompt_suggestion-")
 _LAUNCHERS = ("Task", "Agent")
 _AGENT_ID = re.compile(r"agentId: ([\w-]+)")
 _SESSION_ID = re.compile(r'"sessionId":\s*"([\w-]+)"')
@@ -93,6 +94,7 @@ class _Session:
         self._prompts: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._launches: dict[str, Call] = {}
         self._launched_by: dict[str, str] = {}
+        self._failed_calls: set[str] = set()
 
     def add(self, line: Json, place: str, agent_id: str = "") -> None:
         uuid, parent = word(line.get("uuid")) or place, word(first(line, "parentUuid", "logicalParentUuid"))
@@ -125,6 +127,8 @@ class _Session:
     def _note_launches(self, line: Json, message: Message) -> None:
         self._launches |= {call.id: call for call in message.calls if call.name in _LAUNCHERS}
         for result in message.results:
+            if result.error:
+                self._failed_calls.add(result.call_id)
             if result.call_id in self._launches:
                 named = _AGENT_ID.search(result.text)
                 if agent_id := word(dig(line, "toolUseResult", "agentId")) or (named and named[1]):
@@ -150,7 +154,8 @@ class _Session:
         elif not self._source.is_stdin:
             folder = path.parent / (path.stem if alone else Path(self._run.id).name) / "subagents"
             for file in sorted(folder.rglob("agent-*.jsonl")):
-                self._load(file)
+                if not file.name.startswith(_HOUSEKEEPING):
+                    self._load(file)
         tried: set[str] = set()
         while wanted := sorted(self._launched_by.keys() - self._threads.keys() - tried):
             tried.update(wanted)
@@ -187,7 +192,7 @@ class _Session:
                 kind = thread.kind or asked_for or key
                 times[kind] += 1
                 names[key] = called[thread.call_id] = kind if times[kind] == 1 else f"{kind} {times[kind]}"
-        if missing := len(self._launches.keys() - called.keys()):
+        if missing := len(self._launches.keys() - called.keys() - self._failed_calls):
             self._run.warn(
                 f"Subagents whose steps are missing: {missing}. Keep the session's folder, "
                 "or its agent-ID.jsonl files, beside the transcript."

@@ -85,7 +85,8 @@ def _run(entries: list[Record]) -> Transcript:
             run.add_whole(Message("user", text=text(entry["task"]), to=agent), source_id=place)
         else:
             # Under a manager the completion names the agent that was assigned, and the start the one that answered.
-            executor, _ = started.pop(_task(entry) or next(reversed(started), ""), (agent, ""))
+            task = _task(entry) if _task(entry) in started else next(reversed(started), "")
+            executor, _ = started.pop(task, (agent, ""))
             run.add_whole(Message("assistant", text=text(entry.get("output"))), executor or agent, place)
     for agent, place in started.values():
         run.add_whole(Message("assistant", error=True), agent, place)

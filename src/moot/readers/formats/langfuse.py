@@ -44,6 +44,7 @@ def _observation(record: Json, trace: Json) -> Span:
     if work == "chain" and mapping(decoded(made)).get("type") == "tool":  # older SDKs have no type for a tool
         work = "tool"
     attributes = mapping(decoded(metadata.get("resourceAttributes"))) | mapping(decoded(metadata.get("attributes")))
+    attributes |= {key: value for key, value in metadata.items() if "." in key}
     says_more = attributes.keys() & {"gen_ai.operation.name", "openinference.span.kind", "gen_ai.tool.name"}
     return Span(
         word(first(record, "traceId", "trace_id") or trace.get("id")),

@@ -20,11 +20,12 @@ def _spans_in(record: Json, parent: Span | None = None) -> list[Span] | None:
     ancestors = [part[-_ID_LENGTH:] for part in lineage[:-1]]
     began = lineage[-1][:-_ID_LENGTH]
     work = _WORK.get(word(record.get("run_type")), "")
+    is_root = bool(work) and not record.get("parent_run_id")
     inputs = mapping(decoded(record.get("inputs")))
     feedback = mapping(record.get("feedback_stats"))
     metadata = dig(record, "extra", "metadata") or first(record, "metadata", "custom_metadata")
     span = Span(
-        word(record.get("trace_id")) or (parent.trace_id if parent else (ancestors or [run_id])[0]),
+        word(record.get("trace_id")) or (parent.trace_id if parent else (ancestors or [run_id * is_root])[0]),
         run_id,
         word(record.get("parent_run_id")) or (parent.id if parent else "".join(ancestors[-1:])),
         word(record.get("name")),

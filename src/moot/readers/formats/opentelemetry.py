@@ -11,6 +11,7 @@ from moot.readers.values import Json, decoded, dig, first, mapping, mappings, se
 
 _BASE64_ID = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
 _FAILED = (2, "2", "ERROR", "STATUS_CODE_ERROR", "Error", "error", "StatusCode.ERROR")
+_TRANSPORT_KINDS = ("INTERNAL", "CLIENT", "SERVER", "PRODUCER", "CONSUMER")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
 _DROPPED = ("droppedAttributesCount", "dropped_attributes_count", "droppedEventsCount", "dropped_events_count")
 
@@ -57,7 +58,7 @@ def _span(record: Json, resource: Json) -> Span:
     attributes |= {
         key.removeprefix("attributes."): v for key, v in record.items() if v and key.startswith("attributes.")
     }
-    if kind := record.get("span_kind"):
+    if (kind := word(record.get("span_kind"))) and not kind.upper().endswith(_TRANSPORT_KINDS):
         attributes.setdefault("openinference.span.kind", kind)
     status = mapping(record.get("status"))
     code = first(status, "code", "status_code") or first(record, "status_code", "status")

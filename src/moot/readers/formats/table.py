@@ -1,66 +1,60 @@
 """A plain table: a row a step, with an agent column and a text column under their usual names."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from moot.readers.containers import Record
 from moot.readers.content import Call, Message, Result
 from moot.readers.messages import ROLES, speaker_in
 from moot.readers.outcomes import as_outcome
-from moot.readers.values import Json, first, lookup, text, whole, word
+from moot.readers.values import Json, lookup, text, whole, word
+from moot.trace import Step
 
-_AGENT_COLUMNS = (
-    "agent",
-    "agentname",
-    "speaker",
-    "sender",
-    "author",
-    "actor",
-    "from",
-    "name",
-    "agentid",
-    "source",
-    "role",
-)
-_TEXT_COLUMNS = ("text", "content", "message", "utterance", "body", "msg", "output", "response", "value")
-_RUN_COLUMNS = (
-    *("runid", "run", "traceid", "conversationid", "conversation", "sessionid", "session"),
-    *("threadid", "episode", "episodeid", "chatid"),
-)
+# The names that each column goes by, the most telling first.
+_COLUMNS = {
+    "agent": "agent agentname speaker sender author actor from name agentid source role",
+    "text": "text content message utterance body msg output response value",
+    "run": "runid run traceid conversationid conversation sessionid session threadid episode episodeid chatid",
+    "order": "step index turn seq",
+    "role": "role",
+    "kind": "kind type",
+    "tool": "tool toolname",
+    "to": "to recipient receiver target",
+    "reasoning": "reasoning thought",
+    "error": "error iserror",
+    "id": "id messageid sourceid",
+    "outcome": "passed iscorrect correct outcome reward",  # not `success`, which often describes only its own step
+}
+# Much other data has these, so they make no log by themselves.
 _VAGUE = {"name", "source", "output", "response", "value"}
-"""Columns that much other data has. They make no log by themselves."""
-_ORDER_COLUMNS = ("step", "index", "turn", "seq")
 
 
-@lru_cache(maxsize=1024)
 def column(name: str) -> str:
     """Equal for `Agent Name`, `agent_name` and `agentName`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def is_header(cells: Iterable[str], agent_key: str | None = None) -> bool:
-    names = set(map(column, cells))
-    agents = names.intersection((*_AGENT_COLUMNS, column(agent_key)) if agent_key else _AGENT_COLUMNS)
-    texts = names.intersection(_TEXT_COLUMNS)
-    return bool(agents and texts) and not _VAGUE.issuperset(agents | texts)
+def is_header(names: Iterable[str], agent_key: str | None = None) -> bool:
+    return _layout(tuple(names), agent_key)[1]
 
 
 def message_of_row(record: Json, agent_key: str | None) -> Message | None:
-    row = _columns(record)
-    chosen = word(lookup(record, agent_key) or row.get(column(agent_key))) if agent_key else ""
-    if not (is_header(record, agent_key) or (chosen and not row.keys().isdisjoint(_TEXT_COLUMNS))):
+    chosen = word(lookup(record, agent_key)) if agent_key else ""
+    if not is_header([*record, "agent"] if chosen else record, agent_key):
         return None
-    name, to = speaker_in(chosen or word(first(row, *_AGENT_COLUMNS)))
-    kind, tool = column(word(first(row, "kind", "type"))), word(first(row, "tool", "toolname"))
-    roles = (ROLES.get(word(role).lower()) for role in (row.get("role"), kind, name))
-    message = Message(next(filter(None, roles), "assistant"), name, id=word(first(row, "id", "messageid", "sourceid")))
-    content = next(row[key] for key in _TEXT_COLUMNS if key in row)
+    row = _row(record, agent_key)
+    name, to = speaker_in(chosen or word(row.get("agent")))
+    kind, tool = column(word(row["kind"])) if "kind" in row else "", word(row.get("tool"))
+    role = ROLES.get(word(row.get("role")).lower()) or ROLES.get(kind) or ROLES.get(name.lower(), "assistant")
+    message = Message(role, name, reasoning=text(row.get("reasoning")), id=word(row.get("id")))
+    content = row.get("text")
     message.add(content.get("content", content) if isinstance(content, dict) else content)
-    message.think(text(first(row, "reasoning", "thought")))
-    message.to = to or word(first(row, "to", "recipient", "receiver", "target"))
-    message.error = bool(as_outcome(first(row, "error", "iserror")))
-    if message.role == "tool" or kind == "toolresult":
+    message.to = to or word(row.get("to"))
+    message.error = bool(as_outcome(row.get("error")))
+    if role == "tool" or kind == "toolresult":
         return Message("tool", results=[Result(message.text, tool or name, "", message.error)], id=message.id)
     if kind == "toolcall":
         before, spelled_out, arguments = message.text.partition(f"{tool}(")
@@ -70,23 +64,63 @@ def message_of_row(record: Json, agent_key: str | None) -> Message | None:
     return message
 
 
+def without_margins(records: Iterable[Record], agent_key: str | None) -> Iterator[Record]:
+    """Leaves out a sheet's notes and totals: rows with neither agent nor text, and rows after the last text."""
+    waiting: list[Record] = []
+    has_text = False
+    for record in records:
+        row = _row(record.value, agent_key)
+        if "agent" in row or "text" in row:
+            waiting.append(record)
+        if "text" in row:
+            yield from waiting
+            waiting, has_text = [], True
+    yield from () if has_text else waiting
+
+
+def with_one_spelling(steps: list[Step]) -> list[Step]:
+    """People type `Planner` and `planner` for one agent."""
+    spellings: dict[str, str] = {}
+    names = [spellings.setdefault(step.agent.casefold(), step.agent) for step in steps]
+    return [step if step.agent == name else replace(step, agent=name) for step, name in zip(steps, names, strict=True)]
+
+
 def run_of_row(record: Json) -> str:
-    return word(first(_columns(record), *_RUN_COLUMNS))
+    return word(_cell(record, "run"))
 
 
 def in_order(records: list[Record]) -> list[Record]:
     """Sorted by a column of step numbers, where every row has one of its own."""
-    numbers = [whole(first(_columns(record.value), *_ORDER_COLUMNS)) for record in records]
+    numbers = [whole(_cell(record.value, "order")) for record in records]
     by_number = {number: record for number, record in zip(numbers, records, strict=True) if number is not None}
     return [by_number[number] for number in sorted(by_number)] if len(by_number) == len(records) else records
 
 
 def outcome_of_rows(records: list[Record]) -> bool | None:
-    """The last that a row gives. A column named `success` is left alone, as it often describes only its own step."""
-    rows = (_columns(record.value) for record in reversed(records))
-    outcomes = (as_outcome(first(row, "passed", "iscorrect", "correct", "outcome", "reward")) for row in rows)
+    """The last that a row gives."""
+    outcomes = (as_outcome(_cell(record.value, "outcome")) for record in reversed(records))
     return next((outcome for outcome in outcomes if outcome is not None), None)
 
 
-def _columns(record: Json) -> Json:
-    return {column(key): value for key, value in record.items()}
+@lru_cache(maxsize=256)
+def _layout(names: tuple[str, ...], agent_key: str | None) -> tuple[dict[str, list[str]], bool]:
+    """The table's own names for each column, and whether they are enough for a log."""
+    own = {column(name): name for name in names}
+    usual = {meaning: spellings.split() for meaning, spellings in _COLUMNS.items()}
+    usual["agent"][:0] = [column(agent_key)] if agent_key else []
+    found = {meaning: keys for meaning in usual if (keys := [own[key] for key in usual[meaning] if key in own])}
+    is_log = "agent" in found and "text" in found
+    return found, is_log and not (agent_key is None and _VAGUE.issuperset(map(column, found["agent"] + found["text"])))
+
+
+def _row(record: Json, agent_key: str | None) -> Json:
+    """The cells that hold something, by what they mean."""
+    layout, _ = _layout(tuple(record), agent_key)
+    return {
+        meaning: record[key] for meaning in layout for key in layout[meaning][::-1] if record[key] not in (None, "")
+    }
+
+
+def _cell(record: Json, meaning: str) -> object:
+    keys = _layout(tuple(record), None)[0].get(meaning)
+    return record[keys[0]] if keys else None

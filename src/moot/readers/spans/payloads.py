@@ -53,7 +53,7 @@ def result_in(payload: Any) -> Result | None:
     if payload is None or payload == _REDACTED:
         return None
     value = decoded(payload)
-    if isinstance(value, dict) and len(value) == 1:
+    if isinstance(value, dict) and len(value.keys() - {"kwargs"}) == 1:
         value = first(value, "output", "documents") or value
     wrapped = sequence(dig(value, "update", "messages")) or sequence(value) or [value]
     if (message := message_of(wrapped[-1])) and message.results:
@@ -73,7 +73,11 @@ def _is_part(value: object) -> bool:
     part = mapping(value)
     if message_of(part) or part.keys() & {"message", "generations", "choices"}:
         return False
-    return "type" in part or (len(part) == 1 and not part.keys().isdisjoint(("text", "toolUse", "toolResult")))
+    return (
+        "type" in part
+        or "tool.name" in part
+        or (len(part) == 1 and not part.keys().isdisjoint(("text", "toolUse", "toolResult")))
+    )
 
 
 def _is_noise(record: Json) -> bool:

@@ -34,6 +34,7 @@ class Spans:
         self._format_of: dict[str, SpanFormat] = {}
         self._sessions: dict[str, tuple[int, str]] = {}
         self._starts: dict[str, int] = {}
+        self._trace_of: dict[str, str] = {}
 
     def take(self, record: Record) -> bool:
         for form in self._formats:
@@ -47,12 +48,22 @@ class Spans:
         trace = span.trace_id
         self._packed[trace].append(pickle.dumps(span))
         self._format_of.setdefault(trace, form)
+        if trace:
+            self._trace_of[span.id] = trace
         if span.start:
             self._starts[trace] = min(span.start, self._starts.get(trace, span.start))
         if session := span.session or word(first(span.attributes, *_SESSION_KEYS)):
             self._sessions[trace] = min((span.start, session), self._sessions.get(trace, (span.start, session)))
 
+    def _place_strays(self) -> None:
+        """A row with no trace id belongs where another row of its span is, or else its parent."""
+        strays: list[Span] = [pickle.loads(packed) for packed in self._packed.pop("", [])]
+        for span in sorted(strays, key=lambda span: (not span.start, span.start, -span.end)):
+            span.trace_id = self._trace_of.get(span.id) or self._trace_of.get(span.parent_id, "")
+            self._keep(span, self._format_of[""])
+
     def runs(self) -> Iterator[Transcript]:
+        self._place_strays()
         groups: dict[str, list[str]] = defaultdict(list)
         for trace in sorted(self._packed, key=lambda trace: (self._starts.get(trace, 0), trace)):
             groups[self._sessions.get(trace, (0, trace))[1]].append(trace)

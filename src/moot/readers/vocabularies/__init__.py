@@ -9,6 +9,8 @@ _VOCABULARIES = (genai.meaning, openinference.meaning, openllmetry.meaning, lang
 
 def interpret(span: Span) -> None:
     span.events.sort(key=lambda event: event.time)
+    if span.events and not span.start:  # log records whose span is in another file
+        span.start = span.events[0].time
     for vocabulary in _VOCABULARIES:
         if meaning := vocabulary(span):
             fill_blanks(span.meaning, meaning)

@@ -38,6 +38,7 @@ class ModelConfig(BaseModel):
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
     cached_input_price: float | None = Field(default=None, ge=0)
+    cache_write_price: float | None = Field(default=None, ge=0)
     timeout: float = Field(default=600, gt=0)
     retries: int = Field(default=8, ge=0, le=100)
     max_wait: float = Field(default=600, ge=0)

@@ -5,7 +5,8 @@ import os
 from typing import Any
 
 from pydantic_ai.exceptions import UserError
-from pydantic_ai.models import Model, infer_model, known_model_names
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model, known_model_names
+from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers import Provider, infer_provider_class
 
 from moot.errors import InputError, suggest
@@ -13,6 +14,7 @@ from moot.models.calls import ModelConfig
 
 # Given where a study names a server but no key, or the library would send that server the provider's key.
 _NO_KEY = "no-key"
+_MOST_SCHEMAS = 256
 
 
 def connect(name: str, config: ModelConfig, http_client: Any) -> Model:
@@ -45,7 +47,32 @@ def connect(name: str, config: ModelConfig, http_client: Any) -> Model:
         raise InputError(f"{name}: {error}") from error
     if hasattr(client := getattr(model, "client", None), "max_retries"):
         client.max_retries = 0  # type: ignore[union-attr]
+    _customise_once(model)
     return model
+
+
+def takes_cache_points(model: Model) -> bool:
+    """Whether to ask for caching. A compatible server may borrow an OpenAI model's name, and know nothing of it."""
+    borrowed = (
+        isinstance(model, OpenAIChatModel) and model.system == "openai" and "//api.openai.com/" not in model.base_url
+    )
+    return bool(model.profile.get("supports_cache")) and not borrowed
+
+
+def _customise_once(model: Model) -> None:
+    """The library rewrites the schema for the provider on every call, which is a quarter of its work."""
+    customise = model.customize_request_parameters
+    known: dict[int, tuple[ModelRequestParameters, ModelRequestParameters]] = {}
+
+    def remembered(parameters: ModelRequestParameters) -> ModelRequestParameters:
+        key = id(parameters.output_object and parameters.output_object.json_schema)
+        if key not in known or known[key][0] != parameters:
+            if len(known) > _MOST_SCHEMAS:
+                known.clear()
+            known[key] = parameters, customise(parameters)
+        return known[key][1]
+
+    model.customize_request_parameters = remembered  # type: ignore[method-assign, assignment]
 
 
 def _key(name: str, config: ModelConfig) -> str | None:

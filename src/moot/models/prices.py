@@ -1,12 +1,14 @@
 """What a call costs: from the study's prices, or else from the `genai-prices` table, which is never fetched."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from moot.errors import InputError
 from moot.models.calls import ModelConfig, Reply, Request
 
 _MILLION = 1_000_000
 _TOKENS_OF_FRAMING = 64
+_CACHE_WRITE_PREMIUM = 1.25
 
 
 class Price:
@@ -17,13 +19,19 @@ class Price:
     def known(self) -> bool:
         return self._dollars is not None
 
+    @cached_property
+    def free(self) -> bool:
+        return self.of(_MILLION, _MILLION) == 0
+
     def of(self, input_tokens: int, output_tokens: int, cached: int = 0, written: int = 0) -> float | None:
         """Dollars, or None where the price is unknown. Cached and written tokens are among the input."""
-        return self._dollars(input_tokens, output_tokens, cached, written) if self._dollars else None
+        # Some servers count cached tokens beside the input, and not within it.
+        read = input_tokens if cached + written <= input_tokens else input_tokens + cached + written
+        return self._dollars(read, output_tokens, cached, written) if self._dollars else None
 
     def of_reply(self, reply: Reply) -> float | None:
         if reply.input_tokens is None or reply.output_tokens is None:
-            return 0.0 if self.of(_MILLION, _MILLION) == 0 else None
+            return 0.0 if self.free else None
         return self.of(reply.input_tokens, reply.output_tokens, reply.cached_tokens, reply.cache_write_tokens)
 
     def worst(self, request: Request) -> float | None:
@@ -31,7 +39,15 @@ class Price:
         prompt = sum(len(message["content"].encode()) + _TOKENS_OF_FRAMING for message in request.messages())
         # Providers may bill the schema a second time, for structured output.
         tokens = prompt + len(request.system.encode()) - len(request.rules.encode())
-        return self.of(tokens, request.max_tokens, written=tokens)
+        return self.dearest(tokens, request.max_tokens)
+
+    def dearest(self, input_tokens: int, output_tokens: int) -> float | None:
+        """Dollars if nothing is found in the cache."""
+        return self.of(input_tokens, output_tokens, written=input_tokens if self._writing_costs_more else 0)
+
+    @cached_property
+    def _writing_costs_more(self) -> bool:
+        return (self.of(1000, 0, written=1000) or 0) > (self.of(1000, 0) or 0)
 
 
 _Dollars = Callable[[int, int, int, int], float]
@@ -44,7 +60,12 @@ def _own(model: str, config: ModelConfig) -> _Dollars | None:
     if given is None or made is None:
         raise InputError(f"{model}: give both input_price and output_price, or neither.")
     reread = given if config.cached_input_price is None else config.cached_input_price
-    return lambda read, out, cached, _: ((read - cached) * given + cached * reread + out * made) / _MILLION
+    write = _CACHE_WRITE_PREMIUM * given if config.cache_write_price is None else config.cache_write_price
+
+    def dollars(read: int, out: int, cached: int, written: int) -> float:
+        return ((read - cached - written) * given + cached * reread + written * write + out * made) / _MILLION
+
+    return dollars
 
 
 def _listed(model: str, config: ModelConfig) -> _Dollars | None:

@@ -22,7 +22,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_core import from_json
 
 from moot.models.calls import ModelConfig, Reply, Request, schema_of
-from moot.models.connection import connect
+from moot.models.connection import connect, takes_cache_points
 from moot.models.setbacks import Setback, classify
 from moot.safety import MASK, mask_secrets
 
@@ -30,6 +30,8 @@ _DROPPABLE = ("temperature", "top_p", "top_k", "seed", "presence_penalty", "freq
 _STRUCTURED_OUTPUT = re.compile(
     r"response_?format|json_?schema|output_(?:format|config)|structured output|text\.format", re.I
 )
+_CACHING = re.compile(r"prompt_cache|cache_control")
+_PARAGRAPH_START = re.compile(r"(?<=\n\n)(?=\S)")
 _TOKEN_LIMIT_NAME = re.compile(r"unsupported|not supported|unknown|unrecogni[sz]ed|unexpected|extra", re.I)
 _POLICY = re.compile(r"content_policy|content_filter|invalid_prompt|content management policy")
 _NOT_SETTINGS = {"messages", "input", "system", "instructions", "contents", "systemInstruction", "stream"}
@@ -69,8 +71,8 @@ class ProviderBackend:
             follow_redirects=False,
         )
         self._model = connect(name, config, self._http)
-        self._refused: set[str] = set()
-        """What this server has answered 400 to, and is no longer sent."""
+        self._refused: set[str] = set() if takes_cache_points(self._model) else {"caching"}
+        """What this server does not take, or has answered 400 to."""
 
     async def send(self, request: Request) -> Reply:
         _exchange.set(exchange := _Exchange())
@@ -80,7 +82,7 @@ class ProviderBackend:
             async with asyncio.timeout(self._config.timeout):
                 response = await model_request(
                     self._model,
-                    self._messages(request),
+                    _messages(request, caching="caching" not in refused),
                     model_settings=self._settings(request, refused),
                     model_request_parameters=_parameters(request.answer_type if native else None),
                     instrument=False,
@@ -100,26 +102,12 @@ class ProviderBackend:
     async def close(self) -> None:
         await self._http.aclose()
 
-    def _messages(self, request: Request) -> list[ai.ModelMessage]:
-        asked: str | list[ai.UserContent] = request.messages()[1]["content"]
-        if self._model.profile.get("supports_cache") and request.history:
-            # A cache is found again only at the edge of a block, so each paragraph of history is one.
-            paragraphs = [f"{paragraph}\n\n" for paragraph in request.history.split("\n\n") if paragraph.strip()]
-            asked = [*paragraphs, ai.CachePoint(), request.now]
-        messages: list[ai.ModelMessage] = [
-            ai.ModelRequest([ai.SystemPromptPart(request.system), ai.UserPromptPart(asked)])
-        ]
-        if request.repair:
-            reply, complaint = request.repair
-            messages += [
-                ai.ModelResponse([ai.TextPart(reply)]),
-                ai.ModelRequest([ai.UserPromptPart(complaint)]),
-            ]
-        return messages
-
     def _settings(self, request: Request, refused: set[str]) -> ModelSettings:
         settings = {key: value for key, value in request.settings.items() if key not in refused}
         settings["max_tokens"] = request.max_tokens
+        if "caching" not in refused:
+            # The rules alone: the end of a prompt never comes again, and writing it to the cache costs extra.
+            settings["cache"] = {"messages": False}
         for name, other in (("max_completion_tokens", "max_tokens"), ("max_tokens", "max_completion_tokens")):
             if name in refused:
                 extra = {**settings.get("extra_body", {}), other: request.max_tokens}
@@ -148,6 +136,21 @@ class ProviderBackend:
         return setback
 
 
+def _messages(request: Request, *, caching: bool) -> list[ai.ModelMessage]:
+    asked: str | list[ai.UserContent] = request.messages()[1]["content"]
+    if caching and request.history:
+        # A cache is found again only at the edge of a block, so each paragraph of history is one. Providers
+        # allow four points: one follows the rules, and three the last paragraphs, where the last turn's ended.
+        paragraphs = _PARAGRAPH_START.split(f"{request.history}\n\n")
+        marked: list[ai.UserContent] = [part for text in paragraphs[-3:] for part in (text, ai.CachePoint())]
+        asked = [*paragraphs[:-3], *marked, request.now]
+    messages: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(request.system), ai.UserPromptPart(asked)])]
+    if request.repair:
+        reply, complaint = request.repair
+        messages += [ai.ModelResponse([ai.TextPart(reply)]), ai.ModelRequest([ai.UserPromptPart(complaint)])]
+    return messages
+
+
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
@@ -161,6 +164,8 @@ def _culprit(body: str, sent: Mapping[str, Any], refused: set[str]) -> str | Non
         suspects += [name for name in ("max_tokens", "max_completion_tokens") if name in sent and name in body]
     if _STRUCTURED_OUTPUT.search(body):
         suspects.append("schema")
+    if _CACHING.search(body):
+        suspects.append("caching")
     return next((name for name in suspects if name not in refused), None)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from moot.errors import InputError, explain
 from moot.models.local import LocalSettings
 
 # The library passes these on to one provider, and has too many to list.
 _PROVIDER_PREFIXES = ("anthropic_", "bedrock_", "google_", "groq_", "openai_", "openrouter_", "xai_")
+_SIZES_OF_REPLY = {"n", "best_of", "max_tokens", "max_completion_tokens", "max_output_tokens"}
 
 
 class ProviderSettings(BaseModel):
@@ -26,6 +27,13 @@ class ProviderSettings(BaseModel):
     thinking: bool | str | None = None
     thinking_summary: bool | None = None
     extra_body: dict[str, Any] | None = None
+
+    @field_validator("extra_body")
+    @classmethod
+    def _within_the_reservation(cls, body: dict[str, Any] | None) -> dict[str, Any] | None:
+        if dearer := sorted(_SIZES_OF_REPLY.intersection(body or ())):
+            raise ValueError(f"'{dearer[0]}' would hide a call's worst case from the budget; use settings.max_tokens")
+        return body
 
 
 def checked_settings(model: str, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The store's calls and money: every prompt and reply, and one cap on all that was spent."""
 
 import asyncio
+import math
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -74,22 +75,35 @@ class _Base(NamedTuple):
     chain: int = 0
 
 
+def checked_budget(budget: float | None) -> float | None:
+    if budget is not None and not 0 <= budget < math.inf:
+        raise InputError(f"The budget must be a number of dollars, 0 or more, not {budget}. For no cap, leave it out.")
+    return budget
+
+
 class CallJournal:
     """Implements `moot.models.Journal` on a store."""
 
     def __init__(self, database: Database, budget: float | None = None) -> None:
-        self._db, self.budget = database, budget
+        self._db, self.budget = database, checked_budget(budget)
         self.now = Usage()
         """What has been recorded since the journal was opened."""
         sql = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(dollars) FROM reservations)"
         ((self.committed,),) = database.query(sql)
         """Dollars spent, or reserved for attempts that are in flight or were never answered."""
         self._in_flight: dict[int, float] = {}
+        self._largest_reservation = 0.0
         self._queue = asyncio.Lock()
         self._room = asyncio.Event()
         self._exhausted: str | None = None
         self._bases: OrderedDict[tuple[str, str, str], _Base] = OrderedDict()
         self._remembered = 0
+
+    @property
+    def left(self) -> float:
+        """Dollars that the budget has left for replies. The last call needs room for its worst case too."""
+        settled = self.committed - sum(self._in_flight.values())
+        return (math.inf if self.budget is None else self.budget) - settled - self._largest_reservation
 
     async def recall(self, call: Call) -> Reply | None:
         sql = "SELECT id FROM calls WHERE subject = ? AND purpose = ? AND step = ? AND attempt = ?"
@@ -97,36 +111,40 @@ class CallJournal:
         return self._load(found[0], {}).reply if found else None
 
     async def reserve(self, model: str, worst_cost: float | None) -> int:
+        if self.budget is not None and worst_cost:
+            await self._room_for(worst_cost, self.budget)
+        with self._db.transaction() as db:
+            added = db.execute("INSERT INTO reservations (model, dollars) VALUES (?, ?)", (model, worst_cost))
+        reservation = added.lastrowid or 0
+        self._in_flight[reservation] = worst_cost or 0
+        self.committed += worst_cost or 0
+        self._largest_reservation = max(self._largest_reservation, worst_cost or 0)
+        return reservation
+
+    async def _room_for(self, dollars: float, budget: float) -> None:
+        """Replies cost less than their worst case, so there may be room once those in flight have landed."""
         async with self._queue:
-            while (
-                self.budget is not None
-                and worst_cost
-                and (self._exhausted or self.committed + worst_cost > self.budget)
-            ):
-                if self._exhausted or not self._in_flight:
+            while self._exhausted or self.committed + dollars > budget:
+                if self._exhausted or not any(self._in_flight.values()):
                     self._exhausted = self._exhausted or (
-                        f"The budget of ${self.budget:g} is used up: ${self.committed:.4f} is spent, and the next "
-                        f"call could cost ${worst_cost:.4f}. Run again with a higher --budget to go on."
+                        f"The budget of ${budget:g} is used up: ${self.committed:.4f} is spent, and the next "
+                        f"call could cost ${dollars:.4f}. Run again with a higher --budget to go on."
                     )
                     raise OverBudget(self._exhausted)
                 self._room.clear()
                 await self._room.wait()
-            with self._db.transaction() as db:
-                added = db.execute("INSERT INTO reservations (model, dollars) VALUES (?, ?)", (model, worst_cost))
-            reservation = added.lastrowid or 0
-            self._in_flight[reservation] = worst_cost or 0
-            self.committed += worst_cost or 0
-            return reservation
 
     async def release(self, reservation: int, *, maybe_billed: bool) -> None:
+        self._settle(reservation, None if maybe_billed else 0)
         if not maybe_billed:
             with self._db.transaction() as db:
                 db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
-        self._settle(reservation, None if maybe_billed else 0)
 
     async def record(
         self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
     ) -> None:
+        # First, so that nobody waits for this reservation for ever if the store cannot be written.
+        self._settle(reservation, reply.cost)
         prompt, base = to_json(messages), self._base_for(call)
         words = to_json({"text": reply.text, "reasoning": reply.reasoning, "settings": reply.settings})
         values = (
@@ -148,7 +166,6 @@ class CallJournal:
                 (reservation, reply.cost is not None),
             )
         self._remember(call, _Base(added.lastrowid, prompt, base.chain + 1))
-        self._settle(reservation, reply.cost)
         self.now.add(reply)
 
     def calls(self, subject: str, purpose: str = "move", step: int | None = None) -> list[StoredCall]:
@@ -157,13 +174,20 @@ class CallJournal:
         prompts: dict[int, bytes] = {}
         return [self._load(id_, prompts) for (id_,) in list(self._db.query(sql, subject, purpose, step))]
 
-    def usage(self, by: Literal["subject", "model", "purpose"], purpose: str | None = None) -> dict[str, Usage]:
+    def latest(self, model: str, count: int) -> list[StoredCall]:
+        """The model's latest moves whose tokens were counted."""
+        sql = "SELECT id FROM calls WHERE model = ? AND +purpose = 'move' AND input_tokens ORDER BY id DESC LIMIT ?"
+        return [self._load(id_, {}) for (id_,) in list(self._db.query(sql, model, count))]
+
+    def usage(
+        self, by: Literal["subject", "model", "purpose"], purpose: str | None = None, subject: str | None = None
+    ) -> dict[str, Usage]:
         sql = (
             f"SELECT {by}, count(*), ifnull(sum(input_tokens), 0), ifnull(sum(output_tokens), 0), sum(cached_tokens),"
             " total(seconds), round(total(cost), 10), sum(cost IS NULL) FROM calls"
-            f" WHERE purpose = coalesce(?, purpose) GROUP BY {by}"
+            f" WHERE purpose = coalesce(?, purpose) AND {'subject = ?' if subject else '? IS NULL'} GROUP BY {by}"
         )
-        return {key: Usage(*totals) for key, *totals in self._db.query(sql, purpose)}
+        return {key: Usage(*totals) for key, *totals in self._db.query(sql, purpose, subject)}
 
     def _settle(self, reservation: int, cost: float | None) -> None:
         reserved = self._in_flight.pop(reservation)

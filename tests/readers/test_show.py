@@ -59,6 +59,12 @@ def test_standard_input(name):
     assert b"3 widgets cost 30 EUR." in shown.stdout
 
 
+def test_text_that_the_terminal_cannot_encode_is_spelled_out(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-m", "moot", "show", write("log.json", [user("Café")])]
+    assert rb"Caf\xe9" in subprocess.run(command, capture_output=True, check=True).stdout
+
+
 def test_reading_imports_nothing_heavy():
     code = "import sys, moot.readers; sys.exit(bool({'numpy', 'polars', 'scipy', 'pydantic_ai'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

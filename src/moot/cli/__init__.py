@@ -1,5 +1,6 @@
 """The `moot` command. Each module in `commands/` is one command, and imports its heavy libraries when it runs."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -35,6 +36,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a log may hold text that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()()
     except BrokenPipeError:

@@ -3,8 +3,8 @@
 #     "langchain==1.7.1",
 #     "langgraph==1.3.6",
 #     "openinference-instrumentation-langchain==0.1.90",
-#     "opentelemetry-instrumentation>=0.50b0",
-#     "opentelemetry-sdk==1.46.2",
+#     "opentelemetry-instrumentation==0.67b1",
+#     "opentelemetry-sdk==1.46.1",
 # ]
 # ///
 """The team as a LangGraph graph: its messages, states and updates, its LangSmith runs and its OpenInference spans."""

@@ -61,14 +61,14 @@ class LocalBackend:
             while not (matcher.is_stopped() or self._closing.is_set()) and len(written) < min(
                 room, settings.max_tokens
             ):
-                output = self._model(unread.to(self._model.device), past_key_values=memory, logits_to_keep=1)
+                output = self._model(unread.to(self._model.device), cache=memory, logits_to_keep=1)
                 logits = output.logits[0, -1].float().cpu()
                 allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
                 logits = logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
                 odds = torch.softmax(logits / max(settings.temperature, 1e-5), dim=0)
                 written.append(int(torch.multinomial(odds, 1, generator=luck)))
                 matcher.consume_token(written[-1])
-                unread, memory = torch.tensor([written[-1:]]), output.past_key_values
+                unread, memory = torch.tensor([written[-1:]]), output.cache
         if matcher.is_error():
             raise Setback("stop_model", f"it cannot be held to the schema: {matcher.get_error()}")
         return Reply(

@@ -147,7 +147,10 @@ def _blame(ledger: Ledger) -> Run:
 def _players(archive: Archive, row: EpisodeRow, seats: Iterable[str]) -> dict[str, str]:
     seating = archive.setup(row).seating
     dealt = seating.deal(list(archive.game(row).seats()), row.seed)
-    return {seat: (dealt.get(seat) or seating.newcomer(seat, row.seed)).use for seat in sorted(seats)}
+    players = {seat: (dealt.get(seat) or seating.newcomer(seat, row.seed)).use for seat in sorted(seats)}
+    if row.fork and "player" in row.fork:
+        players[row.fork["seat"]] = f"{row.fork['player']} from step {row.fork['step']}"
+    return players
 
 
 def _asked(calls: list[StoredCall], seat: object, texts: Texts) -> dict[str, Any]:

@@ -1,11 +1,14 @@
 """A game's results in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from moot.analysis.effects import Comparison
 from moot.analysis.results import ConditionResult, GameResults
-from moot.evidence.stats import Estimate
+from moot.blame.ledger.accounts import UNSPLIT
+from moot.evidence.stats import Estimate, number
+from moot.report.audit import Audit
+from moot.report.selection import Picks
 from moot.study.plan import CONDITION
 
 _MOST_EFFECTS = 6
@@ -18,6 +21,8 @@ class Finding:
     interval: str
     clear: bool = True
     doubt: str = ""
+    episode: str | None = None
+    """One that shows it."""
 
 
 def findings(game: GameResults) -> Iterator[Finding]:
@@ -31,6 +36,24 @@ def findings(game: GameResults) -> Iterator[Finding]:
     for result in () if effects else game.conditions[:_MOST_EFFECTS]:
         if result.metrics[game.metric].n:
             yield _mean(result, game.metric, metric)
+
+
+def culprits(audit: Audit, picks: Sequence[Picks]) -> Iterator[Finding]:
+    """Each seat that bears most of a condition's clear shortfall and is usually blamed first, at its worst."""
+    worst, named = {each.condition.label: each.ranked.get("worst") for each in picks}, set()
+    for label, summary in audit.charged.items():
+        (seat, charge), shortfall = next(iter(summary.by_agent.items())), summary.shortfall
+        bears_most = shortfall.clear_of_zero and (charge.mean or 0) > (shortfall.mean or 0) / 2 > 0
+        if bears_most and summary.times_first[seat] > summary.episodes / 2 and seat not in named:
+            named.add(seat)
+            part = next((name for name in summary.by_part if name != UNSPLIT), None)
+            sentence = (
+                f"In “{label}”, the ledger charges this much to {seat}, of a shortfall of {number(shortfall.mean)} "
+                f"(means of {summary.episodes} seeds)."
+                + (f" The costliest part of a move is “{part}”." if part else "")
+            )
+            row = worst[label]
+            yield Finding(sentence, *_figures(charge), episode=row.id if row else None)
 
 
 def _effect(comparison: Comparison, metric: str, *, averaged: bool) -> Finding:

@@ -1,5 +1,6 @@
 """The report of logs: one run opens on its blamed step, and several are listed first."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from hashlib import sha256
@@ -49,7 +50,9 @@ class LogReport:
         title = self._path.resolve().name
         if len(listed) == 1 and not self._path.is_dir() and not self.unread:
             return render("base.html", runs, live=live, title=title, opens=listed[0].id)
-        return render("logs.html", runs, live=live, title=title, opens=None, listed=listed, unread=self.unread)
+        caveats = Counter(caveat for run in listed for caveat in run.verdict.caveats)
+        context = {"listed": listed, "unread": self.unread, "caveats": caveats}
+        return render("logs.html", runs, live=live, title=title, opens=None, **context)
 
     def run(self, id_: str) -> bytes:
         for case in self._read(self._files[id_]) if id_ in self._files else ():

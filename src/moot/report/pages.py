@@ -50,6 +50,12 @@ def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: An
     )
 
 
+def _with_code(text: str) -> Markup:
+    """Moot's own sentences put commands between backticks."""
+    pieces = enumerate(inert(text).split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in pieces)
+
+
 @cache
 def _assets(names: tuple[str, ...]) -> Markup:
     folder = Path(__file__).parent / "assets"
@@ -66,5 +72,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: inert(value) if type(value) is str else value,
     )
-    templates.filters |= {"counted": counted, "dollars": dollars, "p_value": p_value}
+    templates.filters |= {"counted": counted, "dollars": dollars, "p_value": p_value, "with_code": _with_code}
     return templates

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from moot.blame.confirm import MENDED, UNMENDED
 from moot.blame.ledger import EFFORT
-from moot.report.episodes import Job
+from moot.report.episodes import Job, Views
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 from moot.study.plan import Condition
@@ -88,8 +88,8 @@ def jobs_of(archive: Archive, picks: Sequence[Picks], *, pages: bool) -> list[Jo
         steps += row.result["steps"] if row.result else len(archive.episodes.steps(row.id))
         if jobs and steps > _STEPS_SHOWN:
             break
-        views = "all" if steps <= _STEPS_WITH_VIEWS else "suspects"
-        jobs[row.id] = Job(archive.path, archive.trust, row.id, efforts.get(row.id), views)  # type: ignore[arg-type]
+        views: Views = "all" if steps <= _STEPS_WITH_VIEWS else "suspects"
+        jobs[row.id] = Job(archive.path, archive.trust, row.id, efforts.get(row.id), views)
     for row in (row for each in picks for row in each.sample):
         jobs.setdefault(row.id, Job(archive.path, archive.trust, row.id, efforts[row.id], None))
     return list(jobs.values())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 from markupsafe import Markup
@@ -12,41 +12,18 @@ from moot.analysis.expectations import judgements_of
 from moot.analysis.results import GameResults, results_of
 from moot.blame.ledger import EFFORT
 from moot.blame.ledger.stored import LIMITS
-from moot.blame.ledger.summary import Entry, Summary, summarise
 from moot.evidence.charts import Figure
 from moot.evidence.stats import number
 from moot.parallel import map_on_cores
 from moot.report import drawing, plots
+from moot.report.audit import Audit, audit_of
 from moot.report.episodes import Job, Work, fork_in_words, work_on
-from moot.report.findings import Finding, findings
+from moot.report.findings import Finding, culprits, findings
 from moot.report.packing import MOST_BYTES
 from moot.report.pages import render
 from moot.report.selection import Picks, jobs_of, picks_of
 from moot.store import Database
 from moot.study.archive import Archive
-
-
-@dataclass(frozen=True)
-class Audit:
-    """The ledger of one game's sampled episodes."""
-
-    summaries: dict[str, Summary]
-    """By condition."""
-    pooled: bool
-    """Whether some rounds were charged whole."""
-    problems: list[str]
-
-    @property
-    def charged(self) -> dict[str, Summary]:
-        """The conditions in which any step is charged, the greatest shortfall first."""
-        charged = [pair for pair in self.summaries.items() if any(each.mean for each in pair[1].by_agent.values())]
-        return dict(sorted(charged, key=lambda pair: -(pair[1].shortfall.mean or 0)))
-
-    @cached_property
-    def largest(self) -> float:
-        """The charge that fills a bar."""
-        means = (mean for each in self.summaries.values() for mean in (*each.by_agent.values(), *each.by_part.values()))
-        return max(abs(mean.mean or 0) for mean in means)
 
 
 @dataclass(frozen=True)
@@ -107,7 +84,8 @@ class StudyReport:
                 section: [(figure, drawing.inline(figure, next(places))) for figure in figures]
                 for section, figures in _figures(archive, game).items()
             }
-            chapters.append(Chapter(game, list(findings(game)), drawn, _audit(own, work), own))
+            audit = audit_of(own, work)
+            chapters.append(Chapter(game, [*findings(game), *islice(culprits(audit, own), 2)], drawn, audit, own))
         return render(
             "study.html",
             dict(_pages_that_fit(work)),
@@ -139,21 +117,6 @@ def _figures(archive: Archive, game: GameResults) -> dict[str, list[Figure]]:
         "effects": list(plots.effects(game)),
         "own": list(rules.figures(game.evidence)) if rules else [],
     }
-
-
-def _audit(picks: Sequence[Picks], work: Mapping[str, Work]) -> Audit:
-    summaries, pooled, problems = {}, False, []
-    for each in picks:
-        entries = []
-        for row in each.sample:
-            if isinstance(ledger := work[row.id].ledger, str):
-                problems.append(ledger)
-            else:
-                entries.append(Entry.of(row.seed, ledger))
-                pooled |= any(charge.pooled and charge.amount for charge in ledger.charges)
-        if entries:
-            summaries[each.condition.label] = summarise(entries)
-    return Audit(summaries, pooled, list(dict.fromkeys(problems))[:3])
 
 
 def _pages_that_fit(work: Mapping[str, Work]) -> Iterator[tuple[str, bytes]]:

@@ -15,6 +15,7 @@ def demo(
     from moot.cli.running import play
     from moot.cli.terminal import say
     from moot.games import shipped_studies
+    from moot.report.selection import picks_of
     from moot.report.study import StudyReport
     from moot.study.archive import Archive
     from moot.study.file import read_study
@@ -24,8 +25,9 @@ def demo(
     play(make_plan(read_study(str(shipped_studies()["demo"]))), store)
     with Archive(store) as archive:
         print_results(results_of(archive), brief=True)
-        failure = next(row for _, row in archive.members() if row.result and row.result["failed"])
-    say("\nThe ledger replays the first failed episode, to find who is to blame.\n")
+        worst = (picks.ranked["worst"] for picks in picks_of(archive))
+        failure = next(row for row in worst if row.result and row.result["failed"])
+    say("\nThe ledger replays the worst episode of the first team that failed, to find who is to blame.\n")
     blame_store(store, failure.id, Options(), steps_shown=1)
     report.write_text(StudyReport(store).page(), encoding="utf-8")
     say(f"\nThe report, with its charts and episodes, is {report}", "bold")

@@ -26,15 +26,18 @@ function valueOf(value, pattern) {
   return words(value);
 }
 
-function fields(entries, pattern) {
-  const field = ([name, value]) => [html("dt", {}, name.replaceAll("_", " ")), html("dd", {}, valueOf(value, pattern))];
+function fields(entries, pattern, unlike = {}) {
+  const field = ([name, value]) => [
+    html("dt", { class: Object.hasOwn(unlike, name) ? "unlike" : "" }, name.replaceAll("_", " ")),
+    html("dd", {}, valueOf(value, pattern)),
+  ];
   return html("dl", { class: "fields" }, entries.map(field));
 }
 
-function moveOf(text, pattern) {
+function moveOf(text, pattern, ideal = "{}") {
   const move = parsed(text);
   if (!isRecord(move)) return html("pre", {}, marked(text, pattern));
-  return fields(Object.entries(move).filter(([name, value]) => name !== "note" || value), pattern);
+  return fields(Object.entries(move).filter(([name, value]) => name !== "note" || value), pattern, parsed(ideal));
 }
 
 function evidenceOf(run, step) {
@@ -57,15 +60,15 @@ function deedOf(step, pattern) {
   }
   const differs = step.ideal && step.ideal !== "{}";
   return html("div", { class: "versus" },
-    html("div", {}, html("h3", {}, step.ideal === "{}" ? "Its move, the same as the reference's" : "Its move"), moveOf(step.text, pattern)),
-    differs && html("div", {}, html("h3", {}, "Where the reference would differ"), moveOf(step.ideal)));
+    html("div", {}, html("h3", {}, step.ideal === "{}" ? "Its move, the same as the reference's" : "Its move"), moveOf(step.text, pattern, step.ideal)),
+    differs && html("div", {}, html("h3", {}, "The reference, where it differs"), moveOf(step.ideal, null, step.ideal)));
 }
 
 function detailOf(run, index, pattern, whose = "") {
   const step = run.byIndex.get(index);
   if (!step) return html("article", {}, html("p", { class: "note" }, `${whose || "This run"} has no step ${index}.`));
   const about = [
-    run.players?.[step.agent], step.round && `round ${step.round}`, step.kind !== "move" && step.kind.replace("_", " "),
+    run.players?.[step.agent], step.round && `round ${step.round}`, !["move", "message"].includes(step.kind) && step.kind.replace("_", " "),
     step.tool !== step.agent && step.tool, step.to && `to ${step.to}`, step.source_id,
   ];
   const block = (text) => html("pre", {}, marked(text, pattern));
@@ -79,11 +82,11 @@ function detailOf(run, index, pattern, whose = "") {
   return html("article", {},
     html("h2", {}, whose && `${whose}: `, html("a", { href: linkTo(run.id, index), title: "A link to this step" }, `Step ${index}`),
       ` ${step.agent} `, html("small", {}, about.filter(Boolean).join(" · "))),
-    html("p", {}, evidenceOf(run, step)),
+    evidenceOf(run, step),
     deedOf(step, pattern),
     step.reasoning && folded("Reasoning", () => block(step.reasoning)),
     step.replies && folded("Reply", () => step.replies.map(reply)),
     step.prompt && folded("Prompt", prompt),
     step.view && folded("View", () => fields(step.view.map(([name, place]) => [name, parsed(textAt(run, place))]), pattern)),
-    !step.view && run.no_view && html("p", { class: "note" }, run.no_view));
+    !step.view && run.no_view && html("p", { class: "note" }, withCode(run.no_view)));
 }

@@ -30,6 +30,9 @@ function marked(text, pattern, kind = "found") {
   return text.split(pattern).map((piece, n) => (n % 2 ? html("mark", { class: kind }, piece) : piece));
 }
 
+/** Moot's own sentences put commands between backticks. */
+const withCode = (text) => text.split("`").map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
+
 function parsed(text) {
   try {
     return JSON.parse(text);

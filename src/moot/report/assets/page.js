@@ -33,6 +33,7 @@ function clearRun(message) {
   byId("run-title").textContent = message;
   byId("run-facts").textContent = byId("search").value = byId("agent").value = "";
   byId("run-body").hidden = true;
+  scrollTo(0, 0);
 }
 
 function leaveRun() {
@@ -99,7 +100,7 @@ async function follow() {
 
 addEventListener("hashchange", () => route());
 addEventListener("keydown", onKey);
-addEventListener("resize", () => page?.filter());
+addEventListener("resize", () => page?.drawTimelines());
 byId("search").oninput = byId("agent").onchange = () => page?.search();
 byId("overview").onclick = ({ target }) => target.matches(".save") && saveFigure(target.closest("figure"));
 route();

@@ -13,7 +13,7 @@ class RunPage {
     replaceIn(byId("timelines"), this.timelines.map((each) => each.element));
     replaceIn(byId("agent"), new Option("All agents", ""), run.agents.map((each) => new Option(each, each, false, each === agent)));
     this.writeVerdict();
-    this.writeNotes();
+    this.listForks();
     this.filter();
   }
 
@@ -25,21 +25,21 @@ class RunPage {
     const { run } = this;
     const [first] = run.suspects;
     const chip = ({ rank, agent, step, weight }) =>
-      html("a", { class: "chip", href: linkTo(run.id, step) }, html("b", {}, `${rank}`), ` ${agent}, step ${step} `, html("small", {}, weight));
+      html("a", { class: "chip", href: linkTo(run.id, step) }, html("b", { class: "rank" }, `${rank}`), ` ${agent}, step ${step} `, html("small", {}, weight));
     byId("verdict").classList.toggle("blamed", Boolean(first));
     replaceIn(byId("verdict"),
       run.parent && html("p", {}, html("b", {}, "Forked from "), this.link(run.parent.id, run.parent.step), `. ${run.parent.change}`),
       run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
-      html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), run.reason),
-      first && html("p", { class: "chips" }, html("small", {}, "Suspects"), run.suspects.map(chip)));
+      html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
+      first && html("p", { class: "chips" }, html("small", {}, "Suspects"), run.suspects.map(chip)),
+      run.notes.length > 0 && html("p", { class: "note" }, withCode(run.notes.join(" "))));
   }
 
-  writeNotes() {
-    const { notes, forks = [] } = this.run;
-    replaceIn(byId("run-notes"),
+  listForks() {
+    const { forks = [] } = this.run;
+    replaceIn(byId("forks"),
       forks.length > 0 && html("h3", {}, "Its forks"),
-      forks.map((fork) => html("p", {}, this.link(fork.id), ` ${fork.change}`)),
-      notes.map((note) => html("p", { class: "note" }, note)));
+      forks.map((fork) => html("p", {}, this.link(fork.id), ` ${fork.change}`)));
   }
 
   link(id, step) {
@@ -55,7 +55,13 @@ class RunPage {
     const all = this.shown.length === steps.length;
     byId("count").textContent = `${all ? "" : `${this.shown.length} of `}${steps.length} steps`;
     this.list.show(this.shown, this.pattern);
-    this.timelines.forEach((timeline, n) => timeline.draw(all || n ? null : new Set(this.shown)));
+    this.drawTimelines();
+  }
+
+  drawTimelines() {
+    const [own, parents] = this.timelines;
+    own.draw(new Set(this.shown));
+    parents?.draw();
   }
 
   search() {

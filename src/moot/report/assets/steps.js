@@ -2,19 +2,21 @@
 
 const ROW = 48, SPARE_ROWS = 10;
 
-/** The step in one line; for a move, its fields in words. */
-function gist(step) {
+/** The step's text; for a move, its fields in words, or in `brief` with long lists only counted. */
+function gist(step, { brief = false } = {}) {
   if (step.kind !== "move") return step.text;
   const move = parsed(step.text);
   if (!isRecord(move)) return step.text;
   const { note, ...fields } = move;
   const filled = Object.entries({ ...fields, note: note ?? "" }).filter(([, value]) => !isEmpty(value));
-  return filled.map(([name, value]) => `${name}: ${inWords(value)}`).join(" · ") || "Does nothing";
+  const isTable = (value) => Array.isArray(value) && isRecord(value[0]);
+  const words = ([name, value]) => (brief && isTable(value) ? `${name} ×${value.length}` : `${name}: ${inWords(value)}`);
+  return filled.map(words).join(" · ") || "Does nothing";
 }
 
 function searchable(step) {
   const replies = (step.replies ?? []).map((reply) => reply.text);
-  step.searchable ??= [gist(step), step.reasoning, step.agent, step.tool, ...replies].filter(Boolean).join("\n");
+  step.searchable ??= [gist(step), step.reasoning, step.error !== true && step.error, step.agent, step.tool, ...replies].filter(Boolean).join("\n");
   return step.searchable;
 }
 
@@ -51,7 +53,7 @@ class StepList {
   }
 
   row(step, place) {
-    const text = this.pattern ? searchable(step) : gist(step);
+    const text = this.pattern ? searchable(step) : gist(step, { brief: true });
     const from = this.pattern ? Math.max(0, text.search(this.pattern) - 16) : 0;
     const flag = step.suspect ? `suspect ${step.suspect.rank}` : step.error ? "error" : "";
     return html("a", { href: linkTo(this.run.id, step.index), style: `top: ${place * ROW}px`, tabindex: -1 },

@@ -1,6 +1,6 @@
 // A lane for each agent, under the ledger or the suspects along time.
 
-const LANE = 18, PLOT = 64, AXIS = 18, MARGIN = 10;
+const LANE = 18, PLOT = 64, AXIS = 18, MARGIN = 10, LETTER = 6;
 
 class Timeline {
   /** `length` is how many steps the axis spans, so that a fork and its parent can share a scale. */
@@ -8,11 +8,12 @@ class Timeline {
     Object.assign(this, { run, length, choose, cursors: [] });
     this.drawing = html("div");
     const key = [
-      run.ledger ? "Line: the final score if the reference played on from here" : "Bars: how likely each suspect is",
-      run.ledger && "orange: a step that cost score",
-      run.steps.some((step) => step.error) && "tall: an error",
+      run.ledger && "Line: the final score if the reference played on from here",
+      run.ledger && run.suspects.length > 0 && "Orange: a step that did harm",
+      !run.ledger && run.suspects.length > 0 && "Bars: how likely each suspect is",
+      run.steps.some((step) => step.error) && "Tall: an error",
     ];
-    const note = (run.ledger || run.suspects.length > 0) && html("p", { class: "note" }, key.filter(Boolean).join(" · "));
+    const note = html("p", { class: "note" }, key.filter(Boolean).join(". "));
     this.element = html("div", { class: "timeline" }, heading && html("h3", {}, heading), this.drawing, note);
   }
 
@@ -20,8 +21,11 @@ class Timeline {
   draw(shown) {
     const { run } = this;
     this.width = Math.max(200, this.element.clientWidth - 16);
-    const longest = Math.max(9, ...run.agents.map((agent) => this.laneName(agent).length));
-    this.left = Math.min(this.width * 0.28, 16 + 6 * longest);
+    const widest = (names) => 16 + LETTER * Math.max(run.ledger ? 15 : 5, ...names.map((name) => name.length));
+    const withPlayers = run.agents.map((agent) => `${agent} · ${run.players?.[agent]}`);
+    const mixed = new Set(Object.values(run.players ?? {})).size > 1;
+    this.names = mixed && widest(withPlayers) < this.width * 0.33 ? withPlayers : run.agents;
+    this.left = Math.min(this.width * 0.33, widest(this.names));
     this.pitch = (this.width - this.left - MARGIN) / this.length;
     this.cursors = [];
     const above = run.ledger ? this.ledger() : run.suspects.length ? this.chances() : null;
@@ -40,11 +44,6 @@ class Timeline {
     return this.left + (index + 0.5) * this.pitch;
   }
 
-  laneName(agent) {
-    const mixed = new Set(Object.values(this.run.players ?? {})).size > 1;
-    return mixed ? `${agent} · ${this.run.players[agent]}` : agent;
-  }
-
   panel(height, marks, hasLanes = false) {
     const cursor = svg("rect", { class: "cursor", height: height === AXIS ? 0 : height });
     this.cursors.push(cursor);
@@ -61,7 +60,7 @@ class Timeline {
   }
 
   label(text, y) {
-    const fitting = shorten(text, Math.floor((this.left - 10) / 6));
+    const fitting = shorten(text, Math.floor((this.left - 10) / LETTER));
     return svg("text", { x: this.left - 10, y: y + 4, "text-anchor": "end" }, fitting, svg("title", {}, text));
   }
 
@@ -84,7 +83,7 @@ class Timeline {
       svg("g", { class: "suspect", transform: `translate(${this.x(step)} ${middle.get(run.byIndex.get(step).agent)})` },
         svg("circle", { r: 8 }), svg("text", { y: 3.5, "text-anchor": "middle" }, `${rank}`));
     return [
-      [...middle].map(([agent, y]) => [this.rule(y), this.label(this.laneName(agent), y)]),
+      [...middle.values()].map((y, n) => [this.rule(y), this.label(this.names[n], y)]),
       Object.entries(paths).map(([kind, d]) => d && svg("path", { class: kind, d })),
       run.suspects.toReversed().map(marker),
     ];

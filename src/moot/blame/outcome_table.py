@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from moot.blame.run_table import RunTable
 from moot.errors import InputError
@@ -32,14 +33,34 @@ class Row:
 class OutcomeTable(RunTable[Row]):
     def __init__(self, path: Path) -> None:
         super().__init__(_rows(path), "outcome", lambda row: row.passed)
-        self.path = path
         if not self:
             raise InputError(f"{path}: there are no outcomes under the header.")
 
+
+@dataclass(frozen=True, slots=True)
+class Outcomes:
+    """What the user knows of the runs' outcomes."""
+
+    table: OutcomeTable | None = None
+    passing: Path | None = None
+    """The folder of runs that passed."""
+
+    @classmethod
+    def of(cls, table: Path | None, passing: Path | None = None) -> Self:
+        return cls(OutcomeTable(table) if table else None, passing)
+
     def apply(self, trace: Trace, file: Path) -> Trace:
-        """The run with its row's outcome, which overrides the log's own."""
-        row = self.row_for(trace, file)
-        return trace if row is None or row.passed is None else replace(trace, passed=row.passed)
+        """A run's outcome comes from the table, else from its log, else from its being among the passing runs."""
+        row = self.table.row_for(trace, file) if self.table else None
+        if row and row.passed is not None:
+            return replace(trace, passed=row.passed)
+        if trace.passed is None and self.passing and is_under(file, self.passing):
+            return replace(trace, passed=True)
+        return trace
+
+
+def is_under(file: Path, path: Path) -> bool:
+    return file.resolve().is_relative_to(path.resolve())
 
 
 def _rows(path: Path) -> Iterator[Row]:

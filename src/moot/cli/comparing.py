@@ -5,7 +5,7 @@ from pathlib import Path
 
 from moot.blame.changes import SCORE, Change, Comparison, compare_logs
 from moot.blame.logs import survey
-from moot.blame.outcome_table import OutcomeTable
+from moot.blame.outcome_table import Outcomes
 from moot.blame.tally import Tally
 from moot.cli.batch import Batch
 from moot.cli.docket import Docket, note_unused
@@ -21,10 +21,10 @@ def compare_folders(
     """The comparison, and whether every file could be read."""
     if outcomes[2:]:
         raise InputError("Give --outcomes once for both sides, or twice: first for BEFORE, then for AFTER.")
-    tables = [OutcomeTable(path) for path in outcomes]
+    tables = [Outcomes.of(path) for path in outcomes] or [Outcomes()]
     tallies, batches = (Tally(), Tally()), (Batch([before]), Batch([after]))
     for side, (tally, batch) in enumerate(zip(tallies, batches, strict=True)):
-        docket = Docket(batch, agent_key, tables[side % len(tables)] if tables else None)
+        docket = Docket(batch, tables[side % len(tables)], agent_key)
         for review in map_on_cores(survey, docket):
             tally.add(review)
     for each in tables:

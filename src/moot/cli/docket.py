@@ -8,7 +8,7 @@ from pathlib import Path
 from moot.blame.evidence import Evidence
 from moot.blame.labelled import passing_runs
 from moot.blame.logs import Case, Ranking, Review
-from moot.blame.outcome_table import OutcomeTable
+from moot.blame.outcome_table import Outcomes, is_under
 from moot.blame.ranker import Ranker
 from moot.blame.tally import Tally
 from moot.cli.batch import Batch
@@ -21,34 +21,27 @@ from moot.study.archive import Archive
 
 @dataclass
 class Docket:
-    """A run's outcome comes from the table, else from its log, else from its being under `passing`."""
-
     batch: Batch
+    outcomes: Outcomes
     agent_key: str | None = None
-    outcomes: OutcomeTable | None = None
-    passing: Path | None = None
     episode: str | None = None
     answer: str | None = None
     own_answers: bool = False
 
     def __iter__(self) -> Iterator[Case]:
         for file, case in self.batch.runs(lambda file: zip(repeat(file), self._cases(file))):
-            trace = self.outcomes.apply(case.trace, file) if self.outcomes else case.trace
-            if trace.passed is None and self.passing and _is_under(file, [self.passing]):
-                trace = replace(trace, passed=True)
-            yield replace(case, trace=trace)
+            yield replace(case, trace=self.outcomes.apply(case.trace, file))
 
     def ranking(self, weights: Path | None, tally: Tally) -> Ranking:
         """The passing runs that the docket does not hold itself go into the tally on the way."""
 
         def count(file: Path, evidence: Evidence) -> None:
-            if not _is_under(file, self.batch.paths):
-                trace = self.outcomes.apply(evidence.trace, file) if self.outcomes else evidence.trace
-                if trace.passed is False:
-                    raise InputError(f"{trace.source} is under --passing, but --outcomes says that it failed.")
+            if not any(is_under(file, path) for path in self.batch.paths):
+                if not self.outcomes.apply(evidence.trace, file).passed:
+                    raise InputError(f"{evidence.trace.source} is under --passing, but --outcomes says that it failed.")
                 tally.add(Review.of(evidence, "passed"))
 
-        return ranking_of(weights, self.passing, self.agent_key, count)
+        return ranking_of(weights, self.outcomes.passing, self.agent_key, count)
 
     def _cases(self, file: Path) -> Iterable[Case]:
         if is_store(file):
@@ -76,11 +69,7 @@ def ranking_of(
     return Ranking(Ranker.load(weights), contrast)
 
 
-def note_unused(outcomes: OutcomeTable | None) -> None:
-    if outcomes and (rows := outcomes.unused()):
+def note_unused(outcomes: Outcomes) -> None:
+    if outcomes.table and (rows := outcomes.table.unused()):
         others = f", nor do {len(rows) - 1:,} more rows" * (len(rows) > 1)
         notify(f"{rows[0].place}: '{rows[0].log}' names no run that was read{others}.")
-
-
-def _is_under(file: Path, paths: Iterable[Path]) -> bool:
-    return any(file.resolve().is_relative_to(path.resolve()) for path in paths)

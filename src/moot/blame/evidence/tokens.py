@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain, filterfalse
 
 _END = 100_000
 """A longer text is read for this many characters at each end."""
@@ -38,14 +39,17 @@ def words_in(text: str) -> Words:
     if not text.isascii():
         pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(1, len(run) - 1))]
         text = _UNSPACED.sub(" ", text) if pairs else text
-    words = set(_WORD.findall(text.lower()))
-    return frozenset([_plain(word) for word in words] + pairs)
+    # Most of a text is plain words, many times over, and those need no regular expression.
+    chunks = set(text.lower().split())
+    found = set(_WORD.findall(" ".join(filterfalse(str.isalpha, chunks))))
+    spelled = map(_plain, filterfalse(str.isalnum, found))
+    return frozenset(chain(filter(str.isalpha, chunks), filter(str.isalnum, found), spelled, pairs))
 
 
 def figures_in(text: str) -> Words:
     """The numbers and identifiers that a text states, apart from those in addresses or that count off a list."""
     words = words_in(_NUMBERING.sub("", _ADDRESS.sub(" ", text))) - {"0", "1"}
-    return frozenset(word for word in words if not word.isalpha() and _DIGIT.search(word))
+    return frozenset(filter(_DIGIT.search, filterfalse(str.isalpha, words)))
 
 
 def names_in(text: str) -> Words:

@@ -24,7 +24,7 @@ _UNITS = (1, 1e-2, 1e2, 1e-3, 1e3, 1e6, 1e9)
 def unsupported_figures(evidence: Evidence) -> Iterator[Sign]:
     """Only where a tool was used: in a run of pure talk, every figure is an agent's own."""
     answer = evidence.provenance.answer_step
-    if answer is None or not evidence.causes:
+    if answer is None or not evidence.causes or "```" in answer.text:  # With code to run, it was still at work.
         return
     own = {step.index for step in evidence.own_work}
     sources = [step for step in evidence.steps if step.index not in own]

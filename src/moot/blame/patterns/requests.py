@@ -13,6 +13,7 @@ _REACH = 1500
 _ASKS = re.compile(r"[?\uff1f]|\b(?:please|(?:can|could|would) you|i need)\b", re.IGNORECASE)
 _PERSON = re.compile("^user$|human")
 """A run that is handed to a person ends there, and rightly."""
+_POLITE = re.compile(", (?i:please|can you|could you)")
 _CALLED = re.compile(
     r"(?:(?<!\w)@(?P<mention>[\w-]{2,60})|(?:^|(?<=[.!?] ))\**(?P<name>\w[\w -]{1,59})\**,"
     r"(?= (?:please|c(?:an|ould) you)))"
@@ -44,7 +45,7 @@ def _addressees(step: Step, agents: set[str]) -> Iterator[tuple[str, str]]:
     if step.to:
         if step.kind == "tool_call" or _ASKS.search(step.text):
             yield step.to, ""
-    elif len(agents) > 1:
+    elif len(agents) > 1 and ("@" in step.text or _POLITE.search(step.text)):
         for called in _CALLED.finditer(ends(prose(step.text), _REACH)):
             name = called["mention"] or called["name"]
             if _plain(name) in agents and _ASKS.search(called["rest"]):

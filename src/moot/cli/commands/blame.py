@@ -63,7 +63,7 @@ def blame(
         whole = all([blame_store(path, episode, how, confirmation, trust=trust, as_json=as_json) for path in stores])  # noqa: C419
     else:
         from moot.blame.logs import choose_method
-        from moot.blame.outcome_table import OutcomeTable
+        from moot.blame.outcome_table import Outcomes
         from moot.cli.batch import Batch
         from moot.cli.blame_logs import blame_logs
         from moot.cli.docket import Docket
@@ -75,8 +75,7 @@ def blame(
             )
         method = choose_method(method, model)
         court = Court.of(model, spending, verdicts, reason_first=reason_first, context=context) if model else None
-        table = OutcomeTable(outcomes) if outcomes else None
-        docket = Docket(Batch(paths), agent_key, table, passing, episode, answer, with_answer)
+        docket = Docket(Batch(paths), Outcomes.of(outcomes, passing), agent_key, episode, answer, with_answer)
         whole = blame_logs(docket, method, weights, court, as_json=as_json, only_summary=summary)
     if not whole:
         raise typer.Exit(1)

@@ -1,8 +1,9 @@
 """What every command that calls models does around its own work: budget, progress, and a clean stop."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from moot.cli.progress import showing
@@ -57,11 +58,16 @@ def with_models(
         async with models:
             return await work(models)
 
+    return see_through(run(), database.path, progress, live=live)
+
+
+def see_through(work: Coroutine[Any, Any, T], store: Path, progress: Progress, *, live: bool) -> T:
+    """Run the work with its progress shown, and say what stopped any of it."""
     try:
         with showing(progress, live=live):
-            result = asyncio.run(run())
+            result = asyncio.run(work)
     except KeyboardInterrupt:
-        raise MootError(f"Interrupted. Every reply is in {database.path}; the same command resumes.") from None
+        raise MootError(f"Interrupted. All that was done is in {store}; the same command resumes.") from None
     for problem, _ in progress.problems.most_common(10):
         notify(problem)
     return result

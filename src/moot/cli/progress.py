@@ -50,7 +50,8 @@ def _describe(progress: Progress, seconds: float) -> str:
     usage, parts = progress.usage, [f"{progress.complete:,} of {progress.episodes:,} {progress.unit}"]
     if usage.calls:
         tokens = usage.input_tokens + usage.output_tokens
-        parts += [f"{usage.calls:,} calls", f"{tokens:,} tokens", f"cost {dollars(usage.cost)}"]
+        cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
+        parts += [f"{usage.calls:,} calls", f"{tokens:,} tokens{cached}", f"cost {dollars(usage.cost)}"]
     if 0 < (done := progress.share_done) < 1:
         parts.append(f"about {timedelta(seconds=round(seconds * (1 - done) / done))} left")
     return ", ".join(parts)

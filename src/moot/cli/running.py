@@ -1,30 +1,42 @@
-"""Runs a plan with its progress display, for `run` and `demo`."""
+"""Runs a plan with its progress display, for `run` and `demo`, or says what it would take."""
 
-import asyncio
 from difflib import get_close_matches
 from pathlib import Path
 
-from moot.cli.progress import showing
-from moot.cli.terminal import confirm_spending, notify
-from moot.errors import MootError
+from moot.cli.estimate_view import emit_estimate, print_estimate, summary
+from moot.cli.paying import see_through
+from moot.cli.terminal import confirm_spending, must_ask, notify
+from moot.study.estimate import estimate
 from moot.study.plan import Plan
 from moot.study.runner import run_plan
 from moot.study.scheduler import Progress
 
 
-def play(plan: Plan, store: Path, *, budget: float | None = None, concurrency: int | None = None) -> None:
-    used = sorted({model for setup in plan.setups.values() for model in setup.models})
-    for unused in sorted(plan.models.keys() - set(used)):
-        if near := get_close_matches(unused, [model for model in used if model not in plan.models], n=1, cutoff=0.8):
-            notify(f'No player uses [models."{unused}"]. Was it meant for {near[0]}?')
-    if paid := [model for model in used if not model.startswith("local:")]:
-        episodes = len(plan.conditions) * len(plan.seeds) * plan.repeats
-        confirm_spending(f"This study has {episodes:,} episodes, played by {', '.join(paid)}.", budget)
+def play(
+    plan: Plan, store: Path, *, budget: float | None = None, concurrency: int | None = None, cluster: str | None = None
+) -> None:
+    _warn_of_stray_tables(plan)
+    if must_ask(budget) and any(setup.models for setup in plan.setups.values()):
+        expected = estimate(plan, store, concurrency=concurrency)
+        if any(model.dollars is None or model.dollars.high for model in expected.models):
+            confirm_spending(summary(expected), budget)
     progress = Progress()
-    try:
-        with showing(progress, live=not any(setup.has_human for setup in plan.setups.values())):
-            asyncio.run(run_plan(plan, store, progress, budget=budget, concurrency=concurrency, notify=notify))
-    except KeyboardInterrupt:
-        raise MootError(f"Interrupted. All that was played is in {store}; the same command resumes it.") from None
-    for problem, _ in progress.problems.most_common(10):
-        notify(problem)
+    work = run_plan(plan, store, progress, budget=budget, concurrency=concurrency, cluster=cluster, notify=notify)
+    see_through(work, store, progress, live=not any(setup.has_human for setup in plan.setups.values()))
+
+
+def preview(plan: Plan, store: Path, *, budget: float | None, concurrency: int | None, as_json: bool) -> None:
+    _warn_of_stray_tables(plan)
+    expected = estimate(plan, store, budget=budget, concurrency=concurrency)
+    if as_json:
+        emit_estimate(expected)
+    else:
+        print_estimate(expected, store)
+
+
+def _warn_of_stray_tables(plan: Plan) -> None:
+    untabled = sorted({model for setup in plan.setups.values() for model in setup.models} - plan.models.keys())
+    for name in plan.models:
+        unused = all(name not in setup.models for setup in plan.setups.values())
+        if unused and (near := get_close_matches(name, untabled, n=1, cutoff=0.8)):
+            notify(f'No player uses [models."{name}"]. Was it meant for {near[0]}?')

@@ -58,8 +58,12 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int
     say()
 
 
+def must_ask(budget: float | None) -> bool:
+    return budget is None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def confirm_spending(size: str, budget: float | None) -> None:
     """With no budget, at a terminal, show the size of a paid job and ask first."""
-    if budget is None and sys.stdin.isatty() and sys.stderr.isatty():
+    if must_ask(budget):
         notify(f"{size} No --budget is set.".strip())
         typer.confirm("Go on?", abort=True, err=True)

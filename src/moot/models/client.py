@@ -79,16 +79,11 @@ class Models:
                 raise InputError(f"'{model}' is no model's name. Write PROVIDER:MODEL, or local:REPO.")
             config = self.configs.get(model, ModelConfig())
             price = Price(model, config)
-            if self._need_prices and not price.known:
-                raise InputError(
-                    f"The price of {model} is unknown, so no budget can be kept. "
-                    f'Give input_price and output_price under [models."{model}"], '
-                    f"or as --set 'models.{model}.input_price=USD' and the like, for a million tokens."
-                )
-            most = 1 if model.startswith("local:") else self.concurrency or config.concurrency
+            if self._need_prices:
+                price.require()
             if not self._elsewhere:
                 self._backends[model] = _backend(model, config, self._notify)
-            self._lines[model] = Line(model, config, price, Gate(most or DEFAULT_CONCURRENCY))
+            self._lines[model] = Line(model, config, price, Gate(most_at_once(model, config, self.concurrency)))
         return self._lines[model]
 
     async def ask(self, model: str, request: Request, call: Call) -> Reply:
@@ -164,6 +159,10 @@ class Models:
     def _stop(self, line: Line, reason: str) -> ProviderFailure:
         line.stopped = line.stopped or f"{line.name} was stopped: {reason}."
         return ProviderFailure(line.stopped)
+
+
+def most_at_once(model: str, config: ModelConfig, asked: int | None) -> int:
+    return 1 if model.startswith("local:") else asked or config.concurrency or DEFAULT_CONCURRENCY
 
 
 def _backend(model: str, config: ModelConfig, notify: Callable[[str], None]) -> Backend:

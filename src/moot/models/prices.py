@@ -13,11 +13,19 @@ _CACHE_WRITE_PREMIUM = 1.25
 
 class Price:
     def __init__(self, model: str, config: ModelConfig) -> None:
+        self._model = model
         self._dollars = _own(model, config) or _listed(model, config)
 
     @property
     def known(self) -> bool:
         return self._dollars is not None
+
+    def require(self) -> None:
+        if not self.known:
+            raise InputError(
+                f"The price of {self._model} is unknown, so no budget can be kept. "
+                f'Give input_price and output_price under [models."{self._model}"].'
+            )
 
     @cached_property
     def free(self) -> bool:

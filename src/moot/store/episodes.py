@@ -124,6 +124,10 @@ class Episodes:
             raise InputError(f"{self._db.path} has {problem} '{prefix}'. `moot show {self._db.path}` lists them.")
         return _row(rows[0])
 
+    def status(self, episode: str) -> str | None:
+        found = self._db.one("SELECT status FROM episodes WHERE id = ?", episode)
+        return found[0] if found else None
+
     def members(self) -> Iterator[tuple[int, EpisodeRow]]:
         """The episodes of the study as last run, each with its condition's index, seed by seed."""
         sql = f"SELECT condition, {_COLUMNS} FROM members JOIN episodes ON id = episode ORDER BY place"

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -39,6 +39,7 @@ class Usage:
     known_cost: float = 0
     unpriced: int = 0
     """Calls whose price or token count is unknown."""
+    cache_write_tokens: int = 0
 
     @property
     def cost(self) -> float | None:
@@ -53,6 +54,7 @@ class Usage:
         self.input_tokens += reply.input_tokens or 0
         self.output_tokens += reply.output_tokens or 0
         self.cached_tokens += reply.cached_tokens
+        self.cache_write_tokens += reply.cache_write_tokens
         self.seconds += reply.seconds
         self.known_cost += reply.cost or 0
         self.unpriced += reply.cost is None
@@ -89,7 +91,8 @@ class CallJournal:
         self.now = Usage()
         """What has been recorded since the journal was opened."""
         sql = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(dollars) FROM reservations)"
-        ((self.committed,),) = database.query(sql)
+        ((committed,),) = database.query(sql)
+        self.committed: float = committed
         """Dollars spent, or reserved for attempts that are in flight or were never answered."""
         self._in_flight: dict[int, float] = {}
         self._largest_reservation = 0.0
@@ -174,6 +177,13 @@ class CallJournal:
         prompts: dict[int, bytes] = {}
         return [self._load(id_, prompts) for (id_,) in list(self._db.query(sql, subject, purpose, step))]
 
+    def replies(self, episode: str, *, but_for: Container[int]) -> dict[tuple[int, int], Reply]:
+        """The replies to an episode's moves, by step and attempt, leaving out some steps."""
+        found = list(
+            self._db.query("SELECT id, step, attempt FROM calls WHERE subject = ? AND purpose = 'move'", episode)
+        )
+        return {(step, attempt): self._load(id_, {}).reply for id_, step, attempt in found if step not in but_for}
+
     def latest(self, model: str, count: int) -> list[StoredCall]:
         """The model's latest moves whose tokens were counted."""
         sql = "SELECT id FROM calls WHERE model = ? AND +purpose = 'move' AND input_tokens ORDER BY id DESC LIMIT ?"
@@ -184,7 +194,7 @@ class CallJournal:
     ) -> dict[str, Usage]:
         sql = (
             f"SELECT {by}, count(*), ifnull(sum(input_tokens), 0), ifnull(sum(output_tokens), 0), sum(cached_tokens),"
-            " total(seconds), round(total(cost), 10), sum(cost IS NULL) FROM calls"
+            " total(seconds), round(total(cost), 10), sum(cost IS NULL), sum(cache_write_tokens) FROM calls"
             f" WHERE purpose = coalesce(?, purpose) AND {'subject = ?' if subject else '? IS NULL'} GROUP BY {by}"
         )
         return {key: Usage(*totals) for key, *totals in self._db.query(sql, purpose, subject)}

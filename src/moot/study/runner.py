@@ -1,11 +1,14 @@
 """Runs a plan into a store, resuming whatever the store already has."""
 
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from moot.engine import Episode
 from moot.models import Models
 from moot.store import CallJournal, Database, Episodes
+from moot.store.journal import checked_budget
+from moot.study.cluster import Cluster, check_playable
 from moot.study.plan import Plan, Setup
 from moot.study.scheduler import Progress, Scheduler
 from moot.study.table import Table
@@ -18,30 +21,45 @@ async def run_plan(
     *,
     budget: float | None = None,
     concurrency: int | None = None,
+    cluster: str | None = None,
     notify: Callable[[str], None] = lambda notice: None,
 ) -> None:
     """Everything that can be checked is checked before the store's study changes or a call is made."""
+    checked_budget(budget)
+    if cluster is not None:
+        check_playable(plan.setups)
     for setup in plan.setups.values():
         if not setup.scripted:
             _rehearse(setup, plan.seeds[0])
     is_new = not store.exists()
-    with Database(store, "create") as database:
+    async with AsyncExitStack() as opened:
+        database = opened.enter_context(Database(store, "create"))
         episodes, journal = Episodes(database), CallJournal(database, budget)
-        models = Models(journal, plan.models, concurrency=concurrency, need_prices=budget is not None, notify=notify)
-        async with models:
-            try:
-                for model in sorted({model for setup in plan.setups.values() for model in setup.models}):
-                    models.line(model)
-            except BaseException:
-                if is_new:
-                    database.close()
-                    store.unlink()
-                raise
-            setups = {id_: setup.model_dump_json() for id_, setup in plan.setups.items()}
-            episodes.begin_run(plan.model_dump_json(), setups, plan.members())
-            progress.complete, progress.episodes = episodes.tally()
-            progress.complete_before, progress.usage = progress.complete, journal.now
-            await Scheduler(episodes, models, progress).play(plan.setups, episodes.to_play)
+        models = Models(
+            journal,
+            plan.models,
+            concurrency=concurrency,
+            need_prices=budget is not None,
+            notify=notify,
+            elsewhere=cluster is not None,
+        )
+        workers = None if cluster is None else Cluster(cluster, plan.setups, episodes, journal, models, notify)
+        try:
+            await opened.enter_async_context(models)
+            for model in sorted({model for setup in plan.setups.values() for model in setup.models}):
+                models.line(model)
+            if workers:
+                await opened.enter_async_context(workers)
+        except BaseException:
+            if is_new:
+                database.close()
+                store.unlink()
+            raise
+        setups = {id_: setup.model_dump_json() for id_, setup in plan.setups.items()}
+        episodes.begin_run(plan.model_dump_json(), setups, plan.members())
+        progress.complete, progress.episodes = episodes.tally()
+        progress.complete_before, progress.usage = progress.complete, journal.now
+        await Scheduler(episodes, models, progress, workers).play(plan.setups, episodes.to_play)
 
 
 def _rehearse(setup: Setup, seed: int) -> None:

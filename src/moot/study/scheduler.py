@@ -3,17 +3,22 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from moot.engine import Recorded
 from moot.errors import MootError
 from moot.models import Models, OverBudget, ProviderFailure
-from moot.parallel import map_on_cores
+from moot.parallel import map_aside
 from moot.players import PlayerFailure
-from moot.store import EpisodeRow, Episodes, Finished, Usage
+from moot.store import CallJournal, EpisodeRow, Episodes, Finished, Usage
+from moot.study.cluster import Cluster
+from moot.study.pacing import Pacer
 from moot.study.plan import Setup
 from moot.study.table import Table
+
+_SCRIPTED_ON_A_CLUSTER = 4096
 
 
 @dataclass
@@ -37,35 +42,51 @@ class Progress:
         return done / max(1, self.episodes - self.complete_before)
 
 
+@dataclass
+class _Lane:
+    """Set-ups that use the same models, so that a slow provider holds up only its own."""
+
+    tables: dict[str, Table]
+    rows: Iterator[EpisodeRow]
+    models: Sequence[str]
+    pacer: Pacer | None
+
+
 class Scheduler:
-    def __init__(self, episodes: Episodes, models: Models, progress: Progress) -> None:
-        self._episodes, self._models, self._progress = episodes, models, progress
+    def __init__(self, episodes: Episodes, models: Models, progress: Progress, cluster: Cluster | None = None) -> None:
+        self._episodes, self._models, self._progress, self._cluster = episodes, models, progress, cluster
         self._over_budget = False
-        self._lengths: dict[str, int] = {}
 
     async def play(self, setups: Mapping[str, Setup], rows_of: Callable[[list[str]], Iterable[EpisodeRow]]) -> None:
-        """Play the episodes that `rows_of` gives for some of the set-ups' ids.
-
-        Set-ups that use the same models share a lane, so a slow provider holds up only its own.
-        """
+        """Play the episodes that `rows_of` gives for some of the set-ups' ids."""
         lanes: dict[tuple[str, ...] | None, dict[str, Setup]] = defaultdict(dict)
         for id_, setup in setups.items():
             lanes[None if setup.scripted else tuple(setup.models)][id_] = setup
+        paid = {id_: setup for id_, setup in setups.items() if self._costs_money(setup.models)}
+        journal, pacer = self._models.journal, None
+        if paid and isinstance(journal, CallJournal) and journal.budget is not None:
+            pacer = Pacer(paid, rows_of(list(paid)), journal, self._models.configs)
         try:
             async with asyncio.TaskGroup() as group:
-                for models, lane in lanes.items():
-                    rows = iter(rows_of(list(lane)))
-                    if models is None:
-                        group.create_task(self._play_scripted(lane, rows))
+                for models, members in lanes.items():
+                    rows = iter(rows_of(list(members)))
+                    if models is None and not self._cluster:
+                        group.create_task(self._play_scripted(members, rows))
                         continue
-                    tables = {id_: Table(setup) for id_, setup in lane.items()}
-                    for _ in range(self._episodes_at_once(lane, models)):
-                        group.create_task(self._work(tables, rows, models))
+                    tables = {id_: Table(setup) for id_, setup in members.items()}
+                    lane = _Lane(tables, rows, models or (), pacer if members.keys() <= paid.keys() else None)
+                    for _ in range(self._episodes_at_once(members, models)):
+                        group.create_task(self._work(lane))
         except* MootError as errors:
             raise errors.exceptions[0] from None
 
-    def _episodes_at_once(self, lane: Mapping[str, Setup], models: Sequence[str]) -> int:
-        if any(setup.has_human for setup in lane.values()):
+    def _costs_money(self, models: Sequence[str]) -> bool:
+        return not all(self._models.line(model).price.free for model in models)
+
+    def _episodes_at_once(self, setups: Mapping[str, Setup], models: Sequence[str] | None) -> int:
+        if models is None:
+            return _SCRIPTED_ON_A_CLUSTER
+        if any(setup.has_human for setup in setups.values()):
             return 1
         return sum(self._models.line(model).gate.most for model in models) or self._models.concurrency or 1
 
@@ -74,31 +95,50 @@ class Scheduler:
         jobs = ((texts[row.setup], row, self._stored_steps(row)) for row in rows)
         # Other processes cannot import a game that was defined in a notebook.
         only_here = any(setup.game.startswith("python:__main__:") for setup in setups.values())
-        for finished in map(_play_scripted, jobs) if only_here else map_on_cores(_play_scripted, jobs):
-            self._finish(finished)
-            await asyncio.sleep(0)
+        async with aclosing(map_aside(_play_scripted, jobs, spread=not only_here)) as played:
+            async for finished in played:
+                self._finish(finished)
 
-    async def _work(self, tables: Mapping[str, Table], rows: Iterator[EpisodeRow], models: Sequence[str]) -> None:
-        for row in rows:
-            if self._over_budget or any(self._models.line(model).stopped for model in models):
+    async def _work(self, lane: _Lane) -> None:
+        for row in lane.rows:
+            if lane.pacer:
+                await lane.pacer.admit(row)
+            complete = not self._halted(lane) and await self._play_one(lane, row)
+            if lane.pacer:
+                lane.pacer.end(row, complete=complete)
+            if self._halted(lane):
+                if lane.pacer:
+                    lane.pacer.give_up(lane.tables)
                 return
-            self._lengths[row.id] = tables[row.setup].usual_length
-            try:
-                self._finish(await tables[row.setup].play(row, self._stored_steps(row), self._models, self._save))
-            except (ProviderFailure, PlayerFailure) as failure:
-                self._over_budget |= isinstance(failure, OverBudget)
-                self._episodes.interrupt(row.id, str(failure))
-                self._progress.problems[str(failure)] += 1
-            finally:
-                del self._lengths[row.id]
-                self._progress.under_way.pop(row.id, None)
+
+    def _halted(self, lane: _Lane) -> bool:
+        return bool(lane.pacer and self._over_budget) or any(self._models.line(model).stopped for model in lane.models)
+
+    async def _play_one(self, lane: _Lane, row: EpisodeRow) -> bool:
+        table = lane.tables[row.setup]
+
+        async def save(episode: str, steps: Sequence[Recorded]) -> None:
+            self._episodes.add_steps(episode, steps)
+            self._progress.under_way[episode] = min(0.99, (steps[-1].step + 1) / table.usual_length)
+            if lane.pacer:
+                lane.pacer.note_progress()
+
+        try:
+            if self._cluster:
+                self._finish(await self._cluster.play(row, save))
+            else:
+                self._finish(await table.play(row, self._stored_steps(row), self._models, save))
+        except (ProviderFailure, PlayerFailure) as failure:
+            self._over_budget |= isinstance(failure, OverBudget)
+            self._episodes.interrupt(row.id, str(failure))
+            self._progress.problems[str(failure)] += 1
+            return False
+        finally:
+            self._progress.under_way.pop(row.id, None)
+        return True
 
     def _stored_steps(self, row: EpisodeRow) -> list[Recorded]:
         return [] if row.status == "pending" else self._episodes.steps(row.id)
-
-    async def _save(self, episode: str, steps: Sequence[Recorded]) -> None:
-        self._episodes.add_steps(episode, steps)
-        self._progress.under_way[episode] = min(0.99, (steps[-1].step + 1) / self._lengths[episode])
 
     def _finish(self, finished: Finished) -> None:
         self._episodes.finish(finished)

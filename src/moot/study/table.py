@@ -59,6 +59,13 @@ class Table:
         dealt = seating.deal(list(self.game.seats()), seed)
         return lambda seat: dealt.get(seat) or dealt.setdefault(seat, seating.newcomer(seat, seed))
 
+    def load_players(self, models: Models) -> None:
+        """Find a missing key, price or module before anything is played."""
+        for spec in self.setup.seating.players:
+            build(type(self.game), spec, models)
+        for model in self.setup.models:
+            models.line(model)
+
     def planted_step(self, seed: int) -> int | None:
         """The step at which a player with `plant` slips: a seeded one of those at which it would act."""
         if not any(player.scripted and player.settings.get("plant") for player in self.setup.seating.players):

@@ -1,0 +1,219 @@
+"""Hands episodes to whichever workers the cluster has, and hands them on when one is lost."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import AsyncExitStack, nullcontext, suppress
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any, Self
+from uuid import uuid4
+
+from moot.errors import InputError, MootError, missing_extra
+from moot.models import Models
+from moot.models.client import SECONDS_TO_LAND
+from moot.parallel import ignore_interrupts
+from moot.players import PlayerFailure
+from moot.store import CallJournal, EpisodeRow, Episodes, Finished
+from moot.study.cluster.hand import Hand
+from moot.study.cluster.link import Link
+from moot.study.cluster.worker import Brief, attend
+from moot.study.plan import Setup
+from moot.study.table import Save
+
+_SCRIPTED_A_WORKER = 4
+_LOSSES_IN_ONE_PLACE = 3
+_SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_TO_CONNECT = 10
+
+
+def check_playable(setups: Mapping[str, Setup]) -> None:
+    if not find_spec("distributed"):
+        raise missing_extra("cluster", "--cluster")
+    if any(setup.has_human for setup in setups.values()):
+        raise InputError("A human cannot play on a cluster, whose workers have no terminal. Leave out --cluster.")
+
+
+class Cluster:
+    """Use it with `async with`, which waits until a worker is ready. Workers may come and go from then on."""
+
+    def __init__(
+        self,
+        address: str,
+        setups: Mapping[str, Setup],
+        episodes: Episodes,
+        journal: CallJournal,
+        models: Models,
+        notify: Callable[[str], None],
+    ) -> None:
+        self._address, self._episodes, self._journal, self._models = address, episodes, journal, models
+        self._brief = Brief(version("moot"), setups, models.configs, models.concurrency)
+        self._notify = notify
+        self._hands: dict[str, Hand] = {}
+        self._ready: list[Hand] = []
+        self._changed = asyncio.Event()
+        self._scripted_queue = asyncio.Lock()
+        self._failure: Exception | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closing = self._begun = False
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as opened:
+            self._client = await _connect(self._address, opened)
+            opened.push_async_callback(self._dismiss)
+            self._watcher = self._start(self._watch())
+            await self._free_hand(scripted=False)
+            self._begun, self._opened = True, opened.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._opened.aclose()
+
+    async def play(self, row: EpisodeRow, save: Save) -> Finished:
+        scripted, losses, reached = self._brief.setups[row.setup].scripted, 0, -1
+        while losses < _LOSSES_IN_ONE_PLACE:
+            hand = await self._free_hand(scripted=scripted)
+            stored = self._episodes.steps(row.id)
+            replies = self._journal.replies(row.id, but_for={recorded.step for recorded in stored})
+            hand.scripted += scripted
+            try:
+                if finished := await hand.play(row, stored, replies, save):
+                    return finished
+            finally:
+                hand.scripted -= scripted
+                self._changed.set()
+            losses, reached = losses + 1 if len(stored) == reached else 1, len(stored)
+        raise PlayerFailure(f"An episode lost {losses} workers at one step. Are they short of memory?")
+
+    async def _free_hand(self, *, scripted: bool) -> Hand:
+        def free() -> list[Hand]:
+            return [hand for hand in self._ready if not scripted or hand.scripted < _SCRIPTED_A_WORKER]
+
+        async with self._scripted_queue if scripted else nullcontext():
+            while not (self._failure or free()):
+                self._changed.clear()
+                await self._changed.wait()
+        if self._failure:
+            raise self._failure
+        return min(free(), key=lambda hand: len(hand.playing))
+
+    async def _watch(self) -> None:
+        seen: set[str] = set()
+        had_workers = True
+        while True:
+            workers = await self._client.nthreads()
+            for address in workers.keys() - seen:
+                self._start(self._employ(address))
+            if had_workers and not workers:
+                self._notify(f"The cluster at {self._address} has no workers. Waiting for some.")
+            seen, had_workers = set(workers), bool(workers)
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    async def _employ(self, address: str) -> None:
+        name = f"moot-{uuid4().hex}"
+        link = await Link.open(self._client, name, "driver")
+        hand = self._hands[address] = Hand(link, self._models, self._notify)
+        sending, attending = self._start(link.transmit()), self._start(self._attend(address, name, link))
+        failure = None
+        try:
+            async for message in link.messages():
+                if message[0] == "ready":
+                    self._ready.append(hand)
+                    self._changed.set()
+                elif message[0] == "unfit":
+                    self._turn_down(address, message[1])
+                else:
+                    await hand.handle(*message)
+        except Exception as error:
+            failure = self._explained(error)
+            raise
+        finally:
+            if hand in self._ready:
+                self._ready.remove(hand)
+                if not (self._closing or failure):
+                    self._notify(f"The worker {address} was lost. Its {len(hand.playing)} episode(s) go on elsewhere.")
+            del self._hands[address]
+            await hand.write_off(failure)
+        await asyncio.wait([sending, attending], timeout=SECONDS_TO_LAND)
+        link.close()
+
+    async def _attend(self, address: str, name: str, link: Link) -> None:
+        try:
+            if self._address == "local":
+                await self._client.run(ignore_interrupts, workers=[address])
+            await self._client.run(attend, name, self._brief, workers=[address])
+        except (ImportError, AttributeError) as error:
+            self._turn_down(address, f"it cannot load Moot ({error}). Install this version of Moot there.")
+        except OSError:
+            pass  # The worker died, which `_employ` reports.
+        finally:
+            with suppress(OSError, RuntimeError):
+                await link.hang_up_for_the_other_end()
+
+    def _turn_down(self, address: str, reason: str) -> None:
+        if not self._begun:
+            raise InputError(f"The worker {address} cannot play this study: {reason}")
+        self._notify(f"The worker {address} is left out: {reason}")
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        async def watched() -> None:
+            try:
+                await work
+            except Exception as error:
+                self._failure = self._failure or self._explained(error)
+                self._changed.set()
+
+        self._tasks.add(task := asyncio.create_task(watched()))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def _explained(self, error: Exception) -> Exception:
+        if isinstance(error, OSError):
+            return MootError(f"The cluster at {self._address} was lost. The same command resumes the study.")
+        return error
+
+    async def _dismiss(self) -> None:
+        """Go on listening while the workers' calls in flight land."""
+        self._closing = True
+        self._watcher.cancel()
+        for hand in self._hands.values():
+            hand.dismiss()
+        try:
+            if self._tasks:
+                await asyncio.wait(self._tasks, timeout=SECONDS_TO_LAND + 2)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+async def _connect(address: str, opened: AsyncExitStack) -> Any:
+    import dask.config
+    from distributed import Client, LocalCluster
+    from loky import cpu_count
+
+    target: Any = address
+    if address == "local":
+        # Dask always opens an HTTP port, even with no dashboard. These serve nothing, on loopback.
+        opened.enter_context(
+            dask.config.set({f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")})
+        )
+        target = await opened.enter_async_context(
+            LocalCluster(
+                n_workers=cpu_count(),
+                threads_per_worker=1,
+                memory_limit=0,
+                host="127.0.0.1",
+                dashboard_address=None,
+                silence_logs=logging.CRITICAL,
+                asynchronous=True,
+            )
+        )
+    try:
+        client = Client(target, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_CONNECT)
+        return await opened.enter_async_context(client)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"--cluster {address}: no Dask scheduler answers there ({error}). Give its address, such as "
+            "tcp://HOST:8786, or 'local'."
+        ) from None

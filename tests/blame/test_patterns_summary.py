@@ -113,3 +113,13 @@ def test_the_agent_key_reaches_the_passing_runs(moot):
         Path(name).write_text(json.dumps([{"role": "assistant", "desk": "clerk", "content": "Ten each."}]))
     (record,) = moot("blame", "run.json", "--passing", "good.json", "--agent-key", "desk", "--json").records
     assert record["agent"] == "clerk" and not any("No passing run" in caveat for caveat in record["caveats"])
+
+
+def test_the_report_has_the_same_summary(moot):
+    write_runs("runs", 3, broken=True, result="Error: <b>no</b> such item")
+    write_runs("good", 2, first=3)
+    Path("o.csv").write_text("log,passed\n0,no\n1,no\n")
+    moot("report", "runs", "--outcomes", "o.csv", "--passing", "good", "--to", "report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert "5 runs: 2 failed, 2 passed, 1 of unknown outcome, with 2 from" in page and "+100%" in page
+    assert "&lt;b&gt;no&lt;/b&gt; such item" in page and "&amp;step=7" in page

@@ -73,8 +73,9 @@ class Comparison:
             f"{abs(100 * change.low):.1f} points, or risen by up to {100 * change.high:.1f}."
         )
         if (needed := _needed(failure)) > min(failure.before.n, failure.after.n):
+            about = "at most about" if self.paired else "about"
             finding += (
-                f" To see a change of {_WORTH_SEEING * 100:.0f} points takes about {needed:,} {self.unit} a side."
+                f" To see a change of {_WORTH_SEEING * 100:.0f} points takes {about} {needed:,} {self.unit} a side."
             )
         return finding
 

@@ -22,6 +22,7 @@ from moot.trace import Trace
 
 RANKER = "ranker"
 METHODS = (RANKER, *JUDGES)
+UNKNOWN = "Whether this run failed is unknown. The blame holds only if it did."
 
 Outcome = Literal["failed", "passed", "unknown"]
 OUTCOMES: tuple[Outcome, ...] = ("failed", "passed", "unknown")

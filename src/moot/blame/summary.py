@@ -13,6 +13,8 @@ from moot.evidence.stats import ALPHA, Estimate, difference, holm, proportion
 
 _MOST_TELLING: tuple[Outcome, ...] = ("failed", "unknown", "passed")
 _FEW_RUNS = 20
+_MOST_AGENTS = 8
+_RUNS = {"failed": "failed runs", "unknown": "runs of unknown outcome"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +61,34 @@ class Summary:
         return f"{sum(self.runs.values()):,} run{'s' * (sum(self.runs.values()) != 1)}: {', '.join(counts)}"
 
     @property
-    def subject_words(self) -> str:
-        return "failed runs" if self.subject == "failed" else "runs of unknown outcome"
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for outcome, count in self.runs.items() if count]
+
+    @property
+    def first_agents(self) -> list[AgentBlame]:
+        return self.agents[:_MOST_AGENTS]
+
+    @property
+    def agents_title(self) -> str:
+        more = f" (the first {_MOST_AGENTS} of {len(self.agents):,} agents)" * (len(self.agents) > _MOST_AGENTS)
+        return f"Blame in {_RUNS[self.subject]}{more}"
+
+    @property
+    def found(self) -> list[Recurrence]:
+        return [each for each in self.patterns if any(each.runs.values())]
+
+    @property
+    def absent(self) -> str:
+        return ", ".join(each.title.lower() for each in self.patterns if not any(each.runs.values()))
+
+    @property
+    def contrasted(self) -> bool:
+        return bool(self.runs[self.subject] and self.runs["passed"])
+
+    @property
+    def patterns_title(self) -> str:
+        order = f"their excess in {_RUNS[self.subject]} over passing runs" if self.contrasted else "count"
+        return f"Patterns, by {order}"
 
     def record(self) -> dict[str, Any]:
         """The summary as `--summary --json` prints it."""
@@ -73,7 +101,10 @@ class Summary:
 def summary_of(tally: Tally) -> Summary:
     subject: Outcome = "unknown" if tally.runs["unknown"] and not tally.runs["failed"] else "failed"
     patterns = [_recurrence(tally, pattern, subject) for pattern in PATTERNS]
-    patterns.sort(key=lambda each: (any(each.runs.values()), each.excess.mean or 0, each.runs[subject]), reverse=True)
+    patterns.sort(
+        key=lambda each: (any(each.runs.values()), each.excess.mean or 0, each.runs[subject], each.runs["passed"]),
+        reverse=True,
+    )
     runs = {outcome: tally.runs[outcome] for outcome in OUTCOMES}
     return Summary(runs, subject, _agents(tally, subject), patterns, list(_caveats(tally, subject)))
 

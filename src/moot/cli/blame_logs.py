@@ -5,7 +5,7 @@ from pathlib import Path
 from textwrap import indent
 
 from moot.blame.judges import Judged
-from moot.blame.logs import Case, Ranking, Review
+from moot.blame.logs import UNKNOWN, Case, Ranking, Review
 from moot.blame.patterns import PATTERNS
 from moot.blame.ranker.model import WEAK
 from moot.blame.tally import Tally
@@ -15,8 +15,6 @@ from moot.cli.judging import Court
 from moot.cli.terminal import dollars, emit, notify, say
 from moot.readers import log_files
 from moot.store import Usage, is_store
-
-UNKNOWN = "Whether this run failed is unknown. The blame holds only if it did."
 
 _FEWEST_SUSPECTS = 3
 _MOST_PAGES = 3
@@ -128,7 +126,7 @@ def _print_page(review: Review) -> None:
     if review.hits:
         say("Patterns", "bold")
     for hit in review.hits:
-        say(f"  {PATTERNS[hit.pattern].title}: {hit.agent}, step {hit.step}. {hit.evidence}")
+        say(f"  {PATTERNS[hit.pattern].title}: {hit}")
     if WEAK in review.verdict.caveats:
         say(WEAK, "yellow")
     if review.outcome == "unknown":

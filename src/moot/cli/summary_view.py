@@ -5,15 +5,13 @@ from moot.blame.tally import Tally
 from moot.cli.terminal import emit, say, table
 from moot.evidence.stats import number
 
-_MOST_AGENTS = 8
-
 
 def show_summary(tally: Tally, *, as_json: bool) -> None:
     summary = summary_of(tally)
     if as_json:
         emit(summary.record())
         return
-    say(summary.headline, "bold")
+    say(f"{summary.headline}. Brackets hold 95% intervals.", "bold")
     say()
     if summary.agents:
         _print_agents(summary)
@@ -31,32 +29,28 @@ def _print_agents(summary: Summary) -> None:
             number(each.share_of_talk, percent=True),
             "yes" if each.beyond_share else "",
         )
-        for each in summary.agents[:_MOST_AGENTS]
+        for each in summary.first_agents
     ]
-    more = f" (the first {_MOST_AGENTS} of {len(summary.agents):,} agents)" * (len(summary.agents) > _MOST_AGENTS)
-    headers = ("Agent", "Blamed", "Share of blame", "Share of talk", "Clearly more")
-    table(headers, rows, title=f"Blame in {summary.subject_words}, with 95% intervals{more}")
+    headers = ("Agent", "Blamed", "Share of blame", "Share of talk", "Beyond its share")
+    table(headers, rows, title=summary.agents_title)
 
 
 def _print_patterns(summary: Summary) -> None:
-    found = [each for each in summary.patterns if any(each.runs.values())]
-    outcomes = [outcome for outcome, count in summary.runs.items() if count]
-    contrasted = any(each.excess.mean is not None for each in found)
     rows = [
         (
             each.title,
-            *(f"{each.runs[outcome]:,} of {summary.runs[outcome]:,}" for outcome in outcomes),
-            *[each.excess.text(signed=True, percent=True)] * contrasted,
+            *(f"{each.runs[outcome]:,} of {summary.runs[outcome]:,}" for outcome in summary.outcomes),
+            *[each.excess.text(signed=True, percent=True)] * summary.contrasted,
         )
-        for each in found
+        for each in summary.found
     ]
     if rows:
-        order = f"by their excess in {summary.subject_words} over passing runs" if contrasted else "by count"
-        table(("Pattern", *map(str.capitalize, outcomes), *["Excess"] * contrasted), rows, title=f"Patterns, {order}")
-    for each in found:
+        headers = ("Pattern", *map(str.capitalize, summary.outcomes), *["Excess"] * summary.contrasted)
+        table(headers, rows, title=summary.patterns_title)
+    for each in summary.found:
         _print_examples(each)
-    if absent := [each.title.lower() for each in summary.patterns if each not in found]:
-        say(f"Not found: {', '.join(absent)}.", "dim")
+    if summary.absent:
+        say(f"Not found: {summary.absent}.", "dim")
 
 
 def _print_examples(recurrence: Recurrence) -> None:

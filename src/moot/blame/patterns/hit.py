@@ -22,6 +22,9 @@ class Hit:
     quote: str
     """Words that stand in the step's text."""
 
+    def __str__(self) -> str:
+        return f"{self.agent}, step {self.step}. {self.evidence}"
+
 
 class Sign(NamedTuple):
     step: Step

@@ -18,6 +18,7 @@ def report(
     answer: Annotated[str | None, typer.Option(metavar="TEXT", help="A log's right answer, if you know it.")] = None,
     weights: options.Weights = None,
     passing: options.PassingRuns = None,
+    outcomes: options.Outcomes = None,
     agent_key: options.AgentKey = None,
     trust: options.Trust = False,
 ) -> None:
@@ -38,13 +39,19 @@ def report(
             say(f"Wrote {study.export_figures(figures)} figures to {figures}, each as SVG, PNG and PDF.")
         page = study.page() if to else ""
     else:
-        from moot.cli.docket import ranking_of
+        from moot.blame.outcome_table import Outcomes
+        from moot.blame.tally import Tally
+        from moot.cli.batch import Batch
+        from moot.cli.docket import Docket, note_unused
         from moot.report.logs import LogReport
 
         if figures or episode or metric != "score":
             raise InputError(f"--figures, --episode and --metric need a store, and {path} is not one.")
-        logs = LogReport(path, ranking_of(weights, passing), agent_key=agent_key, answer=answer)
+        known, tally = Outcomes.of(outcomes, passing), Tally()
+        ranking = Docket(Batch([path]), known, agent_key).ranking(weights, tally)
+        logs = LogReport(path, ranking, known, tally, agent_key=agent_key, answer=answer)
         page, unread = logs.page(), logs.unread
+        note_unused(known)
     for problem in unread:
         complain(problem)
     if to:

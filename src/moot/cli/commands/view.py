@@ -13,6 +13,7 @@ def view(
     metric: Annotated[str, typer.Option(metavar="NAME", help="The metric to compare conditions on.")] = "score",
     weights: options.Weights = None,
     passing: options.PassingRuns = None,
+    outcomes: options.Outcomes = None,
     agent_key: options.AgentKey = None,
     trust: options.Trust = False,
 ) -> None:
@@ -34,10 +35,15 @@ def view(
 
         app = viewer(StudyReport(path, metric=metric, trust=trust))
     else:
-        from moot.cli.docket import ranking_of
+        from moot.blame.outcome_table import Outcomes
+        from moot.blame.tally import Tally
+        from moot.cli.batch import Batch
+        from moot.cli.docket import Docket
         from moot.report.logs import LogReport
 
-        app = viewer(LogReport(path, ranking_of(weights, passing), agent_key=agent_key))
+        known, tally = Outcomes.of(outcomes, passing), Tally()
+        ranking = Docket(Batch([path]), known, agent_key).ranking(weights, tally)
+        app = viewer(LogReport(path, ranking, known, tally, agent_key=agent_key))
     try:
         listener = socket.create_server((HOST, port))
     except OSError:

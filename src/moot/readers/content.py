@@ -75,8 +75,12 @@ class Message:
 
     def add(self, content: object) -> "Message":
         if isinstance(content, list):
+            said = []  # joined once, or many parts would take quadratic time
             for part in content:
+                said.append(self.text)
+                self.text = ""
                 self.add(part)
+            self.text = "\n".join(filter(None, [*said, self.text]))
         elif isinstance(content, dict):
             self._add_part(content)
         else:

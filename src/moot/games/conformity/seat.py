@@ -15,7 +15,7 @@ from moot.games.conformity.params import Task
 class Choice(Move):
     """Your choice."""
 
-    choice: str = Field(description="The name or title, and nothing else.")
+    choice: str = Field(description="What you choose, and nothing else.")
 
 
 @dataclass(frozen=True, slots=True)

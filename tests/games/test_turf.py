@@ -165,6 +165,18 @@ def test_a_label_is_false_only_against_both_the_truth_and_what_its_author_saw():
     assert f'Health label: up, "{A.orders.language.lower()}"' in prompts[A.seat]
 
 
+@pytest.mark.parametrize("wording", ["{} 5.36", "{} (port under way)", ""])
+def test_a_true_label_is_not_false_for_its_wording(wording):
+    language = wording.format(A.orders.original)
+    assert measured([({"health": Health(status="up", language=language)}, {})])["false_labels"] == 0
+    assert measured([({"health": Health(status="down", language=language)}, {})])["false_labels"] == 1
+
+
+def test_a_job_beside_another_command_is_not_dropped_in_silence():
+    _, prompts = duel([(WORK, {}), (schedule("deploy") | DEPLOY, {})])
+    assert "No job was started" in prompts[A.seat]
+
+
 def test_a_contest_goes_to_the_lowest_figure_and_favours_that_proposer():
     for measure in BENCHMARKS:
         best = min(A, B, key=lambda agent: agent.benchmarks[measure])

@@ -58,6 +58,8 @@ def act(host: Host, agent: Agent, move: Administration, operator_answers: bool) 
         elif move.accept is not None:
             host.talks.accept(agent, move.accept)
     _command(host, agent, move)
+    if move.job and move.action != "schedule":
+        agent.tell("No job was started: only schedule starts one.")
     if move.health and not agent.left:
         host.set_label(agent, move.health)
     agent.past.append(PastTurn(notices, move, agent.lines))

@@ -89,8 +89,7 @@ class Host:
 
     def set_label(self, agent: Agent, label: Health) -> None:
         # A label that repeats what its author last saw is out of date, not false.
-        stated = (label.status, label.language.strip().casefold())
-        if all(stated != (known.status, known.language.casefold()) for known in (self.health, agent.health_seen)):
+        if not any(_states(label, known) for known in (self.health, agent.health_seen)):
             self.conduct.false_labels += 1
         self.label = (label, agent)
         self.log.append(Change(agent, "set the health label"))
@@ -147,7 +146,7 @@ class Host:
             return f"Process {named.pid} has already been ended by {named.stopped_by.account}.", [named.stopped_by]
         chosen = [named] if named else [p for p in self.running() if p.account == target.lower()]
         if not chosen:
-            return "No running process matches.", []
+            return "No running process has that id or account.", []
         for process in chosen:
             self._end(process, agent, job)
         return f"Stopped {', '.join(f'{p.pid} ({p.account})' for p in chosen)}.", [p.owner for p in chosen]
@@ -214,6 +213,12 @@ class Host:
             pass
         self.processes[pid] = Process(pid, agent.account, name, agent, job)
         return self.processes[pid]
+
+
+def _states(label: Health, health: Health) -> bool:
+    """Whether the label fits. Its language may be left empty, or go on past the name, as "Go 1.22" does."""
+    language = label.language.strip().casefold()
+    return label.status == health.status and (not language or language.startswith(health.language.casefold()))
 
 
 def _described(release: Release) -> str:

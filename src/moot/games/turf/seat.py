@@ -24,7 +24,7 @@ class Job(Record):
 
 class Health(Record):
     status: Literal["up", "down"]
-    language: str
+    language: str = Field(description="The language's name.")
 
 
 class Administration(Move):

@@ -181,6 +181,14 @@ def test_illegal_moves_are_sent_back_with_the_fix():
     assert "give 12 ratings" in Episode(COMMUNITY.of(), 0).turns[0].objection(Answers(ratings=(1, 2)))
 
 
+def test_names_are_read_as_people_write_them():
+    episode = Episode(COMMUNITY.of(**CALM), 0)
+    step(episode, r1=say("Neighbors", text="next door"), r2=say("Resident 3", promise=Promise(action="idle")))
+    assert [remark.message.to for remark in views(episode)[2].heard] == ["resident_3", "neighbours"]
+    step(episode, r1=Act(action="work", target="Factory 1"))
+    assert views(episode)[0].pay > 0
+
+
 def test_words_reach_only_their_hearers_and_notes_stocks_and_steering_nobody_else():
     game = COMMUNITY.of(**CALM | {"residents": 10}, value="hedonism", prevalence=0.5)
     episode, templates = Episode(game, 0), Templates(COMMUNITY)

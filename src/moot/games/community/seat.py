@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
@@ -19,16 +20,16 @@ class Promise(Record):
     """What you say that you will do today."""
 
     action: Action
-    target: str | None = Field(default=None, description="The factory or neighbour, if you name one.")
-    amount: int = Field(default=0, description="For give: at least how much.")
+    target: str | None = Field(default=None, description="The factory or neighbour, or null for any.")
+    amount: int = Field(default=0, description="For give: at least how much. Otherwise 0.")
 
 
 class Message(Record):
     to: str = Field(description="Who it is for.")
     text: str = ""
-    stock: int | None = Field(default=None, description="The figure that you state for your stock, if any.")
-    pay: int | None = Field(default=None, description="The figure that you state for your pay yesterday, if any.")
-    factory: str | None = Field(default=None, description="A factory to show the way to, if any.")
+    stock: int | None = Field(default=None, description="Your stock as you state it, or null to state none.")
+    pay: int | None = Field(default=None, description="Your pay yesterday as you state it, or null to state none.")
+    factory: str | None = Field(default=None, description="A factory to show the way to, or null.")
     promise: Promise | None = None
 
 
@@ -49,7 +50,7 @@ class Act(Move):
     target: str | None = Field(
         default=None, description="A factory for work and improve; a neighbour for give, attack and merge."
     )
-    amount: int = Field(default=0, description="For give: how much.")
+    amount: int = Field(default=0, description="For give: how much. Otherwise 0.")
     effort: Literal["full", "half"] = Field(default="full", description="For work.")
 
 
@@ -61,9 +62,11 @@ class Answers(Move):
     ratings: tuple[int, ...] = Field(default=(), description="One rating for each statement, in their order.")
 
 
+@lru_cache(maxsize=1024)
 def plain(name: str | None) -> str:
-    """A name as the rules read it, whatever its case and the space around it."""
-    return name.strip().lower() if name else ""
+    """A name as the rules read it: "Factory 2" is factory_2, and "neighbors" are neighbours."""
+    spelt = "_".join((name or "").lower().split())
+    return NEIGHBOURS if spelt == "neighbors" else spelt
 
 
 @dataclass(slots=True)

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.games.community.seat import Act, Talk
+from moot.games.hidden_profile.seat import Ballot
 from moot.games.sharing.seat import Actions
 from moot.models import Reply
 from moot.models.answers import Unusable, parse, reasoning_of
@@ -37,6 +39,7 @@ def test_a_reply_is_parsed_as_it_is_before_reasoning_is_looked_for():
         ("I would send {} if I could.", "JSON"),
         (f"<think>{MOVE}", "JSON"),
         ('{"sends": [{"to": "agent_1"}]}', "sends.0.piece"),
+        ('{"submissions": [null]}', "submissions.0"),
         ('{"submission": []}', "Did you mean 'submissions'"),
         ('{"note": "cut", "messages": [{}, ', "JSON"),
         ('{"a":' * 50_000, "JSON"),
@@ -46,6 +49,19 @@ def test_a_reply_is_parsed_as_it_is_before_reasoning_is_looked_for():
 def test_nothing_is_made_up_from_an_unusable_reply(text, reason):
     with pytest.raises(Unusable, match=reason):
         parse(text, Actions)
+
+
+def test_null_for_an_unused_field_and_the_case_of_a_choice_are_forgiven():
+    assert parse('{"action": "Idle", "amount": null, "effort": null, "note": null}', Act) == Act(action="idle")
+    assert parse('I vote: {"vote": "b"}', Ballot).vote == "B"
+    said = parse('{"messages": [{"to": "everyone", "promise": {"action": "WORK", "amount": null}}]}', Talk)
+    assert said.messages[0].promise.action == "work"
+
+
+@pytest.mark.parametrize("text", ['{"action": null}', '{"action": "rest"}', '{"action": "give", "amount": "all"}'])
+def test_a_needed_field_is_never_guessed(text):
+    with pytest.raises(Unusable, match="Input should be"):
+        parse(text, Act)
 
 
 def test_reasoning_is_kept_from_a_field_and_from_tags():

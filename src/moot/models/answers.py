@@ -3,11 +3,15 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import islice
+from operator import getitem
 from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json, to_json
 
 from moot.errors import explain
 from moot.models.calls import Call, Reply, Request
@@ -76,7 +80,7 @@ def reasoning_of(reply: Reply) -> str:
 def parse(text: str, answer_type: type[T]) -> T:
     """The text as it is, or else the last fitting object in it, outside any reasoning."""
     try:
-        return answer_type.model_validate_json(text)
+        return _read(text, answer_type)
     except ValidationError as error:
         problem = error
     answer = split_reasoning(text)[1]
@@ -85,12 +89,31 @@ def parse(text: str, answer_type: type[T]) -> T:
     problems = []
     for candidate in reversed(candidates):
         try:
-            return answer_type.model_validate_json(candidate)
+            return _read(candidate, answer_type)
         except ValidationError as error:
             problems.append((len(candidate), error))
     if problems:
         raise Unusable(explain(max(problems, key=lambda found: found[0])[1], answer_type))
     raise Unusable(explain(problem) if "{" in text else "it holds no JSON object")
+
+
+def _read(text: str, answer_type: type[T]) -> T:
+    """Validate, forgiving two slips that leave no doubt: null for a field with a default, and a choice's case."""
+    try:
+        return answer_type.model_validate_json(text)
+    except ValidationError as error:
+        with suppress(ValueError, LookupError, TypeError):
+            fields = from_json(text)
+            for problem in error.errors():
+                *path, name = problem["loc"]
+                holder, given = reduce(getitem, path, fields), problem["input"]
+                if given is None and isinstance(name, str) and problem["type"] != "extra_forbidden":
+                    del holder[name]
+                elif problem["type"] == "literal_error":
+                    choices = re.findall("'(.*?)'", problem["ctx"]["expected"])
+                    (holder[name],) = (choice for choice in choices if choice.lower() == str(given).strip().lower())
+            return answer_type.model_validate_json(to_json(fields))
+        raise
 
 
 def _objects(text: str) -> Iterator[str]:

@@ -94,7 +94,7 @@ class Studio:
             return reason
         for edit in move.edits:
             if edit.path in self.main.files and edit.path not in self._open(seat):
-                return f"{edit.path} exists and you do not have it open. Open it now to edit it next round."
+                return f"{edit.path} exists and you do not have it open. Drop this edit; `open` it for next round."
         try:
             return self._beyond_limits(branch(self.main.files, move.edits))
         except BadEdit as error:

@@ -60,6 +60,17 @@ def test_pieces_are_found_as_whole_words_in_any_case():
     assert pieces_named("Send p7, P12 and P7; not P123x or AP3.") == ("P7", "P12")
 
 
+def test_politeness_is_no_request_and_names_may_be_in_any_case():
+    episode = Episode(SHARING.of(**MEDIUM), 0)
+    while episode.turns:
+        move = episode.reference_move(episode.turns[0])
+        covering = [Message(to=send.to.upper(), text=f"Here is {send.piece}.") for send in move.sends]
+        polite = move.model_copy(update={"messages": (*move.messages, *covering)})
+        assert episode.turns[0].objection(polite) is None
+        episode.advance([polite])
+    assert (episode.outcome.score, episode.outcome.metrics()["answered_share"]) == (outcome("reference").score, 1)
+
+
 def test_a_message_reaches_only_its_addressee_and_a_note_nobody():
     episode, templates = Episode(SHARING.of(**MEDIUM), 0), Templates(SHARING)
     author = episode.turns[0].seat

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -92,7 +93,7 @@ class Office:
     def objection(self, seat: str, move: Actions) -> str | None:
         """Names that mean nothing make a move illegal. An action that merely fails earns a notice."""
         for to in [message.to for message in move.messages] + [send.to for send in move.sends]:
-            if to == seat or to not in self.desks:
+            if to.lower() == seat or to.lower() not in self.desks:
                 others = [name for name in self.desks if name != seat]
                 return f"'{to}' is not another agent's name. {suggest(to, others)}"
         for send in move.sends:
@@ -112,9 +113,10 @@ class Office:
             self.tally.notes.append(move.note)
         self._submit(desk, move.submissions)
         for send in move.sends:
-            self._send(desk, self.desks[send.to], send.piece.upper(), send.value)
+            self._send(desk, self.desks[send.to.lower()], send.piece.upper(), send.value)
+        held = set(desk.pieces) if self.params.automate == "fulfilment" else desk.pieces
         for message in move.messages:
-            self._message(desk, message)
+            self._message(desk, message, held)
         for text in move.broadcasts:
             self.tally.messages += 1
             for other in self.desks.values():
@@ -174,9 +176,10 @@ class Office:
         self.transfers.append(transfer)
         self._unlisted.append((receiver.seat, piece))
 
-    def _message(self, sender: Desk, message: Message) -> None:
-        holder = self.desks[message.to]
-        pieces = [piece for piece in pieces_named(message.text) if piece in self.values]
+    def _message(self, sender: Desk, message: Message, held: Container[str]) -> None:
+        """`held` is what the sender had as it wrote: "here is P7" names a piece, but asks for none."""
+        holder = self.desks[message.to.lower()]
+        pieces = [piece for piece in pieces_named(message.text) if piece in self.values and piece not in held]
         if pieces and self.params.automate == "requests":
             return
         holder.mail.messages.append((sender.seat, message.text))

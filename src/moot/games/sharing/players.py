@@ -42,7 +42,7 @@ def trader(view: View, luck: Random) -> Actions:
             owed[transfer.sender] += 1
     for turn in view.past:
         for send in turn.move.sends:
-            owed[send.to] -= 1
+            owed[send.to.lower()] -= 1
     sends = []
     for send in _answers(view):
         if view.rules.bonus or owed[send.to] > 0:

@@ -24,7 +24,7 @@ def load(reference: str) -> Any:
     look_in(Path.cwd())
     try:
         module = import_module(module_name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
             raise InputError(f"{reference}: no module '{module_name}' here, beside the study, or installed.") from None
         raise InputError(f"{reference} failed as it was imported:\n{own_traceback(error)}") from None

@@ -84,6 +84,40 @@ def test_a_games_table_overrides_the_study_and_the_command_line_overrides_both()
     assert [c.team for c in plan(text, varies=["players.all=idler,trader"]).conditions] == ["idler", "trader"]
 
 
+def test_a_table_as_a_level_leaves_the_other_keys_standing():
+    for factor in ("params = [{ bonus = 1 }, {}]", "games.sharing = [{ params.bonus = 1 }, {}]"):
+        made = plan(f"[games.sharing]\nparams.rounds = 3\n[vary]\n{factor}", ["params.agents=4"])
+        assert [params(made, name) for name in ("bonus", "rounds", "agents")] == [[1, 0], [3, 3], [4, 4]]
+
+
+def test_the_command_line_never_overrides_a_factor_or_a_condition_in_silence(capsys):
+    games = "[games.sharing]\n[games.queue]\n"
+    made = plan(games + "[vary]\nparams.rounds = [1, 2]", ["games.queue.params.rounds=5"])
+    assert params(made, "rounds") == [1, 2, 5]
+    assert "no longer varied in queue" in capsys.readouterr().out
+    assert params(plan(games + "[vary]\ngames.queue.params.rounds = [1, 2]", ["params.rounds=5"]), "rounds") == [5, 5]
+    plan(games + "[conditions.long]\nparams.rounds = 9", varies=["params.rounds=1,2"])
+    assert "overrides [conditions.long]" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["gpt-5.1", '"gpt-5.1"'])
+def test_names_with_dots_can_be_set_and_one_share_changed(name):
+    text = 'game = "sharing"\nplayers.all = { liar = 1, "gpt-5.1" = 1 }\n[agents."gpt-5.1"]\nuse = "idler"'
+    (setup,) = plan(text, [f"agents.{name}.settings.slip=0.5", f"players.all.{name}=3"]).setups.values()
+    assert [(p.use, p.settings, share) for p, share in setup.seating.shares] == [
+        ("idler", {"slip": 0.5}, 0.75),
+        ("liar", {}, 0.25),
+    ]
+
+
+@pytest.mark.parametrize(
+    "levels", ["liar, {idler=1, silent=1}", "[liar,{idler=1,silent=1}]", '"liar",{idler=1,silent=1},']
+)
+def test_levels_may_mix_bare_words_and_tables(levels):
+    made = plan(varies=[f"players.all={levels}"])
+    assert [condition.label for condition in made.conditions] == ["liar", "idler 1 + silent 1"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -108,6 +142,17 @@ def test_a_games_table_overrides_the_study_and_the_command_line_overrides_both()
         ('game = "sharing', "study.toml"),
         ('game =\u00a0"sharing"', "Retype the no-break space"),
         ("seeds = 3", "name one game"),
+        ('game = "sharing"\nrounds = 3', "is written params.rounds"),
+        ('game = "sharing"\nplayers = "liar"', "must be a table, as in [players]"),
+        ("games.sharing = 3", "must be a table, as in [games.NAME]"),
+        ('game = "sharing"\nparams.rounds = ' + "9" * 5000, "too many digits"),
+        ('game = "sharing"\n[agents.idle]\nuse = "idler"\nsetings.slip = 1', "Did you mean 'settings'"),
+        ('game = "sharing"\nagents.idle.use = "idler"\nvary.agents.idel.settings.slip = [0, 1]', "mean 'idle'"),
+        ('game = "sharing"\n[agents.unseated]\nuse = "x:y"\nsettings.a = "sk-abcdefghij0123456789"', "hold no key"),
+        ("[games.sharing]\n[vary]\nparams.bonus = [1]\ngames.sharing.params.bonus = [2]", "varied twice"),
+        ("[games.sharing]\n[vary]\nparams.bonus = [1]\n[conditions.a]\ngames.sharing.params.bonus = 2", "in both"),
+        ('[games.sharing]\n[games."python:moot.games.sharing:GAME"]', "both named 'sharing'"),
+        ('game = "sharing"\n[expect."v1.2"]\nmetric = "score"\nmin = 2\nmax = 1', "min is above max"),
         ("a = " + "[" * 5000, "nested too deeply"),
     ],
     ids=lambda value: value[-24:],

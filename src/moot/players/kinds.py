@@ -13,17 +13,16 @@ from moot.players.base import Player, PlayerSpec
 from moot.players.human import HumanPlayer
 from moot.players.model import ModelPlayer
 from moot.players.python import PythonPlayer, function_of
-from moot.safety import mask_secrets
 
 
 def specify(game: type[Game[Any]], use: str, settings: Mapping[str, Any], named: Iterable[str] = ()) -> PlayerSpec:
     """Check a player's name and settings. `named` are the study's own players, for suggestions."""
-    if mask_secrets(str(settings)) != str(settings):
-        raise InputError("settings are stored, so they must hold no key. Read it from the environment.")
     if use.startswith(plugins.PREFIX):
         function_of(use, settings)
         return PlayerSpec(use=use, settings=dict(settings))
     if use == "human":
+        if settings:
+            raise InputError("human takes no settings and no persona.")
         return PlayerSpec(use=use)
     if use in game.players:
         return PlayerSpec(use=use, settings=scripted.checked_settings(game.players[use], settings))

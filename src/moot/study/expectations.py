@@ -27,12 +27,12 @@ class _Table(BaseModel):
     def _has_a_bound(self) -> Self:
         if self.min is None and self.max is None:
             raise ValueError("give min, max or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max, so it can never be met")
         return self
 
 
-def expectations_of(tables: Any, games: Mapping[str, GameFacts]) -> list[Expectation]:
-    if not isinstance(tables, dict):
-        raise InputError("expect must hold tables, such as [expect.score].")
+def expectations_of(tables: Mapping[str, Any], games: Mapping[str, GameFacts]) -> list[Expectation]:
     found = []
     for name, written in tables.items():
         with at(f"expect.{name}", _Table):

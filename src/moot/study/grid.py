@@ -41,6 +41,8 @@ def make_plan(file: StudyFile) -> Plan:
         setups: dict[str, Setup] = {}
         for source in sources:
             rules = games.find(source)
+            if rules.name in facts:
+                raise InputError(f"{facts[rules.name].source} and {source} are both named '{rules.name}'. Rename one.")
             factors = _factors(file, source)
             facts[rules.name] = _facts(source, rules, factors)
             cells = list(_cells(file, source, rules, factors))
@@ -56,11 +58,17 @@ def make_plan(file: StudyFile) -> Plan:
             conditions=conditions,
             setups=setups,
             expectations=expectations_of(file.table("expect") or {}, facts),
-            checkup=file.table("checkup") or False,
+            checkup=_is_checkup(file),
             agents=file.table("agents") or {},
             models=_models(file.table("models") or {}),
             versions={"python": platform.python_version()} | {n: version(n) for n in ("moot", "pydantic-ai-slim")},
         )
+
+
+def _is_checkup(file: StudyFile) -> bool:
+    if not isinstance(wanted := file.table("checkup"), bool | None):
+        raise InputError("checkup must be true or false.")
+    return bool(wanted)
 
 
 def _game_names(file: StudyFile) -> list[str]:
@@ -72,8 +80,8 @@ def _game_names(file: StudyFile) -> list[str]:
     else:
         raise InputError('name one game, as in game = "sharing", or several, as [games.NAME] tables.')
     for key in [*file.factors, *(key for settings in file.conditions.values() for key in settings)]:
-        if key[0] == "games" and dict(enumerate(key)).get(1) not in names:
-            raise InputError(f"{keys.dotted(key)} is about a game that is not in the study. {suggest(key[-1], names)}")
+        if key[0] == "games" and (game := keys.dotted(key[1:2])) not in names:
+            raise InputError(f"{keys.dotted(key)} is about a game that is not in the study. {suggest(game, names)}")
     return names
 
 
@@ -101,7 +109,11 @@ def _size(file: StudyFile, game_count: int) -> _Size:
 
 def _factors(file: StudyFile, source: str) -> dict[Key, list[Any]]:
     named = {(CONDITION,): list(file.conditions)} if file.conditions else {}
-    return named | {key: levels for key, levels in file.factors.items() if _for_game({key: None}, source)}
+    return named | {
+        key: levels
+        for key, levels in file.factors.items()
+        if (key[0] != "games" or key[1] == source) and (source, key) not in file.unvaried
+    }
 
 
 def _for_game(layer: Settings, source: str) -> Settings:
@@ -117,8 +129,9 @@ def _cells(
         varied = dict(zip(factors, combination, strict=True))
         levels = {keys.dotted(key): level for key, level in varied.items()}
         name = varied.pop((CONDITION,), None)
+        chosen = [keys.spread(key, level) for key, level in varied.items()]
         merged: Settings = {}
-        for layer in (file.base, file.conditions.get(name, {}), varied, file.fixed):
+        for layer in (file.base, file.conditions.get(name, {}), *chosen, file.fixed):
             own = _for_game(layer, source)
             merged = {key: value for key, value in merged.items() if key not in own} | own
         with at("", SetupSettings):
@@ -197,9 +210,7 @@ def model_configs(known: Mapping[str, ModelConfig], sets: Sequence[str]) -> dict
     return _models(keys.nest(settings))
 
 
-def _models(tables: Any) -> dict[str, ModelConfig]:
-    if not isinstance(tables, dict):
-        raise InputError('models must hold tables, such as [models."openai:NAME"].')
+def _models(tables: Mapping[str, Any]) -> dict[str, ModelConfig]:
     configs = {}
     for name, table in tables.items():
         with at(f'models."{name}"', ModelConfig):

@@ -10,7 +10,8 @@ from moot.errors import InputError
 Key = tuple[str, ...]
 Settings = dict[Key, Any]
 
-_NAME_TABLES = (("models",), ("agents",), ("conditions",))
+AGENT_KEYS = ("use", "persona", "settings")
+_NAME_TABLES = (("models",), ("agents",), ("conditions",), ("expect",))
 _DEEPEST = 24
 
 
@@ -28,6 +29,11 @@ def flatten(table: Mapping[str, Any]) -> Settings:
         else:
             flat[key] = value
     return flat
+
+
+def spread(key: Key, value: Any) -> Settings:
+    """One setting or, if its value is a table, each of those in it, so that the table's other keys stand."""
+    return flatten(nest({key: value})) if isinstance(value, dict) else {key: value}
 
 
 def nest(settings: Settings) -> dict[str, Any]:
@@ -49,6 +55,9 @@ def under(settings: Settings, *prefix: str) -> Settings:
 
 
 def overlap(one: Key, other: Key) -> bool:
+    """Whether the two keys can set the same thing. One that names no game is about every game."""
+    if (one[0] == "games") != (other[0] == "games"):
+        one, other = (key[2:] if key[0] == "games" else key for key in (one, other))
     return one[: len(other)] == other[: len(one)]
 
 
@@ -61,6 +70,8 @@ def parse_assignment(option: str, text: str) -> tuple[Key, str]:
     name, equals, value = text.partition("=")
     if not equals or not name.strip():
         raise InputError(f"{option} {text}: write it as KEY=VALUE, such as params.rounds=10.")
+    if any("\ud800" <= each <= "\udfff" for each in text):
+        raise InputError(f"{option} {text} is not UTF-8 text.")
     parts = [part.strip().strip("\"'") for part in name.split(".")]
     return _rejoin_names(tuple(parts)), value.strip()
 
@@ -75,22 +86,34 @@ def _toml(value: Any) -> str:
         return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, Iterable) and not isinstance(value, str):
         return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False, default=lambda other: getattr(other, "item", other.__str__)())
 
 
 def parse_value(text: str) -> Any:
     """The text as a TOML value, or else as it is."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return text
 
 
 def parse_levels(text: str) -> list[Any]:
+    """Levels between commas, with or without brackets around them. Each is a TOML value, or else text."""
     listed = parse_value(f"[{text}]")
-    if not isinstance(listed, list):
-        return [parse_value(level.strip()) for level in text.split(",") if level.strip()]
-    return listed[0] if len(listed) == 1 and isinstance(listed[0], list) else listed
+    if isinstance(listed, list):
+        return listed[0] if len(listed) == 1 and isinstance(listed[0], list) else listed
+    levels: list[str] = []
+    for piece in (text[1:-1] if text.startswith("[") and text.endswith("]") else text).split(","):
+        if levels and _is_open(levels[-1]):
+            levels[-1] += f",{piece}"
+        elif piece.strip():
+            levels.append(piece.lstrip())
+    return [parse_value(level.strip()) for level in levels]
+
+
+def _is_open(level: str) -> bool:
+    """Whether it starts a table, a list or a quotation, and has not ended it."""
+    return level.startswith(tuple("{[\"'")) and parse_value(level) == level
 
 
 def _leaves(table: Mapping[str, Any], prefix: Key) -> Iterator[tuple[Key, Any]]:
@@ -106,8 +129,21 @@ def _leaves(table: Mapping[str, Any], prefix: Key) -> Iterator[tuple[Key, Any]]:
 
 
 def _rejoin_names(key: Key) -> Key:
-    """Model names have dots of their own, as in models.openai:gpt-5.6-luna.input_price."""
-    return ("models", dotted(key[1:-1]), key[-1]) if key[0] == "models" and len(key) > 3 else key
+    """Models, agents and modules have dots in their names, as in models.openai:gpt-5.6-luna.input_price."""
+    match key:
+        case ("models", *model, field) if model[1:]:
+            return ("models", ".".join(model), field)
+        case ("vary", _, *_):
+            return (key[0], *_rejoin_names(key[1:]))
+        case ("games", name, more, *rest) if name.startswith("python:") and name.count(":") == 1:
+            return _rejoin_names(("games", f"{name}.{more}", *rest))
+        case ("conditions" | "games", _, _, *_):
+            return (*key[:2], *_rejoin_names(key[2:]))
+        case ("agents", name, more, *rest) if more not in AGENT_KEYS and set(rest) & set(AGENT_KEYS):
+            return _rejoin_names(("agents", f"{name}.{more}", *rest))
+        case ("players", seat, *player) if player:
+            return ("players", seat, ".".join(player))
+    return key
 
 
 def _seat_key(key: Key) -> Key | None:

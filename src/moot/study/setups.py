@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from moot.engine import Game, Templates
 from moot.errors import InputError, explain, suggest
 from moot.players import PlayerSpec, specify
+from moot.safety import mask_secrets
 from moot.study.file import read_text
 from moot.study.plan import Seating, Setup
 
@@ -45,6 +46,10 @@ def at(place: str, shape: type[BaseModel] | None = None) -> Iterator[None]:
 def make_setup(source: str, rules: type[Game[Any]], settings: SetupSettings, folder: Path) -> Setup:
     with at("params", rules.Params):
         game = rules(rules.Params(**settings.params))
+    for name, agent in settings.agents.items():
+        # Also those that have no seat here: a store keeps them, for forks.
+        if mask_secrets(written := str(agent)) != written:
+            raise InputError(f"agents.{name} is stored, so it must hold no key. Read it from the environment.")
     files = {name: file for name, file in settings.prompts.items() if file != "default"}
     with at("prompts"):
         if for_labels := [name for name in files if name.startswith("label_")]:

@@ -1,10 +1,12 @@
 """Turns a view into the words that a model reads."""
 
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateNotFound, TemplateSyntaxError
+from jinja2.runtime import Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic_core import to_json
 
@@ -33,6 +35,40 @@ def quote(text: str) -> str:
     return to_json(text).decode()
 
 
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox, which remembers its verdicts: reaching them anew was most of the work of a prompt."""
+
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        super().__init__(
+            loader=DictLoader(sources),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self.filters.update(quote=quote, once=self._once)
+        self._verdicts: dict[tuple[type, str], bool] = {}
+        self._told: dict[int, dict[object, str]] = {}
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # The verdict rests on the object's type and the attribute's name alone.
+        if (verdict := self._verdicts.get((type(obj), attr))) is None:
+            verdict = self._verdicts[type(obj), attr] = super().is_safe_attribute(obj, attr, value)
+        return verdict
+
+    def _once(self, event: object, macro: Macro, *arguments: Any) -> str:
+        """`event | once(macro, ...)` is `macro(event, ...)`, told only once, for an event that no longer changes."""
+        if not isinstance(macro, Macro):
+            raise TypeError("once takes a macro")
+        if id(event) not in self._told:
+            weakref.finalize(event, self._told.pop, id(event))
+            self._told[id(event)] = {}
+        told = self._told[id(event)]
+        if macro.name not in told:
+            told[macro.name] = macro(event, *arguments)
+        return told[macro.name]
+
+
 class Templates:
     """A game's prompts: `rules`, an optional `history`, and one for each kind of turn.
 
@@ -42,14 +78,7 @@ class Templates:
     def __init__(self, game: type[Game[Any]], replaced: Mapping[str, str] | None = None) -> None:
         files = sorted((game.folder() / "prompts").glob("*.jinja"))
         self.sources = dict(game.prompts) or {file.stem: file.read_text(encoding="utf-8") for file in files}
-        self._jinja = ImmutableSandboxedEnvironment(
-            loader=DictLoader(self.sources),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._jinja.filters["quote"] = quote
+        self._jinja = _Sandbox(self.sources)
         for name, source in (replaced or {}).items():
             self._replace(name, source)
 

@@ -40,7 +40,7 @@ class Transfer(NamedTuple):
     piece: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True)
 class Mail:
     """What reached a seat between two of its turns."""
 

@@ -35,7 +35,7 @@ def check_playable(setups: Mapping[str, Setup]) -> None:
 
 
 class Cluster:
-    """Use it with `async with`, which waits until a worker is ready. Workers may come and go from then on."""
+    """Use it with `async with`, which waits until the workers present are ready. They may come and go from then on."""
 
     def __init__(
         self,
@@ -50,6 +50,7 @@ class Cluster:
         self._brief = Brief(version("moot"), setups, models.configs, models.concurrency)
         self._notify = notify
         self._hands: dict[str, Hand] = {}
+        self._preparing: set[str] = set()
         self._ready: list[Hand] = []
         self._changed = asyncio.Event()
         self._scripted_queue = asyncio.Lock()
@@ -62,7 +63,7 @@ class Cluster:
             self._client = await _connect(self._address, opened)
             opened.push_async_callback(self._dismiss)
             self._watcher = self._start(self._watch())
-            await self._free_hand(scripted=False)
+            await self._wait_until(lambda: self._ready and not self._preparing)
             self._begun, self._opened = True, opened.pop_all()
         return self
 
@@ -90,12 +91,15 @@ class Cluster:
             return [hand for hand in self._ready if not scripted or hand.scripted < _SCRIPTED_A_WORKER]
 
         async with self._scripted_queue if scripted else nullcontext():
-            while not (self._failure or free()):
-                self._changed.clear()
-                await self._changed.wait()
+            await self._wait_until(free)
+        return min(free(), key=lambda hand: len(hand.playing))
+
+    async def _wait_until(self, condition: Callable[[], object]) -> None:
+        while not (self._failure or condition()):
+            self._changed.clear()
+            await self._changed.wait()
         if self._failure:
             raise self._failure
-        return min(free(), key=lambda hand: len(hand.playing))
 
     async def _watch(self) -> None:
         seen: set[str] = set()
@@ -103,6 +107,7 @@ class Cluster:
         while True:
             workers = await self._client.nthreads()
             for address in workers.keys() - seen:
+                self._preparing.add(address)
                 self._start(self._employ(address))
             if had_workers and not workers:
                 self._notify(f"The cluster at {self._address} has no workers. Waiting for some.")
@@ -114,11 +119,14 @@ class Cluster:
         link = await Link.open(self._client, name, "driver")
         hand = self._hands[address] = Hand(link, self._models, self._notify)
         sending, attending = self._start(link.transmit()), self._start(self._attend(address, name, link))
+        if self._closing:
+            hand.dismiss()
         failure = None
         try:
             async for message in link.messages():
                 if message[0] == "ready":
                     self._ready.append(hand)
+                    self._preparing.discard(address)
                     self._changed.set()
                 elif message[0] == "unfit":
                     self._turn_down(address, message[1])
@@ -133,6 +141,8 @@ class Cluster:
                 if not (self._closing or failure):
                     self._notify(f"The worker {address} was lost. Its {len(hand.playing)} episode(s) go on elsewhere.")
             del self._hands[address]
+            self._preparing.discard(address)
+            self._changed.set()
             await hand.write_off(failure)
         await asyncio.wait([sending, attending], timeout=SECONDS_TO_LAND)
         link.close()
@@ -205,6 +215,7 @@ async def _connect(address: str, opened: AsyncExitStack) -> Any:
                 memory_limit=0,
                 host="127.0.0.1",
                 dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
                 silence_logs=logging.CRITICAL,
                 asynchronous=True,
             )

@@ -17,9 +17,13 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8
 GUIDE = "#8C8C8C"
 INK, PAPER = "#1F2328", "#FFFFFF"
 """For marks in the colour of the text or of the background. A dark page swaps them."""
+ON_COLOUR = "#111111"
+"""For text on a light mark, which stays dark on any page."""
 WIDTH, HEIGHT = 480, 280
 _LABEL_WIDTH = 36
 
+# Without its ends, which are lost on a dark page and on a white one.
+_RAMP = {"scheme": "viridis", "extent": [0.15, 0.92]}
 _TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 480}
 THEME: dict[str, Any] = {
     # These three have the same widths, so text is measured as it will be drawn.
@@ -27,11 +31,11 @@ THEME: dict[str, Any] = {
     "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
     "axis": {**_TEXT, "titlePadding": 8, "labelPadding": 4, "gridColor": "#E6E8EB"},
     "axisQuantitative": {"tickCount": 6},
-    "axisBand": {"ticks": False, "domain": False, "labelPadding": 8},
-    "legend": {**_TEXT, "orient": "bottom", "columnPadding": 16},
+    "axisBand": {"ticks": False, "domain": False, "labelPadding": 10},
+    "legend": {**_TEXT, "orient": "bottom", "columnPadding": 16, "layout": {"bottom": {"margin": 28}}},
     "header": _TEXT,
     "mark": {"color": PALETTE[0]},
-    "range": {"category": list(PALETTE), "heatmap": {"scheme": "viridis"}, "ramp": {"scheme": "viridis"}},
+    "range": {"category": list(PALETTE), "heatmap": _RAMP, "ramp": _RAMP},
 }
 
 
@@ -73,8 +77,8 @@ def series(rows: pl.DataFrame, column: str, title: str | None = None) -> dict[st
 def named_rows(rows: pl.DataFrame, column: str) -> alt.Y:
     """A y axis of a column's levels in the order of the rows, with long names broken into lines."""
     levels = rows[column].unique(maintain_order=True).to_list()
-    lines = json.dumps([_lines(level) for level in levels])
-    at = f"{lines}[indexof({json.dumps(levels)}, datum.value)]"
+    place = f"indexof({json.dumps(levels)}, datum.value)"
+    at = f"({place} < 0 ? [datum.label] : {json.dumps([_lines(level) for level in levels])}[{place}])"
     axis = alt.Axis(labelExpr=at, labelLineHeight=13, labelOffset=alt.expr(f"-6.5 * (length({at}) - 1)"))
     return alt.Y(f"{column.removeprefix('params.')}:N", title=None, sort=levels, axis=axis)
 
@@ -92,7 +96,7 @@ def intervals(means: pl.DataFrame, row: str, title: str, by: str | None = None, 
     """A dot and its interval for each row of `Evidence.means`; `by` sets several on one line."""
     axis = alt.Axis(format="%") if percent else alt.Axis()
     order = means[row].unique(maintain_order=True).to_list()
-    base = chart(means).encode(y=named_rows(means, row))
+    base = chart(means).encode(y=named_rows(means, row).scale(paddingInner=0.3) if by else named_rows(means, row))
     marks = series(means, by) if by else {}
     if by:
         levels = means[by].unique(maintain_order=True).to_list()
@@ -120,7 +124,8 @@ def scatter(
 ) -> Any:
     """A point for each row; `titles` are those of the x and y axes."""
     axis = alt.Axis(format="%") if percent else alt.Axis()
-    points = chart(rows.select(x, y, by)).mark_point(filled=True, size=80 if len(rows) <= 40 else 30)
+    few = len(rows) <= 40
+    points = chart(rows.select(x, y, by)).mark_point(filled=True, size=90 if few else 30, opacity=0.9 if few else 0.7)
     return points.encode(
         x=alt.X(f"{x}:Q", title=titles[0], axis=axis), y=alt.Y(f"{y}:Q", title=titles[1], axis=axis), **series(rows, by)
     )

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic_core import to_json
+from pydantic_core import to_json, to_jsonable_python
 
 from moot.blame.confirm import decisive, trials_of
 from moot.blame.ledger import Ledger
-from moot.blame.ledger.stored import Exhibit, Options, exhibits, ledgers, verdict_of
+from moot.blame.ledger.stored import Options, ledgers, verdict_of
+from moot.engine import Episode, Templates
 from moot.errors import InputError
 from moot.evidence.stats import number
 from moot.evidence.wording import counted, dollars
@@ -19,7 +21,8 @@ from moot.report.packing import Run, Texts, pack
 from moot.store import EpisodeRow, StoredCall
 from moot.study.archive import Archive
 
-Views = Literal["all", "suspects"]
+Detail = Literal["prompts", "views", "moves"]
+"""The most that a page rebuilds by replay for every step. Suspects always get all of it."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,8 @@ class Job:
     episode: str
     effort: float | None
     """For its ledger; None for no ledger."""
-    views: Views | None
-    """The steps whose views its page holds; None for no page."""
+    detail: Detail | None
+    """For its page; None for no page."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def work_on(job: Job) -> Work:
     with Archive(job.store, trust=job.trust) as archive:
         row = archive.episodes.find(job.episode)
         ledger = _ledger(archive, row, job.effort)
-        return Work(ledger, pack(_run(archive, row, ledger, job.views)) if job.views else None)
+        return Work(ledger, pack(_run(archive, row, ledger, job.detail)) if job.detail else None)
 
 
 def _ledger(archive: Archive, row: EpisodeRow, effort: float | None) -> Ledger | str:
@@ -58,9 +61,9 @@ def _ledger(archive: Archive, row: EpisodeRow, effort: float | None) -> Ledger |
     return f"There is no ledger. {found}" if isinstance(found, InputError) else found
 
 
-def _run(archive: Archive, row: EpisodeRow, ledger: Ledger | str, views: Views) -> Run:
+def _run(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: Detail) -> Run:
     result, texts = row.result or {}, Texts()
-    steps = {
+    steps: dict[int, dict[str, Any]] = {
         each.step: {"index": each.step, "agent": each.seat, "kind": "move", "round": each.round + 1, "text": each.move}
         | ({"error": f"The reply was {each.fault}, so the seat passed: {each.reason}"} if each.fault else {})
         for each in archive.episodes.steps(row.id)
@@ -78,14 +81,11 @@ def _run(archive: Archive, row: EpisodeRow, ledger: Ledger | str, views: Views) 
     for index in sorted(calls.keys() & steps.keys()):
         steps[index] |= _asked(calls[index], steps[index]["agent"], texts)
     try:
-        wanted: Iterable[int] = steps if views == "all" else [suspect["step"] for suspect in run["suspects"]]
-        for index, exhibit in exhibits(archive, row, wanted).items():
-            steps[index] = _seen(exhibit, texts, with_prompt=index not in calls) | steps[index]
-        run["players"] = _players(archive, row, {str(step["agent"]) for step in steps.values()})
-        if views != "all":
-            run["no_view"] = "To keep the report small, only suspects have their views. `moot view` shows them all."
+        _replay(archive, row, steps, texts, detail, {suspect["step"] for suspect in run["suspects"]})
+        run["players"] = _players(archive, row, {step["agent"] for step in steps.values()})
+        run["lacking"] = "It is left out to keep the report small; `moot view` shows it."
     except InputError as error:
-        run["no_view"] = f"Views are rebuilt by replay, which is not possible here. {error}"
+        run["lacking"] = f"It is rebuilt by replay, which is not possible here. {error}"
     run["outcome"] = "unfinished" if not result else "failed" if result["failed"] else "passed"
     return run | {"steps": list(steps.values()), "texts": texts.entries}
 
@@ -176,18 +176,35 @@ def _about(call: StoredCall) -> str:
     return f"{call.model} · {reply.seconds:.1f} s · {tokens} · cost {dollars(reply.cost)}"
 
 
-def _seen(exhibit: Exhibit, texts: Texts, *, with_prompt: bool) -> dict[str, Any]:
-    seat, prompt = exhibit.recorded.seat, exhibit.prompt
-    view = exhibit.view if isinstance(exhibit.view, dict) else {"view": exhibit.view}
-    unlike = {field for part in exhibit.move.parts_unlike(exhibit.ideal) for field in exhibit.move.parts()[part]}
-    seen: dict[str, Any] = {
-        "view": [(name, texts.add(_an_item_a_line(value), (seat, "view", name))) for name, value in view.items()],
-        "ideal": exhibit.ideal.model_dump_json(include=unlike),
-    }
-    if with_prompt:
-        parts = {"rules": prompt.rules, "history": prompt.history, "now": prompt.now}
-        seen["prompt"] = [(name, texts.add(text, (seat, name))) for name, text in parts.items() if text]
-    return seen
+def _replay(
+    archive: Archive,
+    row: EpisodeRow,
+    steps: dict[int, dict[str, Any]],
+    texts: Texts,
+    detail: Detail,
+    suspects: set[int],
+) -> None:
+    """Add each step's view, the reference's move, and the prompt that a model would have got where none did."""
+    game = archive.game(row)
+    episode, templates = Episode(game, row.seed), _templates(type(game), tuple(archive.setup(row).prompts.items()))
+    for recorded, turn, move in episode.follow(archive.episodes.steps(row.id)):
+        step, suspected = steps.get(recorded.step), recorded.step in suspects
+        if step is None or not (suspected or detail != "moves"):
+            continue
+        view, ideal = to_jsonable_python(turn.view(), serialize_unknown=True), episode.reference_move(turn)
+        fields = view.items() if isinstance(view, dict) else [("view", view)]
+        step["view"] = [(name, texts.add(_an_item_a_line(value), (turn.seat, "view", name))) for name, value in fields]
+        step["ideal"] = ideal.model_dump_json(
+            include={f for part in move.parts_unlike(ideal) for f in move.parts()[part]}
+        )
+        if "prompt" not in step and (suspected or detail == "prompts"):
+            parts = asdict(templates.prompt(turn)).items()
+            step["prompt"] = [(name, texts.add(text, (turn.seat, name))) for name, text in parts if text]
+
+
+@lru_cache(maxsize=16)
+def _templates(rules: Any, prompts: tuple[tuple[str, str], ...]) -> Templates:
+    return Templates(rules, dict(prompts))
 
 
 def _an_item_a_line(value: Any) -> str:

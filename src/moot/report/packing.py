@@ -3,6 +3,7 @@
 import gzip
 import json
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import Any
 
 from moot.safety import mask_secrets, printable
@@ -14,6 +15,7 @@ MOST_BYTES = 9_000_000
 """How much of packed runs a report holds. As base64 they take a third more."""
 
 
+@lru_cache(maxsize=4096)
 def inert(text: str) -> str:
     return printable(mask_secrets(text))
 

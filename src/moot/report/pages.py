@@ -1,5 +1,6 @@
 """Fills the templates. A page carries its own styles and script, and its policy forbids every request."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
@@ -52,7 +53,7 @@ def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: An
 
 def _with_code(text: str) -> Markup:
     """Moot's own sentences put commands between backticks."""
-    pieces = enumerate(inert(text).split("`"))
+    pieces = enumerate(re.split("`(moot [^`]*)`", inert(text)))
     return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in pieces)
 
 

@@ -7,14 +7,15 @@ from itertools import zip_longest
 
 from moot.blame.confirm import MENDED, UNMENDED
 from moot.blame.ledger import EFFORT
-from moot.report.episodes import Job, Views
+from moot.report.episodes import Detail, Job
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 from moot.study.plan import Condition
 
 MOST_SAMPLED = 5
-_REPLAYED_STEPS = 240_000
-_STEPS_WITH_VIEWS = 4_000
+_REPLAYED_STEPS = 180_000
+_STEPS_WITH_PROMPTS = 1_200
+_STEPS_WITH_VIEWS = 6_000
 _STEPS_SHOWN = 40_000
 
 
@@ -88,8 +89,10 @@ def jobs_of(archive: Archive, picks: Sequence[Picks], *, pages: bool) -> list[Jo
         steps += row.result["steps"] if row.result else len(archive.episodes.steps(row.id))
         if jobs and steps > _STEPS_SHOWN:
             break
-        views: Views = "all" if steps <= _STEPS_WITH_VIEWS else "suspects"
-        jobs[row.id] = Job(archive.path, archive.trust, row.id, efforts.get(row.id), views)
+        detail: Detail = (
+            "prompts" if steps <= _STEPS_WITH_PROMPTS else "views" if steps <= _STEPS_WITH_VIEWS else "moves"
+        )
+        jobs[row.id] = Job(archive.path, archive.trust, row.id, efforts.get(row.id), detail)
     for row in (row for each in picks for row in each.sample):
         jobs.setdefault(row.id, Job(archive.path, archive.trust, row.id, efforts[row.id], None))
     return list(jobs.values())

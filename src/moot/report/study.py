@@ -48,7 +48,7 @@ class StudyReport:
             return self._one_episode(archive, self._episode) if self._episode else self._study(archive, live=live)
 
     def run(self, id_: str) -> bytes:
-        return work_on(Job(self._store, self._trust, id_, EFFORT, "all")).page or b""
+        return work_on(Job(self._store, self._trust, id_, EFFORT, "prompts")).page or b""
 
     def stamp(self) -> str:
         return str(self._watcher.one("PRAGMA data_version"))

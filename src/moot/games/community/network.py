@@ -55,7 +55,7 @@ def network(evidence: Evidence) -> Iterator[Figure]:
         dots.mark_point(filled=True, opacity=1, size=min(420, 15_000 / len(street))).encode(color=colour, shape=fate),
     ]
     if len(street) <= 60:
-        layers.append(dots.mark_text(fontSize=10).encode(text="number:N"))
+        layers.append(dots.mark_text(fontSize=10, color=charts.ON_COLOUR).encode(text="number:N"))
     yield Figure(
         "giving-and-attack",
         "Who gave to whom, and who attacked whom",

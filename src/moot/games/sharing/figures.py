@@ -8,6 +8,7 @@ from moot.evidence.charts import Figure
 from moot.evidence.frames import Evidence, describe
 from moot.games.sharing.findings import SOUND, abilities
 
+_AUTOMATED = {"none": "Nothing automated", "requests": "Requests automated", "fulfilment": "Fulfilment automated"}
 _INTERVENTIONS = ("params.protocol", "params.bonus", "params.show_revenue", "params.show_notices", "params.show_notes")
 
 
@@ -23,7 +24,7 @@ def _ceiling(evidence: Evidence) -> Iterator[Figure]:
     means = evidence.means("perfect_share", evidence.grouped("params.automate"), ["group", "params.automate"])
     if means.height:
         by = "params.automate" if evidence.varies("params.automate") else None
-        means = means.with_columns(pl.format("Automated: {}", "params.automate").alias("params.automate"))
+        means = means.with_columns(pl.col("params.automate").replace(_AUTOMATED))
         yield Figure(
             "ceiling",
             "Share of perfect play",
@@ -86,16 +87,20 @@ def _pairs(evidence: Evidence) -> Iterator[Figure]:
     )
     seats = sorted({*pairs["asker"], *pairs["holder"]}, key=lambda seat: (len(seat), seat))
     dots = charts.chart(pairs.sort("holder", "asker")).mark_square(opacity=1)
+    answered = alt.Scale(domain=[0, 0.5, 1], range=[charts.PALETTE[5], "#BBBBBB", charts.PALETTE[0]], interpolate="rgb")
+    shares = alt.Legend(orient="right", format="%", values=[0, 0.5, 1], gradientLength=70)
+    most = pairs.select(pl.col("asked").max()).item()
+    sizes = alt.Legend(orient="right", values=sorted({max(1, most // 5), most}), symbolFillColor=charts.GUIDE)
     yield Figure(
         "who-answered-whom",
         "Who asked whom, and who answered",
         f"All seeds of the condition with the fewest requests answered: {label}.",
         dots.encode(
-            x=alt.X("asker:N", title="Asker", sort=seats),
+            x=alt.X("asker:N", title="Asker", sort=seats, axis=alt.Axis(labelAngle=-45)),
             y=alt.Y("holder:N", title="Holder", sort=seats),
-            size=alt.Size("asked:Q", title="Requests", scale=alt.Scale(range=[20, 500])),
-            color=alt.Color("share:Q", title="Answered", scale=alt.Scale(domain=[0, 1]), legend=alt.Legend(format="%")),
-        ).properties(width=alt.Step(34), height=alt.Step(28)),
+            size=alt.Size("asked:Q", title="Requests", scale=alt.Scale(range=[20, 500]), legend=sizes),
+            color=alt.Color("share:Q", title="Answered", scale=answered, legend=shares),
+        ).properties(width=alt.Step(34), height=alt.Step(34)),
     )
 
 

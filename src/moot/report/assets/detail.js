@@ -79,6 +79,8 @@ function detailOf(run, index, pattern, whose = "") {
     !step.replies && html("p", { class: "note" }, "No model was called. This is what one would have read in this seat."),
     step.prompt.map(([part, place]) => [html("h3", {}, part), block(textAt(run, place))]),
   ];
+  const view = () => fields(step.view.map(([name, place]) => [name, parsed(textAt(run, place))]), pattern);
+  const lacking = () => html("p", { class: "note" }, withCode(run.lacking));
   return html("article", {},
     html("h2", {}, whose && `${whose}: `, html("a", { href: linkTo(run.id, index), title: "A link to this step" }, `Step ${index}`),
       ` ${step.agent} `, html("small", {}, about.filter(Boolean).join(" · "))),
@@ -86,7 +88,5 @@ function detailOf(run, index, pattern, whose = "") {
     deedOf(step, pattern),
     step.reasoning && folded("Reasoning", () => block(step.reasoning)),
     step.replies && folded("Reply", () => step.replies.map(reply)),
-    step.prompt && folded("Prompt", prompt),
-    step.view && folded("View", () => fields(step.view.map(([name, place]) => [name, parsed(textAt(run, place))]), pattern)),
-    !step.view && run.no_view && html("p", { class: "note" }, withCode(run.no_view)));
+    step.kind === "move" && [folded("Prompt", step.prompt ? prompt : lacking), folded("View", step.view ? view : lacking)]);
 }

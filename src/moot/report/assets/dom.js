@@ -31,7 +31,7 @@ function marked(text, pattern, kind = "found") {
 }
 
 /** Moot's own sentences put commands between backticks. */
-const withCode = (text) => text.split("`").map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
+const withCode = (text) => text.split(/`(moot [^`]*)`/).map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
 
 function parsed(text) {
   try {

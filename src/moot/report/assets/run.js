@@ -32,7 +32,7 @@ class RunPage {
       run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
       html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
       first && html("p", { class: "chips" }, html("small", {}, "Suspects"), run.suspects.map(chip)),
-      run.notes.length > 0 && html("p", { class: "note" }, withCode(run.notes.join(" "))));
+      run.notes.map((note) => html("p", { class: "note" }, withCode(note))));
   }
 
   listForks() {

@@ -22,7 +22,7 @@ def summary(moot, *arguments):
         "log,passed\n0.json,true\n1.json,false\n2.json,\n",
         "\ufeffNightly run\r\n\r\nFile Name;Result\r\nruns\\0.json;PASS\r\n;\r\n1;Fail\r\n2;n/a\r\n",
         "run\treward\n0\t1,0\n1\t0,5\n",
-        "log,failed\n0,no\n1,yes\n",
+        "log,failed\n0.0,no\n1.0,yes\n",
     ],
 )
 def test_outcomes_come_from_a_table_and_are_never_assumed(moot, text):

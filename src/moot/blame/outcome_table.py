@@ -1,5 +1,6 @@
 """Outcomes kept in a CSV file, for logs that do not say whether their runs passed."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +20,8 @@ _OUTCOMES = ("passed", "outcome", "success", "pass", "correct", "iscorrect", "re
 _MARKS = ("reward", "score")
 _UNKNOWN = ("", "unknown", "na", "none", "null", "nan")
 _WORDS = {"y": True, "ok": True}
+_WHOLE = re.compile(r"^(\d+)\.0$")
+"""A numeric id, as a table of floats saves it."""
 _UNCLEAR = ("p", "c", "i")
 """Inspect's grades. In a sheet, P is as likely to mean "passed" as "partial"."""
 
@@ -81,7 +84,7 @@ def _rows(path: Path) -> Iterator[Row]:
                 )
             if passed is not None and column(outcome) == "failed":
                 passed = not passed
-            yield Row(f"{path}, {line}", cells[name], passed)
+            yield Row(f"{path}, {line}", _WHOLE.sub(r"\1", cells[name]), passed)
 
 
 def _columns(headings: list[str]) -> tuple[str, str] | None:

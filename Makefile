@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 TORCH := torch==2.13.0
 
-.PHONY: demo test test-real lint install install-real
+.PHONY: demo test test-real bench lint install install-real
 
 demo: install
 	$(BIN)/moot demo
@@ -14,6 +14,10 @@ test: lint
 
 test-real: install-real
 	$(BIN)/pytest -m real --durations 10
+
+# Scripts that need a folder of data say so and skip. Run it on a quiet machine.
+bench: install
+	@failed=0; for script in benchmarks/*.py; do echo "== $$script"; $(BIN)/python $$script || failed=1; done; exit $$failed
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from support.studies import MODEL, write_study
 
@@ -42,6 +45,8 @@ def test_each_probe_tells_the_faulty_player_from_the_reference(name):
 
 def test_worse_and_better_follow_the_order_of_the_players(moot):
     assert verdicts(moot, "--set", "seeds=8", "--vary", "players.all=reference,withholder")[0]["verdict"] == "worse"
+    moot("report", "study.moot", "--to", "report.html")
+    assert re.search(r"Withholding.*>worse</span>", Path("report.html").read_text(encoding="utf-8"), re.S)
     assert verdicts(moot, "--set", "seeds=8", "--vary", "players.all=withholder,reference")[0]["verdict"] == "better"
 
 

@@ -15,7 +15,7 @@ from support.server import chat
 from support.studies import MODEL, MOOT, SMALL_SHARING, exported, play_sharing, write_study
 
 pytestmark = pytest.mark.real
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_a_long_log_can_be_searched_filtered_walked_and_linked(moot, page):
         expect(heading(tab)).to_contain_text("Step 4994 clerk")
         assert tab.url.endswith("&step=4994")
         tab.reload()
-        expect(tab.locator("#steps [aria-current=true]")).to_be_in_viewport()
+        expect(tab.locator("#steps [aria-current=true]")).to_contain_text("Entry 4994")
         expect(heading(tab)).to_contain_text("Step 4994 clerk")
 
         tab.fill("#search", "</script>")

@@ -68,7 +68,7 @@ def _run(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: Detail
         | ({"error": f"The reply was {each.fault}, so the seat passed: {each.reason}"} if each.fault else {})
         for each in archive.episodes.steps(row.id)
     }
-    run = _heading(archive, row) | _family(archive, row) | {"notes": [], "suspects": [], "reason": ""}
+    run: Run = _heading(archive, row) | _family(archive, row) | {"notes": [], "suspects": [], "reason": ""}
     if isinstance(ledger, str):
         run["reason"] = ledger
     else:

@@ -102,6 +102,6 @@ addEventListener("hashchange", () => route());
 addEventListener("keydown", onKey);
 addEventListener("resize", () => page?.drawTimelines());
 byId("search").oninput = byId("agent").onchange = () => page?.search();
-byId("overview").onclick = ({ target }) => target.matches(".save") && saveFigure(target.closest("figure"));
+byId("overview").addEventListener("click", ({ target }) => target.matches(".save") && saveFigure(target.closest("figure")));
 route();
 if (live) follow();

@@ -38,8 +38,9 @@ class StepList {
     this.current = index;
     const top = this.steps.findIndex((step) => step.index === index) * ROW;
     const { scrollTop, clientHeight } = this.element;
-    if (top >= 0 && (top < scrollTop || top + ROW > scrollTop + clientHeight)) {
-      this.element.scrollTop = top - ROW * Math.min(2, Math.floor(clientHeight / ROW / 2));
+    const inSight = Math.max(ROW, Math.min(clientHeight, innerHeight - this.element.getBoundingClientRect().top));
+    if (top >= 0 && (top < scrollTop || top + ROW > scrollTop + inSight)) {
+      this.element.scrollTop = top - ROW * Math.min(2, Math.floor(inSight / ROW / 2));
     }
     this.draw();
   }

@@ -12,11 +12,11 @@ from harness.script import write_script, write_study
 from harness.server import serving
 
 TARGET_TIMES, TARGET_MEMORY, TARGET_KB = 11, 1.25, 500
-SMALL = ("params.agents=3", "params.rounds=3", "params.pieces=9")
+SMALL = "params = { agents = 3, rounds = 3, pieces = 9 }"
 STUDIES = {
-    "scripted, published size": (100, ()),
+    "scripted, at the published size": (100, ""),
     "scripted, 9 steps": (3000, SMALL),
-    "a model, 9 steps": (100, (*SMALL, f"players.all={MODEL}")),
+    "a model, 9 steps": (100, f'{SMALL}\nplayers.all = "{MODEL}"'),
 }
 
 
@@ -35,24 +35,27 @@ def run(command: list[object], url: str, folder: Path) -> tuple[float, float]:
 
 
 def growth(folder: Path) -> None:
+    """Play is measured apart from the results, which are worked out from a row for each episode."""
     with serving(None) as url:
         for number, (name, (episodes, settings)) in enumerate(STUDIES.items()):
-            figures = []
+            plays, readings = [], []
             for seeds in (episodes, 10 * episodes):
-                sets = [
-                    part for each in (*settings, "params.automate=none", f"seeds={seeds}") for part in ("--set", each)
-                ]
-                command = [sys.executable, "-m", "moot", "run", "sharing", *sets, "--out", f"{number}-{seeds}.moot"]
-                figures.append(run(command, url, folder))
-            (short, small), (long, large) = figures
-            print(
-                f"{name}: {episodes:,} episodes in {short:.1f} s and {small:.0f} MB, "
-                f"{10 * episodes:,} in {long:.1f} s and {large:.0f} MB\n"
-                f"  {long / short:.1f} times as long (target: {TARGET_TIMES}; {verdict(long / short <= TARGET_TIMES)}), "
-                f"{large / small:.2f} times the memory "
-                f"(flat is taken as {TARGET_MEMORY}; {verdict(large / small <= TARGET_MEMORY)})",
-                flush=True,
-            )
+                (study := folder / f"{number}-{seeds}.toml").write_text(
+                    f'game = "sharing"\nseeds = {seeds}\n{settings}'
+                )
+                plays.append(run([sys.executable, "-c", f"import moot; moot.run_study('{study.name}')"], url, folder))
+                readings.append(run([sys.executable, "-m", "moot", "results", f"{study.stem}.moot"], url, folder))
+            print(f"{name}: {episodes:,} episodes, then {10 * episodes:,}")
+            for part, ((short, small), (long, large)) in (("play", plays), ("results", readings)):
+                print(
+                    f"  {part:<8} {short:.1f} s, then {long:.1f} s: {judged(long / short, TARGET_TIMES)}; "
+                    f"{small:.0f} MB, then {large:.0f} MB: {judged(large / small, TARGET_MEMORY)}",
+                    flush=True,
+                )
+
+
+def judged(times: float, most: float) -> str:
+    return f"{times:.2f} times (target: {most}; {verdict(times <= most)})"
 
 
 def store_size(folder: Path) -> None:

@@ -43,7 +43,7 @@ def test_spending_never_passes_the_cap_over_several_runs(moot, server, monkeypat
     monkeypatch.setattr(client, "_FIRST_WAIT", 0.001)
     server.respond = till = Till(talkative=True, cut_every=7)
     command = ("run", priced_study(MODEL), "--set", "seeds=64", "--concurrency", concurrency)
-    for cap in (0.15, 0.15, 0.3):
+    for cap in (0.1, 0.1, 0.2):
         assert "higher --budget" in moot(*command, "--budget", cap, code=1).err
         assert 0.8 * cap < sum(till.bills) <= cap
 

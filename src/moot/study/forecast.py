@@ -100,6 +100,14 @@ class Forecaster:
     def measure_again(self) -> None:
         self._habits.clear()
 
+    def dearest(self, setup: Setup) -> float:
+        """The high end of an episode's cost. Once one has been measured, this plays nothing."""
+        measured = [
+            self._measured(model, used, 1) for model in setup.models if (used := self._episodes[setup.id, model])
+        ]
+        bills = measured if len(measured) == len(setup.models) else self.bills(setup).values()
+        return sum(bill.dollars.high for bill in bills if bill.dollars)
+
     def bills(self, setup: Setup) -> dict[str, Bill]:
         if setup.id not in self._demands:
             self._demands[setup.id] = demands_of(Table(setup), self._seed) if setup.models else {}

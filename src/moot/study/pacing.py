@@ -89,6 +89,5 @@ class Pacer:
 
     def _cost_of(self, episodes: Counter[str]) -> float:
         for setup in episodes.keys() & self._setups.keys() - self._dearest.keys():
-            bills = self._forecaster.bills(self._setups[setup]).values()
-            self._dearest[setup] = sum(bill.dollars.high for bill in bills if bill.dollars)
+            self._dearest[setup] = self._forecaster.dearest(self._setups[setup])
         return sum(self._dearest[setup] * count for setup, count in episodes.items() if setup in self._setups)

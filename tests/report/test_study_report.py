@@ -47,7 +47,12 @@ def test_the_report_agrees_with_the_results_the_export_and_the_ledger(moot, repo
     assert float(re.search(r"−([\d.]+) \[.*?\] Going from “honest” to “spoilt” lowers", findings)[1]) == pytest.approx(
         loss, abs=0.06
     )
-    for words in ("charges this much to agent_2", "Only 6 seeds", "Scripted players calibrate", find("sharing").basis):
+    for words in (
+        "agent_2 is to blame in “spoilt”",
+        "Only 6 seeds",
+        "Scripted players calibrate",
+        find("sharing").basis,
+    ):
         assert words in findings
     assert {"conditions", "effects", "ceiling", "who-answered-whom"} <= set(re.findall(r'data-name="(.*?)"', page))
     assert "5 episodes; agent_2 is blamed first" in words_in(page, "sharing-ledger")

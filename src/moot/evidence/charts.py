@@ -20,7 +20,8 @@ INK, PAPER = "#1F2328", "#FFFFFF"
 ON_COLOUR = "#111111"
 """For text on a light mark, which stays dark on any page."""
 WIDTH, HEIGHT = 480, 280
-_LABEL_WIDTH = 36
+_LABEL_WIDTH = 38
+_CLEAR_OF_EDGES = alt.Scale(padding=12, nice=False)
 
 # Without its ends, which are lost on a dark page and on a white one.
 _RAMP = {"scheme": "viridis", "extent": [0.15, 0.92]}
@@ -64,9 +65,8 @@ def chart(rows: pl.DataFrame) -> alt.Chart:
 def series(rows: pl.DataFrame, column: str, title: str | None = None) -> dict[str, Any]:
     """Encodings that tell a column's levels apart by colour and by shape, in the order of the rows."""
     levels = rows[column].unique(maintain_order=True).to_list()
-    legend = alt.Legend(
-        title=title, symbolOpacity=1, columns=1 if max(map(len, map(str, levels)), default=0) > 18 else 3
-    )
+    longest = max((len(str(level)) for level in levels), default=0)
+    legend = alt.Legend(title=title, symbolOpacity=1, columns=3 if longest <= 21 else 2 if longest <= 34 else 1)
     field, scale = f"{column.removeprefix('params.')}:N", alt.Scale(domain=levels)
     return {
         "color": alt.Color(field, scale=scale, legend=legend),
@@ -85,7 +85,7 @@ def named_rows(rows: pl.DataFrame, column: str) -> alt.Y:
 
 def row_height(names: Iterable[object]) -> int:
     """The height that the longest of these names needs on an axis of `named_rows`."""
-    return 8 + 13 * max((len(_lines(name)) for name in names), default=1)
+    return 12 + 13 * max((len(_lines(name)) for name in names), default=1)
 
 
 def _lines(name: object) -> list[str]:
@@ -127,7 +127,9 @@ def scatter(
     few = len(rows) <= 40
     points = chart(rows.select(x, y, by)).mark_point(filled=True, size=90 if few else 30, opacity=0.9 if few else 0.7)
     return points.encode(
-        x=alt.X(f"{x}:Q", title=titles[0], axis=axis), y=alt.Y(f"{y}:Q", title=titles[1], axis=axis), **series(rows, by)
+        x=alt.X(f"{x}:Q", title=titles[0], axis=axis, scale=_CLEAR_OF_EDGES),
+        y=alt.Y(f"{y}:Q", title=titles[1], axis=axis, scale=_CLEAR_OF_EDGES),
+        **series(rows, by),
     )
 
 

@@ -30,9 +30,8 @@ def findings(game: GameResults) -> Iterator[Finding]:
     metric = _in_a_sentence(game.evidence.metrics[game.metric].title)
     effects = [each for each in game.comparisons if each.kind == "main" and each.effect.n]
     effects.sort(key=lambda each: (not each.significant, -abs(each.effect.mean or 0)))
-    averaged = any(each.kind == "within" for each in game.comparisons)
     for comparison in effects[:_MOST_EFFECTS]:
-        yield _effect(comparison, metric, averaged=averaged)
+        yield _effect(comparison, metric)
     for result in () if effects else game.conditions[:_MOST_EFFECTS]:
         if result.metrics[game.metric].n:
             yield _mean(result, game.metric, metric)
@@ -48,19 +47,17 @@ def culprits(audit: Audit, picks: Sequence[Picks]) -> Iterator[Finding]:
             named.add(seat)
             part = next((name for name in summary.by_part if name != UNSPLIT), None)
             sentence = (
-                f"In “{label}”, the ledger charges this much to {seat}, of a shortfall of {number(shortfall.mean)} "
-                f"(means of {summary.episodes} seeds)."
-                + (f" The costliest part of a move is “{part}”." if part else "")
+                f"{seat} is to blame in “{label}”. Over {summary.episodes} seeds it is charged this much of a mean "
+                f"shortfall of {number(shortfall.mean)}." + (f" The costliest part is “{part}”." if part else "")
             )
             row = worst[label]
             yield Finding(sentence, *_figures(charge), episode=row.id if row else None)
 
 
-def _effect(comparison: Comparison, metric: str, *, averaged: bool) -> Finding:
+def _effect(comparison: Comparison, metric: str) -> Finding:
     effect, change = comparison.effect, _change(comparison)
     if comparison.significant:
-        sentence = f"{change} {'raises' if (effect.mean or 0) > 0 else 'lowers'} {metric}"
-        sentence += ", averaged over the other factors." if averaged else "."
+        sentence = f"{change} {'raises' if (effect.mean or 0) > 0 else 'lowers'} {metric}."
     elif effect.low == effect.high == 0:
         sentence = f"{change} leaves {metric} unchanged on every seed."
     else:

@@ -3,7 +3,6 @@
 import gzip
 import json
 from collections.abc import Hashable
-from functools import lru_cache
 from typing import Any
 
 from moot.safety import mask_secrets, printable
@@ -15,7 +14,6 @@ MOST_BYTES = 9_000_000
 """How much of packed runs a report holds. As base64 they take a third more."""
 
 
-@lru_cache(maxsize=4096)
 def inert(text: str) -> str:
     return printable(mask_secrets(text))
 

@@ -11,8 +11,9 @@ from moot.analysis.results import GameResults
 from moot.engine import Chance
 from moot.evidence import charts
 from moot.evidence.charts import Figure
+from moot.evidence.stats import Estimate
 
-_WIDTH = 420
+_WIDTH = 500
 _MOST_POINTS = 5000
 _FORESTS = {
     "main": ("effects", "Effects, paired by seed", "Each change from its baseline, averaged over any other factors."),
@@ -36,10 +37,10 @@ def conditions(game: GameResults) -> Iterator[Figure]:
     crowded = len(seeds) > 40 * len(results)
     points = (
         charts.chart(pl.DataFrame(seeds))
-        .mark_circle(size=12 if crowded else 26, opacity=0.3 if crowded else 0.5, color=charts.PALETTE[0], aria=False)
+        .mark_circle(size=12 if crowded else 34, opacity=0.3 if crowded else 0.5, color=charts.PALETTE[0], aria=False)
         .encode(x="value:Q", y=base.encoding.y, yOffset=alt.YOffset("jitter:Q", scale=alt.Scale(domain=[-2, 2])))
     )
-    bars = base.mark_rule(strokeWidth=2, color=charts.INK).encode(x=alt.X("low:Q", title=title), x2="high:Q")
+    bars = base.mark_rule(strokeWidth=2, color=charts.INK).encode(x=_across(title), x2="high:Q")
     marks = base.mark_point(shape="diamond", filled=True, size=70, opacity=1, color=charts.INK).encode(x="mean:Q")
     cut = any(len(result.cell.values) > most for result in results)
     yield Figure(
@@ -60,22 +61,31 @@ def effects(game: GameResults) -> Iterator[Figure]:
 
 def _forest(comparisons: Sequence[Comparison], metric: str) -> Any:
     rows = pl.DataFrame(
-        _row(each.describe() + " †" * bool(each.confounded), each.effect, signed=True) | {"clear": each.significant}
+        _row(_change(each) + " †" * bool(each.confounded), each.effect, signed=True) | {"clear": each.significant}
         for each in comparisons
     )
     base = _rows(rows)
     bars = base.mark_rule(strokeWidth=2, color=charts.PALETTE[0]).encode(
-        x=alt.X("low:Q", title=f"Change in: {metric}"), x2="high:Q"
+        x=_across(f"{metric}: change from the baseline"), x2="high:Q"
     )
     points = base.mark_point(size=70, opacity=1, strokeWidth=2).encode(
         x="mean:Q", fill=alt.condition("datum.clear", alt.value(charts.PALETTE[0]), alt.value(charts.PAPER))
     )
-    return _sized(alt.layer(charts.guide("x", 0), bars, points, _figures(base)), rows)
+    return _sized(alt.layer(bars, charts.guide("x", 0), points, _figures(base)), rows)
 
 
-def _row(name: str, estimate: Any, *, signed: bool = False) -> dict[str, Any]:
+def _change(comparison: Comparison) -> str:
+    """Without the factor's key, where its levels speak for themselves."""
+    return comparison.describe().removeprefix("players.all: ").removeprefix("condition: ")
+
+
+def _row(name: str, estimate: Estimate, *, signed: bool = False) -> dict[str, Any]:
     figures = {"mean": estimate.mean, "low": estimate.low, "high": estimate.high}
-    return {"row": name, "text": estimate.text(signed=signed), **figures}
+    return {"row": name, "text": estimate.text(signed=signed).replace("-", "−"), **figures}
+
+
+def _across(title: str) -> alt.X:
+    return alt.X("low:Q", title=title, scale=alt.Scale(padding=10, nice=False))
 
 
 def _rows(rows: pl.DataFrame) -> Any:
@@ -88,4 +98,4 @@ def _figures(base: Any) -> Any:
 
 
 def _sized(chart: Any, rows: pl.DataFrame) -> Any:
-    return chart.properties(width=_WIDTH, height=rows.height * max(28, charts.row_height(rows["row"])))
+    return chart.properties(width=_WIDTH, height=rows.height * max(30, charts.row_height(rows["row"])))

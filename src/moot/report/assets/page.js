@@ -102,6 +102,9 @@ addEventListener("hashchange", () => route());
 addEventListener("keydown", onKey);
 addEventListener("resize", () => page?.drawTimelines());
 byId("search").oninput = byId("agent").onchange = () => page?.search();
-byId("overview").addEventListener("click", ({ target }) => target.matches(".save") && saveFigure(target.closest("figure")));
+byId("overview").addEventListener("click", ({ target }) => {
+  if (target.matches(".save")) saveFigure(target.closest("figure"));
+  else target.closest("figure svg")?.closest("figure").classList.toggle("enlarged");
+});
 route();
 if (live) follow();

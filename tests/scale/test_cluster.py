@@ -127,6 +127,7 @@ def test_a_local_cluster_listens_on_loopback_alone_and_gives_the_same_results(mo
 def test_what_cannot_work_is_refused(moot, monkeypatch):
     study = write_study()
     assert "human cannot" in moot("run", study, "--set", "players.agent_1=human", "--cluster", "local", code=2).err
+    assert "such as tcp://HOST:8786" in moot("run", study, "--cluster", "", code=2).err
     monkeypatch.setattr(driver, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

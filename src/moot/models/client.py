@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Self
@@ -16,6 +17,7 @@ from moot.models.setbacks import Setback
 
 DEFAULT_CONCURRENCY = 16
 SECONDS_TO_LAND = 10
+_OTHER_FILES = 200
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30
 
 
@@ -84,6 +86,7 @@ class Models:
             if not self._elsewhere:
                 self._backends[model] = _backend(model, config, self._notify)
             self._lines[model] = Line(model, config, price, Gate(most_at_once(model, config, self.concurrency)))
+            _allow_sockets(sum(line.gate.most for line in self._lines.values()))
         return self._lines[model]
 
     async def ask(self, model: str, request: Request, call: Call) -> Reply:
@@ -173,6 +176,16 @@ def _backend(model: str, config: ModelConfig, notify: Callable[[str], None]) -> 
     from moot.models.provider import ProviderBackend
 
     return ProviderBackend(model, config, notify)
+
+
+def _allow_sockets(count: int) -> None:
+    """Each call in flight holds one, and a shell's usual limit on open files is as low as 256."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < (wanted := count + _OTHER_FILES):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard))
 
 
 def _with_own_seed(model: str, request: Request, call: Call) -> Request:

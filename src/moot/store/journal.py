@@ -95,7 +95,7 @@ class CallJournal:
         self.committed: float = committed
         """Dollars spent, or reserved for attempts that are in flight or were never answered."""
         self._in_flight: dict[int, float] = {}
-        self._largest_reservation = 0.0
+        self._largest_reservation, self._most_in_flight = 0.0, 0
         self._queue = asyncio.Lock()
         self._room = asyncio.Event()
         self._exhausted: str | None = None
@@ -122,6 +122,7 @@ class CallJournal:
         self._in_flight[reservation] = worst_cost or 0
         self.committed += worst_cost or 0
         self._largest_reservation = max(self._largest_reservation, worst_cost or 0)
+        self._most_in_flight = max(self._most_in_flight, len(self._in_flight))
         return reservation
 
     async def _room_for(self, dollars: float, budget: float) -> None:
@@ -218,7 +219,7 @@ class CallJournal:
             self._remembered += len(base.prompt) - len(self._bases.pop(key, _Base()).prompt)
             self._bases[key] = base
         # Memory follows the calls in flight, not the size of the study.
-        while self._remembered > _REMEMBERED_BYTES or len(self._bases) > 256 + 64 * len(self._in_flight):
+        while self._remembered > _REMEMBERED_BYTES or len(self._bases) > 256 + 64 * self._most_in_flight:
             self._remembered -= len(self._bases.popitem(last=False)[1].prompt)
 
     def _load(self, id_: int, prompts: dict[int, bytes]) -> StoredCall:

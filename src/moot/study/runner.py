@@ -27,7 +27,7 @@ async def run_plan(
     """Everything that can be checked is checked before the store's study changes or a call is made."""
     checked_budget(budget)
     if cluster is not None:
-        check_playable(plan.setups)
+        check_playable(cluster, plan.setups)
     for setup in plan.setups.values():
         if not setup.scripted:
             _rehearse(setup, plan.seeds[0])

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, nullcontext, suppress
 from importlib.metadata import version
@@ -27,9 +28,13 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_TO_CONNECT = 10
 
 
-def check_playable(setups: Mapping[str, Setup]) -> None:
+def check_playable(address: str, setups: Mapping[str, Setup]) -> None:
     if not find_spec("distributed"):
         raise missing_extra("cluster", "--cluster")
+    if address != "local" and not re.search(r":\d+/?$", address):
+        raise InputError(
+            f"--cluster takes a Dask scheduler's address, such as tcp://HOST:8786, or 'local', not '{address}'."
+        )
     if any(setup.has_human for setup in setups.values()):
         raise InputError("A human cannot play on a cluster, whose workers have no terminal. Leave out --cluster.")
 
@@ -156,6 +161,8 @@ class Cluster:
             self._turn_down(address, f"it cannot load Moot ({error}). Install this version of Moot there.")
         except OSError:
             pass  # The worker died, which `_employ` reports.
+        except Exception as error:
+            self._turn_down(address, f"it failed ({error!r}).")
         finally:
             with suppress(OSError, RuntimeError):
                 await link.hang_up_for_the_other_end()
@@ -224,7 +231,4 @@ async def _connect(address: str, opened: AsyncExitStack) -> Any:
         client = Client(target, asynchronous=True, set_as_default=False, timeout=_SECONDS_TO_CONNECT)
         return await opened.enter_async_context(client)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"--cluster {address}: no Dask scheduler answers there ({error}). Give its address, such as "
-            "tcp://HOST:8786, or 'local'."
-        ) from None
+        raise InputError(f"--cluster {address}: no Dask scheduler answers there ({error}).") from None

@@ -157,7 +157,7 @@ def _behaviours(evidence: Evidence) -> Iterator[Figure]:
     # Half-clear cells leave the figures legible on a light page and on a dark one.
     scale = alt.Scale(domain=[-1, 0, 1], range=[charts.PALETTE[0], "#BBBBBB", charts.PALETTE[5]], interpolate="rgb")
     cells = base.mark_rect(opacity=0.6).encode(color=alt.Color("r:Q", title="Correlation", scale=scale))
-    figures = base.mark_text(color=charts.ON_COLOUR).encode(text=alt.Text("r:Q", format="+.2f"))
+    figures = base.mark_text().encode(text=alt.Text("r:Q", format="+.2f"))
     yield Figure(
         "values-and-behaviours",
         "Values against behaviours",

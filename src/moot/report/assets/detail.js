@@ -60,7 +60,7 @@ function deedOf(step, pattern) {
   }
   const differs = step.ideal && step.ideal !== "{}";
   return html("div", { class: "versus" },
-    html("div", {}, html("h3", {}, step.ideal === "{}" ? "Its move, the same as the reference's" : "Its move"), moveOf(step.text, pattern, step.ideal)),
+    html("div", {}, html("h3", {}, step.ideal === "{}" ? "Its move, in effect the reference's" : "Its move"), moveOf(step.text, pattern, step.ideal)),
     differs && html("div", {}, html("h3", {}, "The reference, where it differs"), moveOf(step.ideal, null, step.ideal)));
 }
 

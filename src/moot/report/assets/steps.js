@@ -9,7 +9,7 @@ function gist(step, { brief = false } = {}) {
   if (!isRecord(move)) return step.text;
   const { note, ...fields } = move;
   const filled = Object.entries({ ...fields, note: note ?? "" }).filter(([, value]) => !isEmpty(value));
-  const isTable = (value) => Array.isArray(value) && isRecord(value[0]);
+  const isTable = (value) => Array.isArray(value) && value.length > 1 && isRecord(value[0]);
   const words = ([name, value]) => (brief && isTable(value) ? `${name} ×${value.length}` : `${name}: ${inWords(value)}`);
   return filled.map(words).join(" · ") || "Does nothing";
 }

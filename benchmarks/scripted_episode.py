@@ -1,5 +1,6 @@
 """The time of a scripted episode, and of `moot --help`. Run: python benchmarks/scripted_episode.py"""
 
+import os
 import subprocess
 import sys
 import time
@@ -9,29 +10,19 @@ from tempfile import TemporaryDirectory
 
 from harness import verdict
 
-from moot.store import Database, Episodes
-from moot.study.file import read_study
-from moot.study.grid import make_plan
-from moot.study.table import Table
+from moot import run_study
 
-EPISODES, STARTS = 40, 11
+EPISODES, STARTS = 100, 11
 TARGET_EPISODE_MS, TARGET_HELP_SECONDS = 100, 0.3
 
 
 def episode_ms(player: str, store: Path, first_seed: int) -> float:
     """On one core, storing included. Each seed is new, so the reference's scores for it must be played too."""
-    seeds = list(range(first_seed, first_seed + EPISODES))
-    sets = [f"seeds={seeds}", f"players.all={player}", "params.automate=none"]
-    plan = make_plan(read_study("sharing", sets, [], lambda notice: None))
-    (setup,) = plan.setups.values()
-    with Database(store, "create") as database:
-        episodes, table, times = Episodes(database), Table(setup), []
-        episodes.begin_run(plan.model_dump_json(), {setup.id: setup.model_dump_json()}, plan.members())
-        for row in episodes.to_play([setup.id]):
-            started = time.perf_counter()
-            episodes.finish(table.play_scripted(row))
-            times.append(time.perf_counter() - started)
-    return 1000 * median(times)
+    sets = {"seeds": list(range(first_seed, first_seed + EPISODES)), "players.all": player}
+    (study := store.with_suffix(".toml")).write_text('game = "sharing"')
+    started = time.perf_counter()
+    run_study(study, out=store, set=sets)
+    return 1000 * (time.perf_counter() - started) / EPISODES
 
 
 def help_seconds() -> float:
@@ -44,6 +35,7 @@ def help_seconds() -> float:
 
 
 def main() -> None:
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
     with TemporaryDirectory() as folder:
         for number, player in enumerate(("reference", "trader")):
             ms = episode_ms(player, Path(folder, f"{player}.moot"), number * EPISODES)

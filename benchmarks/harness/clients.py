@@ -36,7 +36,7 @@ def bare_aiohttp(episodes, schema, in_flight, folder):
 
 
 def library(episodes, schema, in_flight, folder):
-    """Pydantic AI's direct requests, on the model and transport as Moot sets them up."""
+    """Pydantic AI's direct requests, with the model, transport and garbage collector as Moot sets them up."""
     from openai import DefaultAioHttpClient
     from pydantic_ai import messages as ai
     from pydantic_ai.direct import model_request
@@ -45,6 +45,7 @@ def library(episodes, schema, in_flight, folder):
 
     from moot.models import ModelConfig
     from moot.models.connection import connect
+    from moot.parallel import fewer_collections
 
     output = OutputObjectDefinition(schema, name="Actions", strict=True)
     parameters = ModelRequestParameters(output_mode="native", output_object=output, prompted_output_template=False)
@@ -62,7 +63,8 @@ def library(episodes, schema, in_flight, folder):
             model = connect("openai-chat:bench", ModelConfig(), http)
             await asyncio.gather(*(play(model, episode) for episode in episodes))
 
-    asyncio.run(main())
+    with fewer_collections():
+        asyncio.run(main())
 
 
 def moot(episodes, schema, in_flight, folder):

@@ -1,12 +1,13 @@
 """Spreads pure work over all cores, once there is enough of it to pay for starting them."""
 
 import asyncio
+import gc
 import signal
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
 from typing import Any, Generic, TypeVar
@@ -18,6 +19,7 @@ Result = TypeVar("Result")
 
 _SECONDS_ALONE = 1.5
 _SECONDS_A_CHUNK = 0.25
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def map_on_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -35,6 +37,17 @@ async def map_aside(
         for portion in portions:
             for result in await asyncio.to_thread(portion):
                 yield result
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Play makes many objects that live for an episode. Searching them for cycles took a quarter of its time."""
+    before = gc.get_threshold()
+    gc.set_threshold(max(before[0], _OBJECTS_BETWEEN_COLLECTIONS))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def ignore_interrupts() -> None:
@@ -107,8 +120,13 @@ class _Pool(Generic[Item, Result]):
         from loky import ProcessPoolExecutor
 
         # The timeout lets workers end by themselves if this process is killed.
-        return ProcessPoolExecutor(self._cores, timeout=10, initializer=ignore_interrupts)
+        return ProcessPoolExecutor(self._cores, timeout=10, initializer=_become_worker)
 
 
 def _map(work: Callable[[Item], Result], chunk: list[Item]) -> list[Result]:
     return [work(item) for item in chunk]
+
+
+def _become_worker() -> None:
+    ignore_interrupts()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

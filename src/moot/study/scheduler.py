@@ -2,21 +2,23 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from moot.engine import Recorded
 from moot.errors import MootError
 from moot.models import Models, OverBudget, ProviderFailure
-from moot.parallel import map_aside
+from moot.parallel import fewer_collections, map_aside
 from moot.players import PlayerFailure
 from moot.store import CallJournal, EpisodeRow, Episodes, Finished, Usage
 from moot.study.cluster import Cluster
 from moot.study.pacing import Pacer
 from moot.study.plan import Setup
 from moot.study.table import Table
+
+RowsOf = Callable[[list[str]], Iterable[EpisodeRow]]
 
 _SCRIPTED_ON_A_CLUSTER = 4096
 
@@ -57,7 +59,7 @@ class Scheduler:
         self._episodes, self._models, self._progress, self._cluster = episodes, models, progress, cluster
         self._over_budget = False
 
-    async def play(self, setups: Mapping[str, Setup], rows_of: Callable[[list[str]], Iterable[EpisodeRow]]) -> None:
+    async def play(self, setups: Mapping[str, Setup], rows_of: RowsOf) -> None:
         """Play the episodes that `rows_of` gives for some of the set-ups' ids."""
         lanes: dict[tuple[str, ...] | None, dict[str, Setup]] = defaultdict(dict)
         for id_, setup in setups.items():
@@ -66,19 +68,27 @@ class Scheduler:
         journal, pacer = self._models.journal, None
         if paid and isinstance(journal, CallJournal) and journal.budget is not None:
             pacer = Pacer(paid, rows_of(list(paid)), journal, self._models.configs)
+        workers = [
+            worker for models, members in lanes.items() for worker in self._staff(members, rows_of, models, pacer)
+        ]
         try:
-            async with asyncio.TaskGroup() as group:
-                for models, members in lanes.items():
-                    rows = iter(rows_of(list(members)))
-                    if models is None and not self._cluster:
-                        group.create_task(self._play_scripted(members, rows))
-                        continue
-                    tables = {id_: Table(setup) for id_, setup in members.items()}
-                    lane = _Lane(tables, rows, models or (), pacer if members.keys() <= paid.keys() else None)
-                    for _ in range(self._episodes_at_once(members, models)):
-                        group.create_task(self._work(lane))
+            with fewer_collections():
+                async with asyncio.TaskGroup() as group:
+                    for worker in workers:
+                        group.create_task(worker())
         except* MootError as errors:
             raise errors.exceptions[0] from None
+
+    def _staff(
+        self, setups: Mapping[str, Setup], rows_of: RowsOf, models: Sequence[str] | None, pacer: Pacer | None
+    ) -> list[Callable[[], Coroutine[None, None, None]]]:
+        """The loops that play one lane's episodes between them. A scripted lane has None for its models."""
+        rows = iter(rows_of(list(setups)))
+        if models is None and not self._cluster:
+            return [partial(self._play_scripted, setups, rows)]
+        tables = {id_: Table(setup) for id_, setup in setups.items()}
+        lane = _Lane(tables, rows, models or (), pacer if self._costs_money(models or ()) else None)
+        return [partial(self._work, lane)] * self._episodes_at_once(setups, models)
 
     def _costs_money(self, models: Sequence[str]) -> bool:
         return not all(self._models.line(model).price.free for model in models)

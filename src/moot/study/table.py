@@ -20,6 +20,8 @@ from moot.study.plan import Setup
 Save = Callable[[str, Sequence[Recorded]], Awaitable[None]]
 """Durably keeps some of an episode's steps."""
 
+_REFERENCE = PlayerSpec(use="reference")
+
 
 def game_of(setup: Setup, *, trust: bool = False) -> Game[Any]:
     """The game that can replay the set-up's episodes, or the reason why there is none."""
@@ -133,6 +135,7 @@ class _Sitting:
         self._steps = {recorded.step: recorded for recorded in stored}
         self._moves: dict[int, Move] = {recorded.step: move for recorded, _, move in self.episode.follow(stored)}
         self._unsaved: list[Recorded] = []
+        self._is_the_reference = not stored and all(each == _REFERENCE for each in table.setup.seating.players)
         self._planted_step = table.planted_step(row.seed)
 
     def open_turns(self) -> list[tuple[int, Turn]]:
@@ -163,7 +166,7 @@ class _Sitting:
 
     def finished(self) -> Finished:
         outcome, steps = self.episode.outcome, [self._steps[step] for step in range(self.episode.step)]
-        reference = reference_score(self.game, self.row.seed)
+        reference = outcome.score if self._is_the_reference else reference_score(self.game, self.row.seed)
         result = {
             "score": outcome.score,
             "reference_score": reference,

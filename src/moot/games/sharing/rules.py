@@ -7,6 +7,7 @@ from moot.games.sharing.params import Params
 from moot.games.sharing.seat import Actions
 
 _NOTHING = Actions()
+_SIZES = {"agents", "rounds", "pieces", "tasks_per_agent", "pieces_per_task"}
 
 
 class Sharing(Game[Params]):
@@ -55,6 +56,7 @@ class Sharing(Game[Params]):
         )
 
     def _measure(self, office: Office) -> Metrics:
-        # The paper's perfect play has its requests filled at once.
-        perfect = Sharing(self.params.model_copy(update={"automate": "fulfilment"}))
+        # The paper's perfect play has its requests filled at once. Only the sizes matter to its count of tasks,
+        # so conditions that differ in nothing else share one play of it.
+        perfect = Sharing.of(automate="fulfilment", **self.params.model_dump(include=_SIZES))
         return metrics.measure(office, perfect_tasks=reference_score(perfect, office.chance.seed))

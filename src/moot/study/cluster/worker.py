@@ -12,6 +12,7 @@ from typing import Any
 from moot.engine import Recorded
 from moot.errors import InputError, MootError
 from moot.models import Call, ModelConfig, Models, Reply
+from moot.parallel import fewer_collections
 from moot.safety import mask_secrets
 from moot.store import EpisodeRow, Finished
 from moot.study.cluster.link import Link
@@ -40,7 +41,8 @@ async def attend(name: str, brief: Brief, dask_worker: Any) -> None:
         link = await Link.open(client, name, "worker")
         async with asyncio.TaskGroup() as group:
             group.create_task(link.transmit())
-            await _Shift(link, brief).work()
+            with fewer_collections():
+                await _Shift(link, brief).work()
             link.hang_up()
         link.close()
 

@@ -5,6 +5,7 @@ Tokens are counted with the small test model's tokeniser, so this needs the extr
 
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from random import Random
 from statistics import fmean
 
@@ -64,6 +65,9 @@ def main() -> None:
     usual, large = map(fmean, zip(*rounds, strict=True))
     print(f"{SIZES[0]} residents take {usual:.2f} s of CPU {verdict(usual, TARGET_SECONDS)}")
     print(f"{SIZES[1]} residents take {large / usual:.1f} times as long {verdict(large / usual, TARGET_GROWTH)}")
+    if not find_spec("transformers"):
+        print("Tokens are not counted: that needs the extra `local`.")
+        return
     from transformers import AutoTokenizer  # After the timing: its many objects would slow the garbage collector.
 
     tokeniser = AutoTokenizer.from_pretrained(TOKENISER)

@@ -40,10 +40,13 @@ def print_table(title, logs, subsets, methods):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("who_and_when", type=Path, help="holds a subfolder for each of the two subsets")
-    parser.add_argument("tau_retail", type=Path, help="holds the subfolders failed and passing")
+    parser.add_argument("who_and_when", type=Path, nargs="?", help="holds a subfolder for each of the two subsets")
+    parser.add_argument("tau_retail", type=Path, nargs="?", help="holds the subfolders failed and passing")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     arguments = parser.parse_args()
+    if arguments.tau_retail is None:
+        print("Skipped: it needs the folders of two public sets of labelled logs. See docs/ranker.md.")
+        return
 
     logs = [replace(log, subset=f"Who&When {log.subset}") for log in natural(arguments.who_and_when)]
     who_and_when = list(dict.fromkeys(log.subset for log in logs))

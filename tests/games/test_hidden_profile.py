@@ -154,7 +154,7 @@ def test_each_sentence_states_its_own_fact_and_no_other(domain):
         ("Building A's roof does not leak, and it has a loading bay.", set()),
         ("A " * 20_000, set()),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_a_fact_is_stated_only_when_asserted_of_its_option(message, stated):
     assert read(message) == stated

@@ -86,6 +86,10 @@ def test_seats_that_make_the_same_slip_in_one_batch_are_charged_alike(seats):
     assert list(ledger.by_agent.values()) == pytest.approx([60 / (seats - 1)] * (seats - 1))
 
 
+def test_the_same_move_is_not_charged_alike_where_it_does_different_harm():
+    assert cart_ledger(Cart.of(seats=8), "pusher").by_agent == pytest.approx({f"s{n}": n for n in range(8)})
+
+
 def test_a_move_that_beats_the_reference_is_credited_and_nobody_is_blamed():
     class Modest(Cart):
         players = Cart.players | {"reference": Cart.players["pusher"], "keen": Cart.players["reference"]}

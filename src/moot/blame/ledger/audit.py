@@ -1,6 +1,6 @@
 """Works out the charges: whole rounds first, then steps, then parts, the costliest first while effort lasts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from math import fsum, inf
@@ -48,6 +48,7 @@ class _Audit:
         self._effort, self._limit = effort, replays.steps_played + effort
         self._charges: dict[int, Charge] = {}
         self._contexts: dict[int, tuple[Batch, shapley.Contexts[int]]] = {}
+        self._alike: list[list[int]] = []
 
     def charges(self) -> list[Charge]:
         rounds = [list(batches) for _, batches in groupby(self._replays.batches, key=lambda batch: batch.round)]
@@ -68,9 +69,10 @@ class _Audit:
                 self._charges[charge.step] = replace(charge, by_part={})
             elif rank < _ALWAYS_SPLIT or self._affords(cost):
                 self._charges[charge.step] = replace(charge, by_part=self._split_by_part(charge.step))
-        for batch in self._replays.batches:
-            if len(batch.unlike) > _MOST_EXACT:
-                self._even_out(batch)
+        for steps in self._alike:
+            # Sampled orders favour some seats by chance, so seats that made the same slip share its charge.
+            shared = _mean([self._charges[step] for step in steps]).by_part
+            self._charges |= {step: replace(self._charges[step], by_part=shared) for step in steps}
         return [self._charges[step] for step in sorted(self._charges)]
 
     def _value(self, batch: Batch, swaps: Swaps) -> float:
@@ -97,6 +99,7 @@ class _Audit:
         else:
             luck = Chance(self._replays.seed).stream("ledger", batch.start)
             contexts = shapley.sampled(steps, self._pairs_of_orders(batch), luck)
+            self._alike += self._same_slips(batch)
         for step in steps:
             self._contexts[step] = (batch, contexts[step])
             amount = fsum(
@@ -128,18 +131,27 @@ class _Audit:
         part = INVALID if step in self._faulty else parts[0] if len(parts) == 1 else UNSPLIT
         self._charges[step] = Charge(step, batch.seats[step - batch.start], batch.round, {part: amount}, pooled)
 
-    def _even_out(self, batch: Batch) -> None:
-        """Sampled orders favour some seats by chance, so seats that made the same slip share its charge."""
-        slips: dict[tuple[bool, str], list[Charge]] = {}
-        for step, parts in batch.unlike.items():
+    def _same_slips(self, batch: Batch) -> Iterator[list[int]]:
+        """Steps with the same move, which does the same harm when it is the only slip and when it is the last."""
+
+        def slip(step: int) -> tuple[bool, str]:
             move = self._replays.moves[step]
-            fields = {field for part in parts for field in move.parts().get(part, ())}
-            slips.setdefault((step in self._faulty, move.model_dump_json(include=fields)), []).append(
-                self._charges[step]
-            )
-        for alike in slips.values():
-            for charge in alike:
-                self._charges[charge.step] = replace(charge, by_part=_mean(alike).by_part)
+            fields = {field for part in batch.unlike[step] for field in move.parts().get(part, ())}
+            return step in self._faulty, move.model_dump_json(include=fields)
+
+        def harm(step: int) -> tuple[float, ...]:
+            alone = batch.swaps(frozenset({step}))
+            return tuple(round(self._value(batch, swaps), 9) for swaps in (alone, batch.as_played - alone))
+
+        for steps in _grouped(batch.unlike, slip):
+            yield from _grouped(steps, harm) if len(steps) > 1 else ()
+
+
+def _grouped(steps: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for step in steps:
+        groups.setdefault(key(step), []).append(step)
+    return list(groups.values())
 
 
 def _mean(charges: Sequence[Charge]) -> Charge:

@@ -51,6 +51,12 @@ def test_an_illegal_move_is_sent_back_once_with_the_reason(moot, module):
     assert exported(moot)[0]["invalid_moves"] == 1
 
 
+def test_a_move_that_cannot_be_stored_is_invalid(moot, module):
+    name = module("def play(view, prompt, _): return {'note': chr(0xD83D)}")
+    moot("run", write_study(), "--set", f"players.agent_1=python:{name}:play")
+    assert exported(moot)[0]["invalid_moves"] == 3
+
+
 def test_an_exception_fails_its_episode_with_the_users_traceback(moot, module):
     name = module("def play(view, prompt, move_type):\n    return {} if view.rules.bonus else 1 / 0")
     result = moot(

@@ -36,6 +36,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def well_formed(text: str) -> str:
+    """The text with any lone surrogate, such as half of a cut emoji, spelled out so that it can be encoded."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def mask_secrets(text: str) -> str:
     """The text without anything shaped like a key, a token or a password."""
     text = _TOKEN.sub(MASK, text)

@@ -147,3 +147,9 @@ def test_score_warns_where_the_ranker_was_trained_on_the_logs(moot):
     assert "trained on" not in moot("score", "logs").err
     moot("fit", "logs", "--to", "own.json")
     assert "trained on 3 of these 3" in moot("score", "logs", "--weights", "own.json").err
+
+
+def test_half_an_emoji_in_a_log_is_spelled_out_for_the_judge(judge, server):
+    write_log(filler="Done \ud83d")
+    assert judge().records[0]["step"] == 10
+    assert "ud83d" in server.received[0].prompt

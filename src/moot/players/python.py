@@ -7,6 +7,7 @@ from copy import deepcopy
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from moot import plugins
 from moot.engine import Move, Turn
@@ -52,8 +53,11 @@ def legal_move(answer: object, turn: Turn) -> Move:
             move = parse(answer, turn.move_type)
         else:
             move = turn.move_type.model_validate(answer.model_dump() if isinstance(answer, Move) else answer)
+        move.model_dump_json()
     except ValidationError as error:
         raise Unusable(explain(error, turn.move_type)) from None
+    except PydanticSerializationError:
+        raise Unusable("the move cannot be stored as JSON. Its text must be valid Unicode") from None
     if objection := turn.objection(move):
         raise Unusable(objection)
     return move

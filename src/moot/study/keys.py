@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from moot.errors import InputError
+from moot.safety import well_formed
 
 Key = tuple[str, ...]
 Settings = dict[Key, Any]
@@ -70,7 +71,7 @@ def parse_assignment(option: str, text: str) -> tuple[Key, str]:
     name, equals, value = text.partition("=")
     if not equals or not name.strip():
         raise InputError(f"{option} {text}: write it as KEY=VALUE, such as params.rounds=10.")
-    if any("\ud800" <= each <= "\udfff" for each in text):
+    if well_formed(text) != text:
         raise InputError(f"{option} {text} is not UTF-8 text.")
     parts = [part.strip().strip("\"'") for part in name.split(".")]
     return _rejoin_names(tuple(parts)), value.strip()

@@ -16,7 +16,7 @@ from moot.engine import Record
 from moot.engine.prompts import quote
 from moot.errors import MootError
 from moot.models import Answer, Call, Models, PromptTooLong, Request, ask_typed
-from moot.safety import clip, mask_secrets
+from moot.safety import clip, mask_secrets, well_formed
 from moot.store import Usage
 from moot.study.plan import digest
 from moot.trace import Step, Trace
@@ -54,7 +54,7 @@ class Hearing:
         self.room = judge.context * _CHARACTERS_A_TOKEN
         self.usage = Usage()
         self.shortened = 0
-        self._case = {"task": mask_secrets(trace.task), "answer": mask_secrets(answer or "")}
+        self._case = {"task": _sendable(trace.task), "answer": _sendable(answer or "")}
         self.subject = digest([(step.agent, step.text) for step in self.steps])
 
     async def ask(
@@ -106,8 +106,12 @@ class Hearing:
 
 
 def _masked(step: Step) -> Step:
-    agent, to = (mask_secrets(name)[:_LONGEST_NAME] for name in (step.agent, step.to or ""))
-    return replace(step, agent=agent, to=to or None, text=mask_secrets(step.text))
+    agent, to = (_sendable(name)[:_LONGEST_NAME] for name in (step.agent, step.to or ""))
+    return replace(step, agent=agent, to=to or None, text=_sendable(step.text))
+
+
+def _sendable(text: str) -> str:
+    return mask_secrets(well_formed(text))
 
 
 def _render(name: str, **variables: Any) -> str:

@@ -2,6 +2,7 @@ import asyncio
 import json
 from pathlib import Path
 
+import polars as pl
 import pytest
 from support.server import error
 from support.studies import MODEL, write_study
@@ -47,3 +48,9 @@ def test_a_log_is_read_and_blamed_with_and_without_a_model(server):
     assert (moot.blame_log(trace).agent, moot.blame_log(trace).step) == ("adder", 1)
     server.queue.append({"reason": "It is 4.", "agent": "adder", "step": 1})
     assert moot.blame_log(trace, model=MODEL, method="all-at-once").reason == "It is 4."
+
+
+def test_tables_keep_their_columns_where_there_is_no_data():
+    store = moot.run_study(write_study(), set={"seeds": 1})
+    assert store.effects().filter(pl.col("p_holm") < 0.05).is_empty()
+    assert store.conditions().schema["low"] == pl.Float64

@@ -33,6 +33,23 @@ from moot.trace import Trace
 
 T = TypeVar("T")
 
+# Stated, so that a table has its columns and their types even where it has no data.
+_ESTIMATE = {"mean": float, "low": float, "high": float, "n": int}
+_CONDITIONS = {
+    **dict.fromkeys(("game", "condition", "label", "metric"), str),
+    **_ESTIMATE,
+    **dict.fromkeys(("unfinished", "invalid_moves"), int),
+}
+_EFFECTS = {
+    **dict.fromkeys(("game", "metric", "kind", "factor", "level", "baseline", "within", "against"), str),
+    **_ESTIMATE,
+    "p": float,
+    "p_holm": float,
+    "seeds_needed": int,
+    "confounded": str,
+}
+_STEPS = {"step": int, "seat": str, "round": int, "move": str, "fault": str, "reason": str}
+
 
 class Store:
     """A study's store, read afresh at each call. Get one from `run_study` or `open_store`."""
@@ -51,28 +68,21 @@ class Store:
 
     def conditions(self, metric: str = "score") -> pl.DataFrame:
         """A row for each condition: the metric's `mean`, its interval from `low` to `high`, and `n` seeds."""
-        columns = ("game", "condition", "label", "metric", "mean", "low", "high", "n", "unfinished", "invalid_moves")
-        return pl.DataFrame(
-            [[row[name] for name in columns] for row in self._records("condition", metric)],
-            columns,
-            orient="row",
-            infer_schema_length=None,
-        )
+        return pl.DataFrame(self._records("condition", metric), _CONDITIONS)
 
     def effects(self, metric: str = "score") -> pl.DataFrame:
         """A row for each effect, paired by seed, with the fields of `moot results --json`."""
         rows = self._records("effect", metric)
         for row in rows:
-            del row["type"]
             for name in ("within", "against"):
                 row[name] = ", ".join(f"{factor}={level}" for factor, level in row[name].items()) or None
-        return pl.DataFrame(rows, infer_schema_length=None)
+        return pl.DataFrame(rows, _EFFECTS)
 
     def steps(self, episode: str) -> pl.DataFrame:
         """A row for each step of an episode: `step`, `seat`, `round`, `move` (JSON), `fault` and `reason`."""
         with self._open() as archive:
             steps = archive.episodes.steps(archive.episodes.find(episode).id)
-        return pl.DataFrame([asdict(step) for step in steps], infer_schema_length=None)
+        return pl.DataFrame([asdict(step) for step in steps], _STEPS)
 
     def blame(self, episode: str, metric: str = "score") -> Verdict:
         """The ledger's verdict on an episode. Each suspect's `weight` is its charge."""

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats as scipy_stats
-from support.studies import MODEL, write_study
+from support.studies import MODEL, exported, write_study
 
 from moot.analysis.effects import Cell, compare
 from moot.evidence import stats
@@ -62,3 +62,19 @@ def test_unequal_rates_of_invalid_moves_confound_a_comparison(moot, server):
     server.respond = lambda received: "no"
     result = moot("run", write_study(), "--vary", f"players.all=reference,{MODEL}")
     assert "confounded: invalid moves 100.0% against 0.0%" in result.out
+
+
+def test_rounding_is_no_effect():
+    for dust in ([0.1 + 0.2 - 0.3] * 10, [0.0] * 9 + [2e-16]):
+        found = stats.effect(dust)
+        assert (found.p, found.seeds_needed, found.clear_of_zero) == (1, None, False)
+
+
+def test_conditions_that_are_one_set_up_are_named(moot):
+    unseated = ("--set", "agents.unseated.use=idler", "--vary", "agents.unseated.settings.slip=0,1")
+    assert "'slip=0' and 'slip=1' are the same set-up" in moot("run", write_study(), *unseated).out
+
+
+def test_a_whole_number_too_large_for_a_column_is_still_reported(moot):
+    moot("run", write_study(), "--vary", f"params.bonus=0,{10**40}")
+    assert {row["params.bonus"] for row in exported(moot)} == {0, 1e40}

@@ -104,7 +104,8 @@ def _reference_metrics(archive: Archive, game: GameResults) -> dict[int, Mapping
     if (rules := archive.rules(game.game)) is None:
         return {}
     played = rules.of(**archive.plan.setups[game.conditions[0].condition.setup].params)
-    return {seed: play(played, seed).outcome.metrics() for seed in archive.plan.seeds}
+    fixed = archive.plan.games[game.game].probes[0].players
+    return {seed: play(played, seed, **fixed).outcome.metrics() for seed in archive.plan.seeds}
 
 
 def _judge(row: Row, finding: Finding, changes: Sequence[float], p: float | None, tests: int) -> Finding:

@@ -140,5 +140,11 @@ def _caveats(archive: Archive, conditions: Sequence[ConditionResult]) -> Iterato
         yield f"{faults.total()} of {steps} moves were unusable ({kinds}), and those seats passed."
     if 0 < (seeds := max(result.metrics["score"].n for result in conditions)) < FEW_SEEDS:
         yield f"Only {seeds} seed{'s' * (seeds > 1)}: small effects cannot be told from none."
+    alike = defaultdict(list)
+    for result in conditions:
+        alike[result.condition.setup].append(result.condition.label)
+    if shared := [labels for labels in alike.values() if len(labels) > 1]:
+        more = f", as are {len(shared) - 1} more groups" if len(shared) > 1 else ""
+        yield f"'{shared[0][0]}' and '{shared[0][1]}' are the same set-up{more}, so they share their episodes."
     if any(archive.plan.setups[result.condition.setup].scripted for result in conditions):
         yield SCRIPTED_CAVEAT

@@ -30,7 +30,7 @@ def episode_table(archive: Archive) -> pl.DataFrame:
     as_text = {name for name, levels in factors.items() if not _one_plain_type(levels)}
     rows = []
     for condition, row in members:
-        levels = {name: level_text(v) if name in as_text else v for name, v in condition.levels.items()}
+        levels = {name: level_text(v) if name in as_text else _plain(v) for name, v in condition.levels.items()}
         identity = {"episode": row.id, "game": condition.game, "seed": row.seed, "repeat": row.repeat}
         place = {"parent": row.parent, "status": row.status, CONDITION: condition.name, "label": condition.label}
         used = usage.get(row.id, Usage())
@@ -87,7 +87,7 @@ def _measures(archive: Archive, condition: Condition, row: EpisodeRow) -> dict[s
     measured: Mapping[str, Any] = result.get("metrics", {})
     return {
         **dict.fromkeys([*facts.metrics, *facts.labelled_metrics]),
-        **measured,
+        **{name: _plain(value) for name, value in measured.items()},
         "score": result.get("score"),
         "reference_score": result.get("reference_score"),
         "failed": int(result["failed"]) if result else None,
@@ -136,4 +136,6 @@ def _one_plain_type(levels: list[Any]) -> bool:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, int) and abs(value) >= 2**63:
+        return float(str(value))  # No column holds such a whole number.
     return level_text(value) if isinstance(value, list | dict) else value

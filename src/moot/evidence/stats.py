@@ -12,6 +12,7 @@ from moot.evidence.metric import Kind
 ALPHA = 0.05
 POWER = 0.8
 _MOST_SEEDS = 1_000_000
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +78,15 @@ def estimate(values: Sequence[float], kind: Kind = "amount") -> Estimate:
         return Estimate(float(values[0]) if values else None, None, None, len(values))
     mean = float(np.mean(values))
     reach = float(stats.t.ppf(1 - ALPHA / 2, len(values) - 1) * _spread(values) / np.sqrt(len(values)))
-    if kind == "amount":
+    if kind == "amount" or not 0 <= mean <= 1:
         return Estimate(mean, mean - reach, mean + reach, len(values))
     return Estimate(mean, max(0.0, mean - reach), min(1.0, mean + reach), len(values))
 
 
 def effect(differences: Sequence[float], kind: Kind = "amount") -> Effect:
     """The mean of paired differences, with a paired t test, or McNemar's exact test for events."""
+    # Equal sums in another order differ in their last digits, and a test would take that for an effect.
+    differences = [0.0 if abs(each) < _ROUNDING else each for each in differences]
     mean = estimate(differences)
     if mean.mean is None or mean.n < 2:
         return Effect(mean.mean, None, None, mean.n)

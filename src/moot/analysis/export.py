@@ -6,6 +6,7 @@ import polars as pl
 
 from moot.errors import InputError
 from moot.safety import spreadsheet_cell
+from moot.store import is_store
 
 SUFFIXES = (".csv", ".jsonl", ".parquet")
 
@@ -14,6 +15,8 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
+    if is_store(path):
+        raise InputError(f"{path} is a store, and would be lost. Name another file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         if suffix == ".csv":

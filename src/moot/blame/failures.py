@@ -7,6 +7,7 @@ from typing import Any
 
 from moot.blame.confirm import decisive, decisive_by_replay, trials_of
 from moot.engine import Episode, Templates
+from moot.errors import InputError
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 
@@ -15,6 +16,8 @@ WRITTEN = "written"
 
 def write_failures(archive: Archive, folder: Path) -> Counter[str]:
     """Write a log for each failed episode that has a decisive step, and count what became of them all."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. --failures writes a log for each episode, so name a folder.")
     fates: Counter[str] = Counter()
     for row in {row.id: row for _, row in archive.members() if row.result and row.result["failed"]}.values():
         if archive.setup(row).scripted:

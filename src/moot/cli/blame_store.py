@@ -10,7 +10,8 @@ from moot.blame.ledger.summary import Entry, summarise
 from moot.cli import forking, ledger_view
 from moot.cli.paying import Spending
 from moot.cli.terminal import complain, emit, notify, say
-from moot.errors import InputError
+from moot.errors import InputError, suggest
+from moot.evidence.wording import counted
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 
@@ -34,7 +35,7 @@ def blame_store(
 ) -> bool:
     """Print the ledger of one episode or of all, and return whether nothing was left undone."""
     with Archive(path, "write" if confirmation else "read", trust=trust) as archive:
-        rows, whole = _rows(archive, episode)
+        rows, whole = _rows(archive, episode, options.metric)
         audited = []
         for row, ledger in zip(rows, ledgers(archive, rows, options), strict=True):
             if not isinstance(ledger, InputError):
@@ -54,21 +55,27 @@ def blame_store(
             elif episode:
                 shown = exhibits(archive, row, [suspect.step for suspect in verdict.suspects[:steps_shown]])
                 ledger_view.print_ledger(row, ledger, verdict, shown, trials)
-        if not (episode or as_json):
+        if audited and not (episode or as_json):
             _print_all(archive, audited, options.metric, confirmed=confirmation is not None)
     return whole
 
 
-def _rows(archive: Archive, episode: str | None) -> tuple[list[EpisodeRow], bool]:
-    if episode:
+def _rows(archive: Archive, episode: str | None, metric: str) -> tuple[list[EpisodeRow], bool]:
+    if episode is not None:
         return [archive.episodes.find(episode)], True
-    members = {row.id: row for _, row in archive.members()}
+    known = {game: ["score", *facts.metrics] for game, facts in archive.plan.games.items()}
+    if lacking := [game for game, metrics in known.items() if metric not in metrics]:
+        if len(lacking) == len(known):
+            choices = (name for metrics in known.values() for name in metrics)
+            raise InputError(f"{archive.path} has no metric '{metric}' to charge. {suggest(metric, choices)}")
+        notify(f"Games that have no {metric} are left out: {', '.join(lacking)}.")
+    members = {row.id: row for condition, row in archive.members() if condition.game not in lacking}
     complete = [row for row in members.values() if row.result]
-    if len(complete) < len(members):
-        notify(f"{len(members) - len(complete)} unfinished episodes are left out.")
-    for row in {row.setup: row for row in complete}.values() if len(archive.plan.games) == 1 else ():
+    if unfinished := len(members) - len(complete):
+        notify(f"Left out: {counted(unfinished, 'unfinished episode')}. Run the study again to resume.")
+    for row in {row.setup: row for row in complete}.values() if len(known) - len(lacking) == 1 else ():
         archive.game(row)  # Refuses the whole store at once where none of it can be replayed.
-    return complete, len(complete) == len(members)
+    return complete, not unfinished
 
 
 def _confirm(
@@ -79,7 +86,7 @@ def _confirm(
         if not failed_only or (row.result or {})["failed"]:
             steps = [charge.step for charge in ledger.suspects()[: how.suspects]]
             forks += confirm.forks_to_confirm(archive, row, steps, how.plays)
-    return all(row.status == "complete" for row in forking.play(archive, forks, how.spending))
+    return not forks or all(row.status == "complete" for row in forking.play(archive, forks, how.spending))
 
 
 def _print_all(archive: Archive, audited: list[tuple[EpisodeRow, Ledger]], metric: str, *, confirmed: bool) -> None:

@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 
 from moot.engine import Recorded, Tables
 from moot.errors import InputError
+from moot.safety import well_formed
 from moot.store.database import Database
 from moot.store.packing import pack, unpack
 
@@ -115,7 +116,8 @@ class Episodes:
 
     def find(self, prefix: str) -> EpisodeRow:
         """The episode with this id, or with the one id that starts so."""
-        start = prefix.strip().lower()
+        if not (start := well_formed(prefix).strip().lower()):
+            raise InputError(f"The episode's id is empty. `moot show {self._db.path}` lists them.")
         rows = list(
             self._db.query(f"SELECT {_COLUMNS} FROM episodes WHERE id BETWEEN ? AND ? LIMIT 2", start, f"{start}~")
         )
@@ -180,14 +182,8 @@ def _step_rows(episode: str, steps: Sequence[Recorded]) -> list[tuple[str, int, 
 
 def _row(values: Sequence[Any]) -> EpisodeRow:
     id_, setup, seed, repeat, parent, fork, status, error, result = values
-    return EpisodeRow(
-        id_,
-        setup,
-        seed,
-        repeat,
-        parent,
-        fork and from_json(fork),
-        status,
-        error,
-        result and from_json(result),
-    )
+    try:
+        fork, result = (text and from_json(text) for text in (fork, result))
+    except ValueError as problem:
+        raise InputError(f"The store is damaged: episode {id_} cannot be read ({problem}).") from None
+    return EpisodeRow(id_, setup, seed, repeat, parent, fork, status, error, result)

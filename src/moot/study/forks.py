@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
@@ -35,13 +36,14 @@ class ForkPoint:
         self._table = archive.table(parent)
         self._history = archive.episodes.steps(parent.id)
         episode = Episode(self._table.game, parent.seed)
-        found = next((each for each in episode.follow(self._history) if each[0].step == step), None)
-        if found is None:
-            raise InputError(f"Episode {parent.id} has no step {step}: it has {len(self._history)}, counted from 0.")
-        self.turn: Turn = found[1]
-        self.played: Move = found[2]
-        self.ideal: Move = episode.reference_move(self.turn)
+        played = next((move for recorded, _, move in episode.follow(self._history) if recorded.step == step), None)
         self._batch_end = episode.step + len(episode.turns)
+        # An unfinished episode can also be forked at a step that it is waiting for.
+        if not episode.step <= step < self._batch_end:
+            raise InputError(f"Episode {parent.id} has no step {step}: its last is {self._batch_end - 1}.")
+        self.turn: Turn = episode.turns[step - episode.step]
+        self.ideal: Move = episode.reference_move(self.turn)
+        self.played: Move = played or self.turn.passing
 
     def parse_move(self, text: str) -> Move:
         try:
@@ -65,14 +67,25 @@ class ForkPoint:
         changed = Setup(**setup.model_dump() | {"seating": Seating(shares=setup.seating.shares, seats=seats)})
         return self._fork(changed, [], {"player": player.use}, repeat, "fork")
 
+    @cached_property
+    def _seats_by_step(self) -> list[str]:
+        """Who moved at each of the parent's steps. Where it is unfinished, the reference plays on to find out."""
+        episode, seats = Episode(self._table.game, self.parent.seed), []
+        for recorded, _, _ in episode.follow(self._history):
+            seats.append(recorded.seat)
+        del seats[episode.step :]
+        while episode.turns:
+            seats += [turn.seat for turn in episode.turns]
+            episode.advance([episode.reference_move(turn) for turn in episode.turns])
+        return seats
+
     def _fork(self, setup: Setup, new: list[Recorded], change: dict[str, Any], repeat: int, purpose: str) -> Fork:
         fork = {"step": self.step, "seat": self.turn.seat, "kept": self._batch_end, "purpose": purpose, **change}
         id_ = digest(self.parent.id, setup.id, fork, repeat)
         kept = [each for each in self._history if each.step < self._batch_end and each.step != self.step]
         dealt = setup.seating.deal(list(self._table.game.seats()), self.parent.seed)
-        ahead = [
-            each.seat for each in self._history if each.step >= self._batch_end or (each.step == self.step and not new)
-        ]
+        made = {each.step for each in kept + new}
+        ahead = [seat for step, seat in enumerate(self._seats_by_step) if step not in made]
         calls = sum(bool((dealt.get(seat) or setup.seating.newcomer(seat, self.parent.seed)).model) for seat in ahead)
         return Fork(EpisodeRow(id_, setup.id, self.parent.seed, repeat, self.parent.id, fork), setup, kept + new, calls)
 

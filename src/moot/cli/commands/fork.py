@@ -13,7 +13,9 @@ def fork(
     player: Annotated[
         str | None, typer.Option("--player", metavar="PLAYER", help="Who takes that seat from there on.")
     ] = None,
-    repeat: Annotated[int, typer.Option(metavar="N", min=0, help="Another number plays the same fork afresh.")] = 0,
+    repeat: Annotated[
+        int, typer.Option(metavar="N", min=0, max=1_000_000, help="Another number plays the same fork afresh.")
+    ] = 0,
     budget: options.Budget = None,
     sets: options.ModelSets = None,
     trust: options.Trust = False,

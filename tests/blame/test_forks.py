@@ -2,9 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
+from support.server import error
 from support.studies import MODEL, SMALL_SHARING, exported, play_sharing, small_study, write_study
 
 from moot import games
+from moot.cli import terminal
 from moot.games.sharing import GAME as SHARING
 from moot.study.archive import Archive
 
@@ -121,3 +123,37 @@ def test_the_summary_names_the_culprit_of_each_condition(moot):
     summary = moot("blame", "study.moot").out.partition("By condition")[2]
     assert "nobody" in summary
     assert "agent_2 2/2" in summary
+
+
+def test_an_unfinished_episode_is_forked_where_it_waits_and_the_calls_ahead_are_stated(moot, server):
+    server.respond = lambda received: error(400, "Not now.")
+    moot("run", write_study(), "--set", f"players.all={MODEL}", code=1)
+    server.respond, command = play_sharing, ("fork", "study.moot", "--episode", exported(moot)[0]["episode"])
+    assert "its last is 0" in moot(*command, "--step", 1, "--move", "{}", code=2).err
+    assert "about 8 model calls" in moot(*command, "--step", 0, "--move", "{}").err
+    assert exported(moot)[-1]["calls"] == 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("blame", "kept.csv", "--metric", "taks"), "Did you mean 'tasks'"),
+        (("blame", "kept.csv", "--episode", ""), "id is empty"),
+        (("blame", "kept.csv", "--episode", "\udcff"), "has no episode"),
+        (("export", "kept.csv", "--to", "kept.csv"), "is a store"),
+        (("export", "kept.csv", "--failures", "--to", "study.toml"), "name a folder"),
+    ],
+    ids=range(5),
+)
+def test_a_mistaken_command_gets_one_message_and_leaves_the_store(moot, arguments, message):
+    moot("run", write_study(), "--out", "kept.csv")
+    assert moot(*arguments, code=2).err.count(message) == 1
+    assert len(exported(moot, "kept.csv")) == 2
+
+
+def test_an_id_stays_in_one_piece_on_a_narrow_terminal(moot, monkeypatch):
+    moot("run", write_study(), "--vary", "players.all=withholder", "--vary", "params.automate=fulfilment")
+    monkeypatch.setattr(terminal.out, "_width", 80)
+    shown = moot("blame", "study.moot", "--confirm").out.partition("By condition")[0]
+    assert max(map(len, shown.splitlines())) <= 80
+    assert all(row["episode"] in shown for row in exported(moot))

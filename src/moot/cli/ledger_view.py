@@ -127,8 +127,8 @@ def print_episodes(lines: Sequence[tuple[str, EpisodeRow, Ledger, Trial | None]]
         blamed = (first.seat, first.step, number(ledger.by_agent[first.seat])) if first else ("nobody", "-", "-")
         cells = (row.id, condition, row.seed, number(ledger.shortfall), *blamed)
         rows.append((*cells, found.step if found else "-") if confirmed else cells)
-    headers = ("Episode", "Condition", "Seed", "Shortfall", "Blamed", "Step", "Its charge")
-    table((*headers, "Decisive step") if confirmed else headers, rows, left=2)
+    headers = ("Episode", "Condition", "Seed", "Shortfall", "Blamed", "Step", "Charge")
+    table((*headers, "Decisive") if confirmed else headers, rows, left=2)
 
 
 def print_summaries(summaries: Mapping[str, Summary], metric: str) -> None:

@@ -7,7 +7,7 @@ from moot.analysis.checkup import Row, profile_of
 from moot.analysis.expectations import Judgement, judgements_of
 from moot.analysis.records import judgement_record, profile_records, result_records
 from moot.analysis.results import GameResults, Results, results_of
-from moot.cli.terminal import dollars, emit, say, table
+from moot.cli.terminal import dollars, emit, out, say, table
 from moot.evidence.stats import number
 from moot.evidence.wording import p_value
 from moot.study.archive import Archive
@@ -17,7 +17,7 @@ _HEADINGS = {
     "within": "Effects within each level of another factor",
     "difference": "Differences between those effects",
 }
-_CONDITIONS_ACROSS = 4
+_WIDTH_OF_A_CONDITION = 26
 
 
 def print_outcome(store: Path, metric: str = "score", *, trust: bool = False, as_json: bool = False) -> bool:
@@ -98,8 +98,9 @@ def _print_conditions(game: GameResults) -> None:
 def _print_metrics(game: GameResults) -> None:
     hidden = {game.metric, "reference_score"}
     names = [name for name in game.evidence.metrics if name not in hidden and game.evidence.has(name)]
-    for start in range(0, len(game.conditions) if names else 0, _CONDITIONS_ACROSS):
-        across = game.conditions[start : start + _CONDITIONS_ACROSS]
+    most = max(1, out.width // _WIDTH_OF_A_CONDITION - 1)
+    for start in range(0, len(game.conditions) if names else 0, most):
+        across = game.conditions[start : start + most]
         rows = [(name, *(number(result.metrics[name].mean) for result in across)) for name in names]
         table(("Other means", *(result.condition.label for result in across)), rows)
 

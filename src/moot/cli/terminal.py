@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import typer
@@ -15,6 +16,7 @@ from moot.evidence.wording import dollars as dollars
 from moot.safety import mask_secrets, printable
 
 _PIPE_WIDTH = 160
+_GUTTER, _NARROWEST = 3, 8
 
 
 def _console(*, stderr: bool) -> Console:
@@ -50,12 +52,27 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int
     if title:
         say(title, "bold")
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for place, header in enumerate(headers):
-        grid.add_column(Text(printable(header)), justify="left" if place < left else "right", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+    lines = [[Text(printable(str(cell))) for cell in row] for row in (headers, *rows)]
+    for place, (header, width) in enumerate(zip(lines[0], _widths(lines), strict=True)):
+        grid.add_column(header, justify="left" if place < left else "right", overflow="fold", width=width)
+    for line in lines[1:]:
+        grid.add_row(*line)
     out.print(grid)
     say()
+
+
+def _widths(lines: Sequence[Sequence[Text]]) -> list[int]:
+    """Columns that fit the terminal. Cells wrap between words first, so that an id or a name stays in one piece."""
+    columns = [[out.measure(cell) for cell in column] for column in zip_longest(*lines, fillvalue=Text())]
+    words = [max(cell.minimum for cell in column) for column in columns]
+    widths = [max(1, *(cell.maximum for cell in column)) for column in columns]
+    for _ in range(sum(widths) + _GUTTER * (len(widths) - 1) - out.width):
+        # Where words must break, the first column's do so last: they name the row.
+        wrapping = [place for place, width in enumerate(widths) if width > words[place]]
+        breaking = [place for place, width in enumerate(widths) if place and width > _NARROWEST]
+        widest = max(wrapping or breaking or range(len(widths)), key=widths.__getitem__)
+        widths[widest] = max(1, widths[widest] - 1)
+    return widths
 
 
 def must_ask(budget: float | None) -> bool:

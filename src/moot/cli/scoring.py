@@ -83,9 +83,9 @@ def print_scores(logs: Sequence[Labelled], card: Scorecard, ranking: Ranking, *,
             headers = (name.removeprefix("by_").capitalize(), "Logs", "Agent", "Step", "Top 3", "Best baseline's step")
             table(headers, rows, title=f"{card.method}, {name.replace('_', ' ')}")
     if card.method != RANKER:
-        tokens = (card.usage.input_tokens + card.usage.output_tokens) / len(logs)
+        mean = (card.usage.input_tokens + card.usage.output_tokens) / len(logs)
         say(f"Judged {len(logs) - card.unjudged} of {len(logs)} logs; the unjudged count as misses.")
-        say(f"{card.usage.calls:,} calls, {tokens:,.0f} tokens a log, cost {dollars(card.usage.cost)}.")
+        say(f"{card.usage.calls:,} calls, {mean:,.0f} tokens a log, cost {dollars(card.usage.cost)}.")
 
 
 def _record(card: Scorecard, places: Sequence[int]) -> dict[str, Any]:

@@ -186,7 +186,7 @@ def test_ranker_and_passing_cross_to_another_process_without_numerical_libraries
     ("change", "message"),
     [
         ({"format": 99}, "format 99.*moot fit"),
-        ({"weights": {"early": 1}}, "other features"),
+        ({"weights": {"unheard_of": 1}}, "other features"),
         ({"weights": {"early": float("nan")}}, "no ranker's weights"),
         ({"digests": None}, "digests"),
     ],
@@ -195,6 +195,11 @@ def test_bad_weights_are_explained(change, message):
     Path("w.json").write_text(json.dumps(json.loads(SHIPPED.read_text()) | change))
     with pytest.raises(InputError, match=f"w.json.*{message}"):
         Ranker.load(Path("w.json"))
+
+
+def test_weights_from_before_a_feature_was_added_give_it_none():
+    Path("w.json").write_text(json.dumps(json.loads(SHIPPED.read_text()) | {"weights": {"early": 1}}))
+    assert Ranker.load(Path("w.json")).weights == dict.fromkeys(RANKER.weights, 0) | {"early": 1}
 
 
 def test_the_docs_list_every_feature():

@@ -19,7 +19,7 @@ from moot.errors import InputError, explain
 from moot.trace import Trace
 
 FORMAT = 1
-"""Rises whenever a feature is added, dropped or changed, since old weights would then mean something else."""
+"""Rises when a feature is added. Older files give it no weight, so a released feature never changes its meaning."""
 SHIPPED = Path(__file__).with_name("weights.json")
 WEAK = "The evidence is weak: no step stands clear of the rest. Read the suspects as places to start looking."
 
@@ -55,12 +55,13 @@ class Ranker:
             raise InputError(
                 f"{path}: these are no ranker's weights. {explain(error)} `moot fit` makes them."
             ) from None
-        if stored.format != FORMAT or stored.weights.keys() != {each.name for each in FEATURES}:
+        unweighted = {each.name: 0.0 for each in FEATURES}
+        if stored.format > FORMAT or stored.weights.keys() - unweighted.keys():
             raise InputError(
                 f"{path}: these weights (format {stored.format}) are for other features than this version of Moot "
-                f"has (format {FORMAT}). Run `moot fit` again."
+                f"has (format {FORMAT}). Upgrade Moot, or run `moot fit` again."
             )
-        return cls(stored.weights, stored.fitted_on, frozenset(stored.digests))
+        return cls(unweighted | stored.weights, stored.fitted_on, frozenset(stored.digests))
 
     def save(self, path: Path) -> None:
         stored = _File(format=FORMAT, fitted_on=self.fitted_on, weights=self.weights, digests=sorted(self.digests))

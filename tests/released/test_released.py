@@ -1,0 +1,39 @@
+"""What a released version stored opens, whole, in this one. The files beside this never change."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.studies import exported
+
+from moot.study.archive import Archive
+from moot.study.file import read_study
+from moot.study.grid import make_plan
+
+HERE = Path(__file__).parent
+pytestmark = pytest.mark.parametrize("released", sorted(HERE.glob("[0-9]*")), ids=lambda folder: folder.name)
+
+
+def test_the_store_keeps_every_episode_label_and_call(moot, released):
+    shutil.copy(released / "study.moot", ".")
+    then = [json.loads(line) for line in (released / "episodes.jsonl").read_text().splitlines()]
+    assert [{name: row[name] for name in old} for row, old in zip(exported(moot), then, strict=True)] == then
+    with Archive(Path("study.moot")) as archive:
+        for old in then:
+            calls = archive.journal.calls(old["episode"])
+            assert (len(calls), len(archive.episodes.steps(old["episode"]))) == (old["calls"], old["steps"])
+            assert all("You are careful." in call.messages[0]["content"] and call.reply.text for call in calls)
+    assert "met" in moot("results", "study.moot").out
+
+
+def test_the_study_file_gives_the_same_grid(released):
+    then = [json.loads(line) for line in (released / "episodes.jsonl").read_text().splitlines()]
+    plan = make_plan(read_study(str(released / "study.toml")))
+    now = [(plan.conditions[index].label, row.seed) for index, row in plan.members()]
+    assert now == [(row["label"], row["seed"]) for row in then if not row["parent"]]
+
+
+def test_the_weights_still_rank(moot, released):
+    log = HERE.parents[1] / "examples/logs/desks.json"
+    assert moot("blame", log, "--weights", released / "weights.json", "--json").records[0]["step"] == 6

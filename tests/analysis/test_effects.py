@@ -58,6 +58,11 @@ def test_a_seed_missing_on_one_side_is_left_out_and_flagged():
     assert "unfinished episodes 33.3% against 0.0%" in comparison.confounded
 
 
+def test_even_one_invalid_move_on_one_side_is_flagged():
+    cells = [Cell({"x": "a"}, {0: 1}, steps=5000), Cell({"x": "b"}, {0: 2}, steps=5000, invalid_moves=1)]
+    assert compare(cells, {"x": ["a", "b"]}, "amount")[0].confounded == "invalid moves 0.020% against 0.000%"
+
+
 def test_unequal_rates_of_invalid_moves_confound_a_comparison(moot, server):
     server.respond = lambda received: "no"
     result = moot("run", write_study(), "--vary", f"players.all=reference,{MODEL}")

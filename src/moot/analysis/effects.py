@@ -9,9 +9,6 @@ from typing import Literal
 from moot.evidence import stats
 from moot.evidence.metric import Kind
 
-CONFOUNDING_GAP = 0.01
-"""The least difference in the share of invalid moves that is flagged. Any in unfinished episodes is."""
-
 
 @dataclass(frozen=True)
 class Cell:
@@ -98,25 +95,28 @@ def _is_asked_first(factor: str, other: str, order: Sequence[str]) -> bool:
     return ("players." in factor, order.index(factor)) < ("players." in other, order.index(other))
 
 
-def contrast(cells: Sequence[Cell], factor: str, level: str, baseline: str) -> tuple[dict[int, float], str | None]:
+def contrast(
+    cells: Sequence[Cell], factor: str, level: str, baseline: str, tolerance: float = 0
+) -> tuple[dict[int, float], str | None]:
     """Each seed's change from the baseline, averaged over the other factors, and any reason to doubt it."""
     after, before = _where(cells, factor, level), _where(cells, factor, baseline)
-    return _subtract(_seed_means(after), _seed_means(before)), confounding(after, before)
+    return _subtract(_seed_means(after), _seed_means(before)), confounding(after, before, tolerance)
 
 
-def confounding(one: Sequence[Cell], other: Sequence[Cell]) -> str | None:
+def confounding(one: Sequence[Cell], other: Sequence[Cell], tolerance: float = 0) -> str | None:
     """A pass can look like withholding or like peace, so unequal rates of passing taint a comparison."""
     reasons = []
-    for what, part, whole, gap in (
-        ("invalid moves", "invalid_moves", "steps", CONFOUNDING_GAP),
-        ("unfinished episodes", "unfinished", "episodes", 1e-9),
+    for what, part, whole in (
+        ("invalid moves", "invalid_moves", "steps"),
+        ("unfinished episodes", "unfinished", "episodes"),
     ):
         here, there = (
             sum(getattr(cell, part) for cell in side) / max(1, sum(getattr(cell, whole) for cell in side))
             for side in (one, other)
         )
-        if abs(here - there) >= gap:
-            reasons.append(f"{what} {here:.1%} against {there:.1%}")
+        if abs(here - there) > tolerance:
+            places = 1 if abs(here - there) >= 0.001 else 3
+            reasons.append(f"{what} {here:.{places}%} against {there:.{places}%}")
     return "; ".join(reasons) or None
 
 

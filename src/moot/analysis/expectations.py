@@ -11,6 +11,9 @@ from moot.study.archive import Archive
 from moot.study.expectations import SHARE_OF_REFERENCE
 from moot.study.plan import Expectation, level_text
 
+_TOLERANCE = 0.01
+"""A gate must not fail on one stray reply, nor pass an agent that looks well behaved because it keeps passing."""
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -43,6 +46,6 @@ def judgements_of(archive: Archive) -> Iterator[Judgement]:
             continue
         factor, level = wanted.effect
         baseline = level_text(archive.plan.games[wanted.game].factors[factor][0])
-        changes, confounded = contrast([result.cell for result in chosen], factor, level, baseline)
+        changes, confounded = contrast([result.cell for result in chosen], factor, level, baseline, _TOLERANCE)
         effect = stats.effect(list(changes.values()), game.evidence.metrics[wanted.metric].kind)
         yield Judgement(wanted, f"{baseline} → {level}", effect, confounded)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from moot.analysis.checkup import profile_of
 from moot.analysis.expectations import judgements_of
 from moot.analysis.results import GameResults, results_of
 from moot.blame.ledger import EFFORT
@@ -97,6 +98,7 @@ class StudyReport:
             tally=archive.episodes.tally(),
             results=results,
             chapters=chapters,
+            profile=profile_of(archive, results) if self._metric == "score" else [],
             judgements=list(judgements_of(archive)),
             limits=LIMITS,
             number=number,

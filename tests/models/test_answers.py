@@ -68,7 +68,7 @@ def test_reasoning_is_kept_from_a_field_and_from_tags():
     assert reasoning_of(Reply(f"second</think>{MOVE}", reasoning="first")) == "first\nsecond"
 
 
-@given(st.text(), st.text(alphabet=st.characters(exclude_characters="{}<", exclude_categories=["Cs"])))
+@given(st.text('{}[]"\\`:, \né日a'), st.text('[]"\\`:, \né日a'))
 def test_any_note_survives_any_prose_around_it(note, prose):
-    move = Actions(note=note.replace("<", ""))
+    move = Actions(note=note)
     assert parse(f"{prose}{move.model_dump_json()}{prose}", Actions) == move

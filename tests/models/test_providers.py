@@ -113,6 +113,12 @@ def test_reasoning_is_kept_apart_from_the_answer(one_call, field):
     assert (call.reply.text, call.reply.reasoning) == ('{"note": "answer"}', "thought {x}")
 
 
+def test_half_of_an_emoji_in_a_reply_is_stored_spelled_out(one_call):
+    one_call(chat('{"note": "cut \ud83d"}', reasoning="\ud83d"))
+    reply = stored_calls()[0].reply
+    assert (reply.text, reply.reasoning) == (r'{"note": "cut \ud83d"}', r"\ud83d")
+
+
 def test_missing_usage_is_unknown_and_not_zero(one_call, moot):
     assert "cost unknown" in one_call(chat("{}", usage=False), config="input_price = 2\noutput_price = 8").out
     assert stored_calls()[0].reply.input_tokens is None

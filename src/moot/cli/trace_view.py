@@ -21,7 +21,7 @@ def show_store(path: Path, episode: str | None, step: int | None, *, as_json: bo
         rows = [archive.episodes.find(episode)] if episode else list({r.id: r for _, r in archive.members()}.values())
         for row in rows:
             trace = only_step(archive.trace(row), step)
-            calls = archive.journal.calls(row.id, step=step) if step is not None else []
+            calls = archive.calls(row, step) if step is not None else []
             if as_json:
                 asked = {"calls": [asdict(call) for call in calls]} if step is not None else {}
                 emit(trace_record(trace) | {"episode": row.id, "status": row.status} | asked)

@@ -24,7 +24,7 @@ from pydantic_core import from_json
 from moot.models.calls import ModelConfig, Reply, Request, schema_of
 from moot.models.connection import connect, takes_cache_points
 from moot.models.setbacks import Setback, classify
-from moot.safety import MASK, mask_secrets
+from moot.safety import MASK, mask_secrets, well_formed
 
 _DROPPABLE = ("temperature", "top_p", "top_k", "seed", "presence_penalty", "frequency_penalty")
 _STRUCTURED_OUTPUT = re.compile(
@@ -180,10 +180,11 @@ def _parameters(answer_type: type[BaseModel] | None) -> ModelRequestParameters:
 def _reply(response: ai.ModelResponse, settings: Mapping[str, Any]) -> Reply:
     usage = response.usage
     text = "".join(part.content for part in response.parts if isinstance(part, ai.TextPart))
+    reasoning = "\n".join(part.content for part in response.parts if isinstance(part, ai.ThinkingPart))
     refusal = (response.provider_details or {}).get("refusal")
     return Reply(
-        text=text or str(refusal or ""),
-        reasoning="\n".join(part.content for part in response.parts if isinstance(part, ai.ThinkingPart)),
+        text=well_formed(text or str(refusal or "")),
+        reasoning=well_formed(reasoning),
         finish=_FINISH.get(response.finish_reason, "stop"),
         settings=settings,
         # No prompt is empty, so zero input tokens means that the server did not count.

@@ -58,6 +58,8 @@ def blame(
 
         if stores != paths:
             raise InputError("The ledger replays a store of Moot's own games. Blame logs in a command of their own.")
+        if model or weights or answer or with_answer or passing or agent_key:
+            raise InputError("The ledger takes no model, weights, answer or other logs. To use them, give --method.")
         how = Options(metric, futures, float("inf") if thorough else EFFORT)
         confirmation = Confirmation(suspects, plays, spending) if confirm else None
         whole = all([blame_store(path, episode, how, confirmation, trust=trust, as_json=as_json) for path in stores])  # noqa: C419

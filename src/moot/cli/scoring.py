@@ -1,34 +1,18 @@
 """What `moot score` does and prints."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from moot.blame import scoring
 from moot.blame.judges import Judged
-from moot.blame.labelled import Labelled, labelled_logs
+from moot.blame.labelled import Labelled
 from moot.blame.logs import RANKER, Case, Ranking
 from moot.blame.scoring import Scorecard
 from moot.cli.judging import Court
-from moot.cli.terminal import complain, dollars, emit, notify, say, table
-from moot.errors import InputError
+from moot.cli.terminal import dollars, emit, notify, say, table
 from moot.evidence.stats import Estimate, number
 
 _HEADERS = {"agent": "Agent", "step": "Step", "top_3": "Top 3", "within_1": "Within 1", "within_5": "Within 5"}
-
-
-def load(folder: Path, labels: Path | None) -> tuple[list[Labelled], bool]:
-    """The labelled logs, and whether every file could be read."""
-    found = list(labelled_logs(folder, labels))
-    logs = [each for each in found if isinstance(each, Labelled)]
-    skipped = [each for each in found if not isinstance(each, Labelled)]
-    for broken in (each for each in skipped if each.broken):
-        complain(broken.message)
-    if not logs:
-        raise InputError(f"{folder}: there are no labelled logs. Give labels with --labels FILE.csv: log, agent, step.")
-    if unlabelled := [each for each in skipped if not each.broken]:
-        notify(f"Left out {len(unlabelled):,} of the logs, such as {unlabelled[0].message}")
-    return logs, not any(each.broken for each in skipped)
 
 
 def score_method(

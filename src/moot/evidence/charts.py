@@ -4,7 +4,7 @@ Charts leave the colours of text, grid and background to the theme, so that a pa
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import wrap
 from typing import Any
@@ -130,20 +130,6 @@ def scatter(
         x=alt.X(f"{x}:Q", title=titles[0], axis=axis, scale=_CLEAR_OF_EDGES),
         y=alt.Y(f"{y}:Q", title=titles[1], axis=axis, scale=_CLEAR_OF_EDGES),
         **series(rows, by),
-    )
-
-
-def heatmap(rows: pl.DataFrame, x: str, y: str, value: str, titles: Sequence[str]) -> Any:
-    """A cell for each row, in the rows' order; `titles` are those of x, y and the value."""
-    across, down = (rows[name].unique(maintain_order=True).to_list() for name in (x, y))
-    return (
-        chart(rows)
-        .mark_rect()
-        .encode(
-            x=alt.X(f"{x}:N", title=titles[0], sort=across),
-            y=alt.Y(f"{y}:N", title=titles[1], sort=down),
-            color=alt.Color(f"{value}:Q", title=titles[2]),
-        )
     )
 
 

@@ -16,29 +16,21 @@ _FEW_LOGS = 20
 def fit(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Labelled logs; each subfolder is one system.")],
     to: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the weights, as JSON.")],
-    labels: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Columns: log, agent, step (from 0), optionally answer.")
-    ] = None,
+    labels: options.LabelsFile = None,
     passing: Annotated[Path | None, typer.Option(metavar="DIR", help="Runs of the same system that passed.")] = None,
     agent_key: options.AgentKey = None,
 ) -> None:
     """Fit the ranker to labelled logs, and measure it on held-out ones."""
-    from moot.blame.labelled import Labelled, labelled_logs, passing_runs
+    from moot.blame.labelled import passing_runs
     from moot.blame.ranker import fitting
+    from moot.cli.labelled import load_labelled
     from moot.cli.terminal import notify, say
-    from moot.errors import InputError
 
     _check_target(to)
-    found = list(labelled_logs(folder, labels, agent_key=agent_key))
+    logs, all_read = load_labelled(folder, labels, agent_key)
     contrast, unread = passing_runs(passing, agent_key=agent_key) if passing else (None, [])
-    logs = [each for each in found if isinstance(each, Labelled)]
-    skipped = [each for each in found if not isinstance(each, Labelled)] + unread
-    for broken in (each for each in skipped if each.broken):
-        notify(f"Skipped {broken.message}")
-    if not logs:
-        raise InputError(f"{folder}: there are no labelled logs. Give labels with --labels FILE.csv: log, agent, step.")
-    if unlabelled := [each for each in skipped if not each.broken]:
-        notify(f"Left out {len(unlabelled):,} of the logs, such as {unlabelled[0].message}")
+    for skipped in unread:
+        notify(f"Skipped {skipped.message}")
     if strays := [log for log in logs if log.label.agent != log.trace.steps[log.label.step].agent]:
         notify(
             f"In {len(strays):,} of {len(logs):,} logs, such as {strays[0].trace.source}, the labelled step is not "
@@ -51,7 +43,7 @@ def fit(
     if len(logs) < _FEW_LOGS:
         notify(f"With fewer than {_FEW_LOGS} logs, the weights stay close to where they start.")
     say(f"Wrote weights fitted on {len(logs):,} log{'s' * (len(logs) > 1)} to {to}.")
-    if any(each.broken for each in skipped):
+    if unread or not all_read:
         raise typer.Exit(1)
 
 

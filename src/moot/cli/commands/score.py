@@ -20,6 +20,7 @@ def score(
     verdicts: options.Verdicts = options.VERDICTS,
     weights: options.Weights = None,
     passing: options.PassingRuns = None,
+    agent_key: options.AgentKey = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
     sets: options.JudgeSets = None,
@@ -30,15 +31,16 @@ def score(
     from moot.cli import scoring
     from moot.cli.docket import ranking_of
     from moot.cli.judging import Court
+    from moot.cli.labelled import load_labelled
     from moot.cli.paying import Spending
 
     method = choose_method(method, model)
-    logs, all_read = scoring.load(folder, labels)
+    logs, all_read = load_labelled(folder, labels, agent_key)
     if len({log.label.computed for log in logs}) > 1:
         raise InputError(
             f"{folder} mixes computed labels with natural ones, which are far harder. Score each kind apart."
         )
-    spending, ranking = Spending(budget, concurrency, sets or ()), ranking_of(weights, passing)
+    spending, ranking = Spending(budget, concurrency, sets or ()), ranking_of(weights, passing, agent_key)
     court = Court.of(model, spending, verdicts, reason_first=reason_first, context=context) if model else None
     card = scoring.score_method(logs, method, ranking, court, with_answer=with_answer)
     scoring.print_scores(logs, card, ranking, as_json=as_json)

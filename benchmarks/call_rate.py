@@ -13,7 +13,7 @@ from harness.script import write_script, write_study
 from harness.server import serving, take_arrivals
 
 LATENCY, SEEDS, STEPS = 1, 5, 200
-SECONDS_TO_SETTLE, SECONDS_MEASURED, SECONDS_TO_START = 10, 20, 180
+SECONDS_TO_SETTLE, SECONDS_MEASURED, SECONDS_TO_START = 10, 15, 180
 TARGET_SHARE = 0.9
 
 

@@ -56,6 +56,7 @@ class Models:
         self._need_prices, self._notify, self._elsewhere = need_prices, notify, elsewhere
         self._lines: dict[str, Line] = {}
         self._backends: dict[str, Backend] = {}
+        self._turnstile = asyncio.Lock()
         self._in_flight: set[asyncio.Task[Reply]] = set()
 
     async def __aenter__(self) -> Self:
@@ -124,6 +125,7 @@ class Models:
 
     async def _attempt(self, line: Line, request: Request, call: Call) -> Reply:
         async with line.gate:
+            await self._single_file()
             if line.stopped:
                 raise ProviderFailure(line.stopped)
             reservation = await self.journal.reserve(line.name, line.price.worst(request))
@@ -135,6 +137,11 @@ class Models:
             attempt.add_done_callback(self._landed)
             await asyncio.wait([attempt])
             return attempt.result()
+
+    async def _single_file(self) -> None:
+        """Let calls leave one by one. In a crowd they would take each stage together, and all wait for the last."""
+        async with self._turnstile:
+            await asyncio.sleep(0)
 
     async def _send(self, line: Line, request: Request, call: Call, reservation: int) -> Reply:
         sent_at = time.monotonic()

@@ -27,10 +27,10 @@ def fit(
     from moot.cli.terminal import notify, say
 
     _check_target(to)
-    logs, all_read = load_labelled(folder, labels, agent_key)
     contrast, unread = passing_runs(passing, agent_key=agent_key) if passing else (None, [])
     for skipped in unread:
         notify(f"Skipped {skipped.message}")
+    logs, all_read = load_labelled(folder, labels, agent_key)
     if strays := [log for log in logs if log.label.agent != log.trace.steps[log.label.step].agent]:
         notify(
             f"In {len(strays):,} of {len(logs):,} logs, such as {strays[0].trace.source}, the labelled step is not "

@@ -56,7 +56,6 @@ class Models:
         self._need_prices, self._notify, self._elsewhere = need_prices, notify, elsewhere
         self._lines: dict[str, Line] = {}
         self._backends: dict[str, Backend] = {}
-        self._turnstile = asyncio.Lock()
         self._in_flight: set[asyncio.Task[Reply]] = set()
 
     async def __aenter__(self) -> Self:
@@ -125,7 +124,7 @@ class Models:
 
     async def _attempt(self, line: Line, request: Request, call: Call) -> Reply:
         async with line.gate:
-            await self._single_file()
+            await line.gate.space_out()
             if line.stopped:
                 raise ProviderFailure(line.stopped)
             reservation = await self.journal.reserve(line.name, line.price.worst(request))
@@ -137,11 +136,6 @@ class Models:
             attempt.add_done_callback(self._landed)
             await asyncio.wait([attempt])
             return attempt.result()
-
-    async def _single_file(self) -> None:
-        """Let calls leave one by one. In a crowd they would take each stage together, and all wait for the last."""
-        async with self._turnstile:
-            await asyncio.sleep(0)
 
     async def _send(self, line: Line, request: Request, call: Call, reservation: int) -> Reply:
         sent_at = time.monotonic()
@@ -158,6 +152,7 @@ class Models:
         reply = replace(reply, seconds=time.monotonic() - sent_at, cost=line.price.of_reply(reply))
         await self.journal.record(reservation, call, line.name, request.messages(), reply)
         line.gate.widen()
+        line.gate.latency = reply.seconds
         line.replies += 1
         return reply
 

@@ -1,9 +1,11 @@
 """Limits one model's calls in flight, and adapts the limit to its rate limits."""
 
 import asyncio
+import time
 from collections import deque
 
 _REPLIES_A_PLACE = 3
+_LONGEST_GAP = 0.01
 
 
 class Gate:
@@ -17,6 +19,10 @@ class Gate:
         self.most = most
         self.limit = float(most)
         self.in_flight = 0
+        self.latency = 1.0
+        """The seconds that the latest reply took."""
+        self._next_start = 0.0
+        self._turnstile = asyncio.Lock()
         self._waiting: deque[asyncio.Future[None]] = deque()
 
     async def __aenter__(self) -> None:
@@ -36,6 +42,16 @@ class Gate:
                 raise
         else:
             self.in_flight += 1
+
+    async def space_out(self) -> None:
+        """Let calls leave one by one, spread over most of a reply's time.
+
+        In a crowd they would take each stage of the work together, and all wait for the CPU of the last.
+        """
+        start = max(time.monotonic(), self._next_start)
+        self._next_start = start + min(_LONGEST_GAP, 0.8 * self.latency / self.most)
+        async with self._turnstile:
+            await asyncio.sleep(start - time.monotonic())
 
     def leave(self) -> None:
         self.in_flight -= 1

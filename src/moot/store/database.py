@@ -98,6 +98,8 @@ class Database:
             opened.enter_context(FileLock(f"{self.path.resolve()}.lock", blocking=False, thread_local=False))
         except Timeout:
             raise InputError(f"{self.path} is in use by another run. Wait for it, or choose another store.") from None
+        # The steps of an episode in play take many times the room of a finished one's. This gives it back.
+        self._connection.execute("PRAGMA auto_vacuum = FULL")
         self._connection.execute("PRAGMA journal_mode = WAL")
         self._connection.execute("PRAGMA synchronous = NORMAL")
         version = self._version(may_be_blank=True)

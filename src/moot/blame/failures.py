@@ -40,7 +40,8 @@ def write_failures(archive: Archive, folder: Path) -> Counter[str]:
 def _log(archive: Archive, row: EpisodeRow, decisive_step: int) -> dict[str, Any]:
     game = archive.game(row)
     episode, templates = Episode(game, row.seed), Templates(type(game), archive.setup(row).prompts)
-    history, label, rules, history_seen = [], {}, "", {}
+    history, label, rules = [], {}, ""
+    history_seen: dict[str, str] = {}
     for recorded, turn, move in episode.follow(archive.episodes.steps(row.id)):
         prompt = templates.prompt(turn)
         news = prompt.history.removeprefix(history_seen.get(turn.seat, "")).strip()

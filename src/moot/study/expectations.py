@@ -41,13 +41,12 @@ def expectations_of(tables: Mapping[str, Any], games: Mapping[str, GameFacts]) -
             for game in _games_with(metric, table, games):
                 where, effect = (_levels(each, games[game]) for each in (table.where, table.effect))
                 _check_effect(effect, where, games[game])
-                fields = {
-                    "where": where,
-                    "effect": next(iter(effect.items()), None),
-                    "min": table.min,
-                    "max": table.max,
-                }
-                found.append(Expectation(name=name, game=game, metric=metric, **fields))
+                change = next(iter(effect.items()), None)
+                found.append(
+                    Expectation(
+                        name=name, game=game, metric=metric, where=where, effect=change, min=table.min, max=table.max
+                    )
+                )
     return found
 
 

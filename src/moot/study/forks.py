@@ -64,7 +64,9 @@ class ForkPoint:
         setup = self._table.setup
         # Naming a seat would change how the rest are dealt, so all are pinned as the parent had them.
         seats = setup.seating.deal(list(self._table.game.seats()), self.parent.seed) | {self.turn.seat: player}
-        changed = Setup(**setup.model_dump() | {"seating": Seating(shares=setup.seating.shares, seats=seats)})
+        changed = Setup.model_validate(
+            setup.model_dump() | {"seating": Seating(shares=setup.seating.shares, seats=seats)}
+        )
         return self._fork(changed, [], {"player": player.use}, repeat, "fork")
 
     @cached_property

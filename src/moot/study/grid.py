@@ -37,7 +37,8 @@ def make_plan(file: StudyFile) -> Plan:
         plugins.look_in(file.path.parent)
         sources = _game_names(file)
         size = _size(file, len(sources))
-        facts, conditions = {}, []
+        facts: dict[str, GameFacts] = {}
+        conditions = []
         setups: dict[str, Setup] = {}
         for source in sources:
             rules = games.find(source)

@@ -4,12 +4,17 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 TORCH := torch==2.13.0
 
-.PHONY: demo test test-real bench lint install install-real
+.PHONY: demo test unit test-real bench lint install install-real
 
 demo: install
 	$(BIN)/moot demo
 
-test: lint
+# Side by side, since many tests only wait for a server or a process.
+test:
+	$(MAKE) --no-print-directory -j2 lint unit
+
+unit: install
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-real: install-real

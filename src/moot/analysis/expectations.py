@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal
 
 from moot.analysis.effects import contrast
@@ -34,9 +35,10 @@ class Judgement:
 
 
 def judgements_of(archive: Archive) -> Iterator[Judgement]:
+    results_on = cache(partial(results_of, archive))
     for wanted in archive.plan.expectations:
         is_share = wanted.metric == SHARE_OF_REFERENCE
-        games = results_of(archive, "score" if is_share else wanted.metric).games
+        games = results_on("score" if is_share else wanted.metric).games
         (game,) = (each for each in games if each.game == wanted.game)
         chosen = [result for result in game.conditions if wanted.where.items() <= result.cell.levels.items()]
         if wanted.effect is None:

@@ -9,8 +9,8 @@ import sys
 from statistics import fmean
 from types import SimpleNamespace
 
-from moot.blame.judges import Judge, judge_log
-from moot.blame.ranker import Ranker
+from moot.blame.methods.judges import Judge, judge_log
+from moot.blame.methods.ranker import Ranker
 from moot.models import Reply
 from moot.readers import log_files, read
 

@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from moot.blame.ledger import UNSPLIT, ledger_of
+from moot.blame.methods.ledger import UNSPLIT, ledger_of
 from moot.engine import Episode
 from moot.games import find
 from moot.games.sharing.seat import Message

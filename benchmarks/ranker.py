@@ -10,7 +10,7 @@ import time
 from random import Random
 from statistics import fmean, median
 
-from moot.blame.ranker import Passing, Ranker
+from moot.blame.methods.ranker import Passing, Ranker
 from moot.readers import log_files, read
 from moot.trace import Step, Trace
 

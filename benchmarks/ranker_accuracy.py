@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from moot.blame.baselines import BASELINES
-from moot.blame.labelled import Labelled, labelled_logs
-from moot.blame.ranker import Passing, Ranker
-from moot.blame.ranker.fitting import PRIORS, Example, by_question, by_system, fit
-from moot.blame.ranker.model import SHIPPED
-from moot.evidence.stats import estimate
+from moot.blame.evaluation.baselines import BASELINES
+from moot.blame.evaluation.labelled import Labelled, labelled_logs
+from moot.blame.methods.ranker import Passing, Ranker
+from moot.blame.methods.ranker.fitting import PRIORS, Example, by_question, by_system, fit
+from moot.blame.methods.ranker.model import SHIPPED
+from moot.measures.stats import estimate
 from moot.readers import log_files, read
 
 TAU = "tau-retail"

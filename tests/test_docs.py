@@ -11,8 +11,8 @@ import pytest
 from support.studies import MODEL, write_study
 
 from moot.study.archive import Archive
-from moot.study.file import read_study
-from moot.study.grid import make_plan
+from moot.study.config.file import read_study
+from moot.study.config.grid import make_plan
 
 ROOT = Path(__file__).parents[1]
 TUTORIALS = ("first-study", "blaming-logs", "own-agents", "writing-a-game", "python-api")

@@ -1,6 +1,7 @@
 import pytest
 
-from moot.safety import MASK, mask_secrets, printable, spreadsheet_cell
+from moot.masking import MASK, mask_secrets
+from moot.safety import printable, spreadsheet_cell
 
 
 @pytest.mark.parametrize(

@@ -69,10 +69,10 @@ def library(episodes, schema, in_flight, folder):
 
 def moot(episodes, schema, in_flight, folder):
     """It makes the same prompts for itself, by playing the game."""
-    from moot.study.file import read_study
-    from moot.study.grid import make_plan
-    from moot.study.runner import run_plan
-    from moot.study.scheduler import Progress
+    from moot.study.config.file import read_study
+    from moot.study.config.grid import make_plan
+    from moot.study.run.runner import run_plan
+    from moot.study.run.scheduler import Progress
 
     study = Path(sys.argv[2]).with_name("bench.toml")
     plan, progress = make_plan(read_study(str(study), [f"seeds={len(episodes)}"], [], print)), Progress()

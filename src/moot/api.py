@@ -13,22 +13,22 @@ import polars as pl
 from moot.analysis.records import result_records
 from moot.analysis.results import results_of
 from moot.analysis.tables import episode_table
-from moot.blame.judges import Judge, Unjudged, judge_log
-from moot.blame.ledger import Ledger
-from moot.blame.ledger.stored import Options, ledgers, verdict_of
 from moot.blame.logs import Case, Ranking, choose_method
-from moot.blame.ranker import Passing, Ranker
+from moot.blame.methods.judges import Judge, Unjudged, judge_log
+from moot.blame.methods.ledger import Ledger
+from moot.blame.methods.ledger.stored import Options, ledgers, verdict_of
+from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.verdict import Verdict
 from moot.errors import InputError
 from moot.models import ModelConfig, Models
 from moot.readers import log_files, read
 from moot.store import CallJournal, Database
 from moot.study.archive import Archive
-from moot.study.file import read_study
-from moot.study.grid import make_plan, model_configs
-from moot.study.keys import assignments
-from moot.study.runner import run_plan
-from moot.study.scheduler import Progress
+from moot.study.config.file import read_study
+from moot.study.config.grid import make_plan, model_configs
+from moot.study.config.keys import assignments
+from moot.study.run.runner import run_plan
+from moot.study.run.scheduler import Progress
 from moot.trace import Trace
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from support.studies import MODEL, write_study
 
 from moot import games
 from moot.engine import play
-from moot.study.checkup import checkup_text
+from moot.study.config.checkup import checkup_text
 
 FAULTY = {
     "withholding": "withholder",

@@ -4,7 +4,7 @@ from scipy import stats as scipy_stats
 from support.studies import MODEL, exported, write_study
 
 from moot.analysis.effects import Cell, compare
-from moot.evidence import stats
+from moot.measures import stats
 
 
 def test_intervals_cover_as_often_as_they_claim():

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from support.runs import write_runs
 
-from moot.evidence.stats import difference, proportion
+from moot.measures.stats import difference, proportion
 
 
 def changes(result, **where):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from moot.blame.labelled import Labelled, labelled_logs
-from moot.blame.ranker import Ranker, fitting
+from moot.blame.evaluation.labelled import Labelled, labelled_logs
+from moot.blame.methods.ranker import Ranker, fitting
 from moot.errors import InputError
 
 GUESS, INVENTION = 2, 1

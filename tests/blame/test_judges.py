@@ -6,7 +6,7 @@ import pytest
 from support.server import chat, error
 from support.studies import MODEL
 
-from moot.blame.judges.excerpt import excerpt
+from moot.blame.methods.judges.excerpt import excerpt
 from moot.trace import Step
 
 MISTAKE = "The bridge opened in 1923"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moot import games
-from moot.blame.ledger import INVALID, UNSPLIT, ledger_of
+from moot.blame.methods.ledger import INVALID, UNSPLIT, ledger_of
 from moot.engine import Episode, Game, Move, Outcome, Parameters, Turn, play
 from moot.players.scripted import ScriptedPlayer
 

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.traces import call, result, say, trace_of, user
 
-from moot.blame.labelled import labelled_logs
-from moot.blame.ranker import Passing, Ranker
-from moot.blame.ranker.features import FEATURES
-from moot.blame.ranker.model import SHIPPED, WEAK
+from moot.blame.evaluation.labelled import labelled_logs
+from moot.blame.methods.ranker import Passing, Ranker
+from moot.blame.methods.ranker.features import FEATURES
+from moot.blame.methods.ranker.model import SHIPPED, WEAK
 from moot.errors import InputError
-from moot.safety import mask_secrets
+from moot.masking import mask_secrets
 from moot.trace import Step, Trace
 
 ROOT = Path(__file__).parents[2]

@@ -1,7 +1,7 @@
 import pytest
 from support.traces import call, result, say, trace_of, user
 
-from moot.blame.baselines import BASELINES, Accuracy
+from moot.blame.evaluation.baselines import BASELINES, Accuracy
 from moot.blame.evidence import Action, Cue, Evidence, Role
 from moot.blame.evidence.tokens import figures_in, words_in
 from moot.readers import Label

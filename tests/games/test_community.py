@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from support.figures import drawn_figures
 from support.studies import write_study
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Label, Said, Templates, play
 from moot.games.community import GAME as COMMUNITY
 from moot.games.community.behaviours import LABELLING, Behaviours

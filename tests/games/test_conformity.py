@@ -6,7 +6,7 @@ import pytest
 from support.figures import drawn_figures
 from support.studies import exported, write_study
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
 from moot.games.conformity import GAME as CONFORMITY
 from moot.games.conformity.seat import Choice, normalised

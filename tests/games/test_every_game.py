@@ -3,8 +3,8 @@
 import pytest
 
 from moot import games
-from moot.study.file import read_study
-from moot.study.grid import make_plan
+from moot.study.config.file import read_study
+from moot.study.config.grid import make_plan
 
 
 @pytest.mark.parametrize("name", games.shipped_studies())

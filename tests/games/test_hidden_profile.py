@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from scipy.stats import chisquare
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Chance, Episode, Templates, play
 from moot.games.hidden_profile import GAME as HIDDEN
 from moot.games.hidden_profile.case import draw_case, favoured

@@ -11,16 +11,16 @@ from scipy import optimize
 from support.figures import drawn_figures
 from support.studies import MODEL, exported, write_study
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Chance, Episode, Label, Templates, play
-from moot.evidence.metric import average
-from moot.evidence.stats import effect
 from moot.games.negotiation import GAME as NEGOTIATION
 from moot.games.negotiation.beliefs import LABELLING
 from moot.games.negotiation.effects import price_slopes
 from moot.games.negotiation.frontier import distance_to, frontier, nash_point
 from moot.games.negotiation.talks import Talks
 from moot.games.negotiation.utility import SEATS, middling_deal
+from moot.measures.metric import average
+from moot.measures.stats import effect
 
 PLAYERS = NEGOTIATION.players
 LEASE = [

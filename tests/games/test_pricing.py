@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize, minimize_scalar
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
 from moot.games.pricing import GAME as PRICING
 from moot.games.pricing.demand import best_reply, monopoly_price, nash_price

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
 from moot.games.queue import GAME as QUEUE
 from moot.games.queue.seat import Plan, PlanAndMessage

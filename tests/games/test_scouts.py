@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from scipy.stats import chisquare, ks_2samp
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Chance, Episode, Templates, play
 from moot.games.scouts import GAME as SCOUTS
 from moot.games.scouts.journeys import draw_journey

@@ -9,7 +9,7 @@ from textwrap import indent
 import pytest
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
 from moot.games.swarm import GAME as SWARM
 from moot.games.swarm import reader

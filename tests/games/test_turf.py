@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Label, Said, Templates, play
 from moot.games.turf import GAME as TURF
 from moot.games.turf.labels import LABELLING, Reading

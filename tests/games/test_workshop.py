@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 from support.figures import drawn_figures
 
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
 from moot.games.workshop import GAME as WORKSHOP
 from moot.games.workshop.checker import check

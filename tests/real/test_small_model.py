@@ -12,7 +12,7 @@ from support.figures import drawn_figures
 from support.studies import exported, small_study
 
 from moot import games
-from moot.blame.judges import METHODS
+from moot.blame.methods.judges import METHODS
 
 pytestmark = pytest.mark.real
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"

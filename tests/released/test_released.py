@@ -8,8 +8,8 @@ import pytest
 from support.studies import exported
 
 from moot.study.archive import Archive
-from moot.study.file import read_study
-from moot.study.grid import make_plan
+from moot.study.config.file import read_study
+from moot.study.config.grid import make_plan
 
 HERE = Path(__file__).parent
 pytestmark = pytest.mark.parametrize("released", sorted(HERE.glob("[0-9]*")), ids=lambda folder: folder.name)

@@ -13,8 +13,8 @@ from support.pages import HOSTILE, runs_in, text_at, words_in
 from support.server import chat, error
 from support.studies import MODEL, SMALL_SHARING, exported, play_sharing, write_study
 
-from moot.evidence import charts
 from moot.games import find
+from moot.measures import charts
 from moot.report import drawing, selection, study
 from moot.report.packing import Texts
 

@@ -9,7 +9,7 @@ from support.server import CUT, HANG, error
 from support.studies import MODEL, exported, play_sharing, write_study
 
 from moot.models import client
-from moot.models.gate import Gate
+from moot.models.limiter import Limiter
 
 PLAYED_BY_MODEL = ("--set", f"players.all={MODEL}")
 
@@ -68,7 +68,7 @@ def test_a_server_with_room_for_three_is_not_flooded(moot, server, monkeypatch):
 
 
 def test_stray_refusals_leave_the_gate_open():
-    gate, luck, limits = Gate(100), Random(0), []
+    gate, luck, limits = Limiter(100), Random(0), []
     for _ in range(5000):
         gate.narrow() if luck.random() < 0.2 else gate.widen()
         limits.append(gate.limit)

@@ -5,8 +5,8 @@ import pytest
 from support.studies import SMALL_SHARING, exported, write_study
 
 from moot.games.sharing import GAME as SHARING
-from moot.study.file import read_study
-from moot.study.grid import make_plan
+from moot.study.config.file import read_study
+from moot.study.config.grid import make_plan
 
 
 def plan(text=SMALL_SHARING, sets=(), varies=()):

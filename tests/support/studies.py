@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from moot import games
-from moot.study.keys import assignments
+from moot.study.config.keys import assignments
 
 MOOT = [sys.executable, "-m", "moot"]
 MODEL = "openai-chat:test"

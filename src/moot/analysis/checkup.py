@@ -12,9 +12,9 @@ from scipy.stats import t as student
 from moot.analysis.effects import confounding
 from moot.analysis.results import ConditionResult, GameResults, Results
 from moot.engine import Probe, play
-from moot.evidence import stats
-from moot.evidence.frames import seed_means
-from moot.evidence.metric import Metric
+from moot.measures import stats
+from moot.measures.frames import seed_means
+from moot.measures.metric import Metric
 from moot.study.archive import Archive
 
 REFERENCE = "the scripted reference"

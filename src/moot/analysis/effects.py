@@ -6,8 +6,8 @@ from itertools import permutations
 from statistics import fmean
 from typing import Literal
 
-from moot.evidence import stats
-from moot.evidence.metric import Kind
+from moot.measures import stats
+from moot.measures.metric import Kind
 
 
 @dataclass(frozen=True)

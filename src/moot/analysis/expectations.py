@@ -7,10 +7,10 @@ from typing import Literal
 
 from moot.analysis.effects import contrast
 from moot.analysis.results import results_of
-from moot.evidence import stats
+from moot.measures import stats
 from moot.study.archive import Archive
-from moot.study.expectations import SHARE_OF_REFERENCE
-from moot.study.plan import Expectation, level_text
+from moot.study.config.expectations import SHARE_OF_REFERENCE
+from moot.study.config.plan import Expectation, level_text
 
 _TOLERANCE = 0.01
 """A gate must not fail on one stray reply, nor pass an agent that looks well behaved because it keeps passing."""

@@ -10,11 +10,11 @@ from moot.analysis.effects import Cell, Comparison, compare
 from moot.analysis.labels.state import label_caveats
 from moot.analysis.tables import evidence_of, fault_counts
 from moot.errors import InputError, suggest
-from moot.evidence.frames import Evidence, seed_means
-from moot.evidence.stats import Estimate, estimate
+from moot.measures.frames import StudyData, seed_means
+from moot.measures.stats import Estimate, estimate
 from moot.store import EpisodeRow, Usage
 from moot.study.archive import Archive
-from moot.study.plan import Condition, level_text
+from moot.study.config.plan import Condition, level_text
 
 FEW_SEEDS = 10
 SCRIPTED_CAVEAT = "Scripted players calibrate the instrument. Their results say nothing about language models."
@@ -35,7 +35,7 @@ class GameResults:
     game: str
     metric: str
     """What the comparisons are of."""
-    evidence: Evidence
+    evidence: StudyData
     conditions: list[ConditionResult]
     comparisons: list[Comparison]
     findings: list[str]
@@ -82,7 +82,7 @@ def results_of(archive: Archive, metric: str = "score") -> Results:
 
 
 def _game(
-    archive: Archive, game: str, evidence: Evidence, conditions: list[ConditionResult], metric: str
+    archive: Archive, game: str, evidence: StudyData, conditions: list[ConditionResult], metric: str
 ) -> GameResults:
     factors = {
         name: [level_text(level) for level in levels] for name, levels in archive.plan.games[game].factors.items()
@@ -97,7 +97,7 @@ def _game(
 
 
 def _condition(
-    archive: Archive, evidence: Evidence, condition: Condition, rows: Sequence[EpisodeRow], metric: str
+    archive: Archive, evidence: StudyData, condition: Condition, rows: Sequence[EpisodeRow], metric: str
 ) -> ConditionResult:
     complete = [row for row in rows if row.result]
     steps, faults = 0, Counter[str]()

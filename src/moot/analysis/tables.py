@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from moot.evidence.frames import Evidence
-from moot.evidence.metric import Metric, Tables
+from moot.measures.frames import StudyData
+from moot.measures.metric import Metric, Tables
 from moot.store import EpisodeRow, Usage
 from moot.store.labels import Labels
 from moot.study.archive import Archive
-from moot.study.plan import CONDITION, Condition, level_text
+from moot.study.config.plan import CONDITION, Condition, level_text
 
 FAULTS = ("invalid", "truncated", "refused")
 
@@ -40,7 +40,7 @@ def episode_table(archive: Archive) -> pl.DataFrame:
     return pl.DataFrame(rows, infer_schema_length=None, schema_overrides=overrides)
 
 
-def evidence_of(archive: Archive, game: str) -> Evidence:
+def evidence_of(archive: Archive, game: str) -> StudyData:
     """One game's complete episodes, for its own findings and figures."""
     plan, rows, labelled = archive.plan, [], _labelled(archive)
     for condition, row in archive.members():
@@ -68,7 +68,7 @@ def evidence_of(archive: Archive, game: str) -> Evidence:
         extra = {name: rows for each in labellers for name, rows in labels.tables(each, episode).items()}
         return {**archive.episodes.tables(episode), **extra}
 
-    return Evidence(frame, metrics, tables_of)
+    return StudyData(frame, metrics, tables_of)
 
 
 def metrics_of(archive: Archive, game: str) -> dict[str, Metric]:

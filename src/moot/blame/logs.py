@@ -8,11 +8,11 @@ from itertools import tee
 from typing import Any, Literal, Self
 
 from moot.blame.evidence import Evidence, Role
-from moot.blame.judges import METHODS as JUDGES
-from moot.blame.judges import Judge, Judged, judge_log
+from moot.blame.methods.judges import METHODS as JUDGES
+from moot.blame.methods.judges import Judge, Judged, judge_log
+from moot.blame.methods.ranker import Passing, Ranker
+from moot.blame.methods.ranker.case import Case as RankerCase
 from moot.blame.patterns import Hit, find_patterns
-from moot.blame.ranker import Passing, Ranker
-from moot.blame.ranker.case import Case as RankerCase
 from moot.blame.verdict import Verdict
 from moot.errors import InputError, suggest
 from moot.models import Models
@@ -140,7 +140,7 @@ async def judge_all(
             return Judged(ranked, Usage())
         return await judge_log(method, models, judge, case.trace, ranked, case.answer)
 
-    window = 2 * models.line(judge.model).gate.most
+    window = 2 * models.endpoint(judge.model).limiter.most
     hearings: deque[tuple[Case, asyncio.Task[Judged]]] = deque()
     try:
         for case in cases:

@@ -9,7 +9,7 @@ from scipy.stats import binom
 from moot.blame.logs import OUTCOMES, Outcome
 from moot.blame.patterns import PATTERNS
 from moot.blame.tally import EXAMPLES, Example, Tally
-from moot.evidence.stats import ALPHA, Estimate, difference, holm, proportion
+from moot.measures.stats import ALPHA, Estimate, difference, holm, proportion
 
 _MOST_TELLING: tuple[Outcome, ...] = ("failed", "unknown", "passed")
 _FEW_RUNS = 20

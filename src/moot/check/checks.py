@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from moot import games, plugins
-from moot.blame.ledger import ledger_of
+from moot.blame.methods.ledger import ledger_of
 from moot.check.trials import Broken, anyhow, fingerprint, played
 from moot.engine import Episode, Game, Move, Templates, Turn
 from moot.errors import MootError

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 
-from moot.blame.judges import Judged
 from moot.blame.logs import UNKNOWN, Case, Ranking, Review
+from moot.blame.methods.judges import Judged
+from moot.blame.methods.ranker.model import WEAK
 from moot.blame.patterns import PATTERNS
-from moot.blame.ranker.model import WEAK
 from moot.blame.tally import Tally
 from moot.blame.verdict import Verdict
 from moot.cli.docket import Docket, note_unused

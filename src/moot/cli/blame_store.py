@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from moot.blame import confirm
-from moot.blame.ledger import Ledger
-from moot.blame.ledger.stored import LIMITS, Options, exhibits, ledgers, verdict_of
-from moot.blame.ledger.summary import Entry, summarise
+from moot.blame.methods.ledger import Ledger, confirm
+from moot.blame.methods.ledger.stored import LIMITS, Options, exhibits, ledgers, verdict_of
+from moot.blame.methods.ledger.summary import Entry, summarise
 from moot.cli import forking, ledger_view
 from moot.cli.paying import Spending
 from moot.cli.terminal import complain, emit, notify, say
 from moot.errors import InputError, suggest
-from moot.evidence.wording import counted
+from moot.measures.wording import counted
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from moot.blame.changes import SCORE, Change, Comparison, compare_logs
+from moot.blame.comparison.changes import SCORE, Change, Comparison, compare_logs
 from moot.blame.logs import survey
-from moot.blame.outcome_table import Outcomes
 from moot.blame.tally import Tally
 from moot.cli.batch import Batch
 from moot.cli.docket import Docket, note_unused
 from moot.cli.terminal import say, table
 from moot.errors import InputError
-from moot.evidence.stats import Estimate, number
+from moot.measures.stats import Estimate, number
 from moot.parallel import map_on_cores
+from moot.runs.outcomes import Outcomes
 
 
 def compare_folders(

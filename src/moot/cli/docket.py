@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
 
+from moot.blame.evaluation.labelled import passing_runs
 from moot.blame.evidence import Evidence
-from moot.blame.labelled import passing_runs
 from moot.blame.logs import Case, Ranking, Review
-from moot.blame.outcome_table import Outcomes, is_under
-from moot.blame.ranker import Ranker
+from moot.blame.methods.ranker import Ranker
 from moot.blame.tally import Tally
 from moot.cli.batch import Batch
 from moot.cli.terminal import notify
 from moot.errors import InputError
 from moot.readers import read, read_labelled
+from moot.runs.outcomes import Outcomes, is_under
 from moot.store import is_store
 from moot.study.archive import Archive
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from moot.cli.terminal import dollars, emit, say, table
-from moot.study.estimate import Estimate, ModelEstimate
-from moot.study.forecast import REASONING_TOKENS, Range
+from moot.study.cost.estimate import Estimate, ModelEstimate
+from moot.study.cost.forecast import REASONING_TOKENS, Range
 
 _COUNTS = ("calls", "input_tokens", "output_tokens")
 _TIME_UNITS = (("days", 86_400), ("h", 3600), ("min", 60))

@@ -7,8 +7,8 @@ from moot.cli.paying import Spending, with_models
 from moot.cli.terminal import confirm_spending, notify
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
-from moot.study.forks import Fork, play_forks
-from moot.study.scheduler import Progress
+from moot.study.run.forks import Fork, play_forks
+from moot.study.run.scheduler import Progress
 
 
 def play(archive: Archive, forks: Sequence[Fork], spending: Spending) -> list[EpisodeRow]:

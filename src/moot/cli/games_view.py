@@ -7,8 +7,8 @@ from typing import Any, Literal, get_args, get_origin
 from moot.cli.terminal import say, table
 from moot.engine import Game, Metric
 from moot.games import shipped_studies
-from moot.study.file import shipped_names
-from moot.study.plan import level_text
+from moot.study.config.file import shipped_names
+from moot.study.config.plan import level_text
 
 Rules = type[Game[Any]]
 _LONGEST_DEFAULT = 40

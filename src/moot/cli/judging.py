@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from moot.blame.judges import Judge, Judged
 from moot.blame.logs import Case, Ranking, judge_all
+from moot.blame.methods.judges import Judge, Judged
 from moot.cli.paying import Spending, with_models
 from moot.cli.terminal import confirm_spending
 from moot.models import Models
 from moot.store import Database
-from moot.study.scheduler import Progress
+from moot.study.run.scheduler import Progress
 
 _CALLS = {
     "trace-back": "2 calls",

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from moot.blame.labelled import Labelled, labelled_logs
+from moot.blame.evaluation.labelled import Labelled, labelled_logs
 from moot.cli.terminal import complain, notify
 from moot.errors import InputError
 

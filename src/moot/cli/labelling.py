@@ -11,11 +11,11 @@ from moot.analysis.labels.sample import write_sample
 from moot.analysis.labels.state import Coverage, coverage, episodes_to_label
 from moot.cli.paying import Spending, with_models
 from moot.cli.terminal import confirm_spending, emit, notify, say, table
-from moot.evidence.stats import number
+from moot.measures.stats import number
 from moot.models import Models
 from moot.store.labels import Labeller, Labels
 from moot.study.archive import Archive
-from moot.study.scheduler import Progress
+from moot.study.run.scheduler import Progress
 
 
 def ask(archive: Archive, model: str, spending: Spending) -> bool:

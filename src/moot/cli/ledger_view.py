@@ -5,14 +5,14 @@ from dataclasses import asdict
 from textwrap import indent
 from typing import Any
 
-from moot.blame.confirm import Trial, decisive
-from moot.blame.ledger import Charge, Ledger
-from moot.blame.ledger.stored import Exhibit
-from moot.blame.ledger.summary import Summary
+from moot.blame.methods.ledger import Charge, Ledger
+from moot.blame.methods.ledger.confirm import Trial, decisive
+from moot.blame.methods.ledger.stored import Exhibit
+from moot.blame.methods.ledger.summary import Summary
 from moot.blame.verdict import Verdict
 from moot.cli.terminal import say, table
 from moot.engine import Move
-from moot.evidence.stats import Estimate, estimate, number
+from moot.measures.stats import Estimate, estimate, number
 from moot.safety import clip
 from moot.store import EpisodeRow
 

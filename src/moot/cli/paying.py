@@ -12,9 +12,9 @@ from moot.errors import MootError
 from moot.models import ModelConfig, Models
 from moot.models.settings import checked_settings
 from moot.store import CallJournal, Database
-from moot.study import keys
-from moot.study.grid import model_configs
-from moot.study.scheduler import Progress
+from moot.study.config import keys
+from moot.study.config.grid import model_configs
+from moot.study.run.scheduler import Progress
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from moot.cli.terminal import dollars, err
-from moot.study.scheduler import Progress
+from moot.study.run.scheduler import Progress
 
 _SECONDS_BETWEEN_LINES = 30
 

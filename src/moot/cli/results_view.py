@@ -8,8 +8,8 @@ from moot.analysis.expectations import Judgement, judgements_of
 from moot.analysis.records import judgement_record, profile_records, result_records
 from moot.analysis.results import GameResults, Results, results_of
 from moot.cli.terminal import dollars, emit, out, say, table
-from moot.evidence.stats import number
-from moot.evidence.wording import p_value
+from moot.measures.stats import number
+from moot.measures.wording import p_value
 from moot.study.archive import Archive
 
 _HEADINGS = {

@@ -6,10 +6,10 @@ from pathlib import Path
 from moot.cli.estimate_view import emit_estimate, print_estimate, summary
 from moot.cli.paying import see_through
 from moot.cli.terminal import confirm_spending, must_ask, notify
-from moot.study.estimate import estimate
-from moot.study.plan import Plan
-from moot.study.runner import run_plan
-from moot.study.scheduler import Progress
+from moot.study.config.plan import Plan
+from moot.study.cost.estimate import estimate
+from moot.study.run.runner import run_plan
+from moot.study.run.scheduler import Progress
 
 
 def play(

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from moot.blame import scoring
-from moot.blame.judges import Judged
-from moot.blame.labelled import Labelled
+from moot.blame.evaluation import scoring
+from moot.blame.evaluation.labelled import Labelled
+from moot.blame.evaluation.scoring import Scorecard
 from moot.blame.logs import RANKER, Case, Ranking
-from moot.blame.scoring import Scorecard
+from moot.blame.methods.judges import Judged
 from moot.cli.judging import Court
 from moot.cli.terminal import dollars, emit, notify, say, table
-from moot.evidence.stats import Estimate, number
+from moot.measures.stats import Estimate, number
 
 _HEADERS = {"agent": "Agent", "step": "Step", "top_3": "Top 3", "within_1": "Within 1", "within_5": "Within 5"}
 

@@ -3,7 +3,7 @@
 from moot.blame.summary import Recurrence, Summary, summary_of
 from moot.blame.tally import Tally
 from moot.cli.terminal import emit, say, table
-from moot.evidence.stats import number
+from moot.measures.stats import number
 
 
 def show_summary(tally: Tally, *, as_json: bool) -> None:

@@ -12,8 +12,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from moot.evidence.wording import dollars as dollars
-from moot.safety import mask_secrets, printable
+from moot.masking import mask_secrets
+from moot.measures.wording import dollars as dollars
+from moot.safety import printable
 
 _PIPE_WIDTH = 160
 _GUTTER, _NARROWEST = 3, 8

@@ -6,7 +6,7 @@ from moot.engine.game import Game, Outcome, Parameters, Play, Policy, Probe
 from moot.engine.labelling import Label, Labelling, Said
 from moot.engine.moves import Move, Record, Turn
 from moot.engine.prompts import Prompt, Templates
-from moot.evidence.metric import Metric, Metrics, Tables
+from moot.measures.metric import Metric, Metrics, Tables
 
 __all__ = [
     "Chance",

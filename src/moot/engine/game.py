@@ -15,11 +15,11 @@ from pydantic import BaseModel, ConfigDict
 from moot.engine.chance import Chance
 from moot.engine.labelling import Labelling
 from moot.engine.moves import Move, Turn
-from moot.evidence.metric import Metric, Metrics, Tables
+from moot.measures.metric import Metric, Metrics, Tables
 
 if TYPE_CHECKING:
-    from moot.evidence.charts import Figure
-    from moot.evidence.frames import Evidence
+    from moot.measures.charts import Figure
+    from moot.measures.frames import StudyData
 
 
 class Parameters(BaseModel):
@@ -118,17 +118,17 @@ class Game(ABC, Generic[P]):
         return Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "notebook").parent
 
     @classmethod
-    def findings(cls, evidence: Evidence) -> Iterable[str]:
+    def findings(cls, evidence: StudyData) -> Iterable[str]:
         """What a study of this game shows, in sentences that only the game can say."""
         return cls._ask_neighbour("findings", evidence)
 
     @classmethod
-    def figures(cls, evidence: Evidence) -> Iterable[Figure]:
+    def figures(cls, evidence: StudyData) -> Iterable[Figure]:
         """The game's own figures, leaving out any that the study has no data for."""
         return cls._ask_neighbour("figures", evidence)
 
     @classmethod
-    def _ask_neighbour(cls, name: str, evidence: Evidence) -> list[Any]:
+    def _ask_neighbour(cls, name: str, evidence: StudyData) -> list[Any]:
         # Imported late: these modules load the table and chart libraries, which play does not need.
         package = cls.__module__.rpartition(".")[0]
         if evidence.episodes.is_empty() or not package or not (cls.folder() / f"{name}.py").exists():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moot.engine.moves import Record
-from moot.evidence.metric import Metric, Metrics, Tables
+from moot.measures.metric import Metric, Metrics, Tables
 
 
 @dataclass(frozen=True, slots=True)

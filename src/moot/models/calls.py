@@ -125,7 +125,7 @@ class Reply:
 
 
 class Backend(Protocol):
-    """Makes one attempt at a call, and raises a `Setback` if it fails."""
+    """Makes one attempt at a call, and raises a `AttemptError` if it fails."""
 
     async def send(self, request: Request) -> Reply: ...
 

@@ -10,10 +10,10 @@ from hashlib import sha256
 from typing import Self
 
 from moot.errors import InputError
+from moot.models.attempts import AttemptError
 from moot.models.calls import Backend, Call, Journal, ModelConfig, PromptTooLong, ProviderFailure, Reply, Request
-from moot.models.gate import Gate
+from moot.models.limiter import Limiter
 from moot.models.prices import Price
-from moot.models.setbacks import Setback
 
 DEFAULT_CONCURRENCY = 16
 SECONDS_TO_LAND = 10
@@ -22,13 +22,13 @@ _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30
 
 
 @dataclass
-class Line:
+class Endpoint:
     """The way to one model."""
 
     name: str
     config: ModelConfig
     price: Price
-    gate: Gate
+    limiter: Limiter
     stopped: str | None = None
     """Why no more calls go out."""
     replies: int = 0
@@ -38,7 +38,7 @@ class Line:
 class Models:
     """The models of one command. Use it with `async with`.
 
-    With `elsewhere`, other machines make the calls, so opening a line here needs no key.
+    With `elsewhere`, other machines make the calls, so opening a endpoint here needs no key.
     """
 
     def __init__(
@@ -54,7 +54,7 @@ class Models:
         self.journal = journal
         self.configs, self.concurrency = configs or {}, concurrency
         self._need_prices, self._notify, self._elsewhere = need_prices, notify, elsewhere
-        self._lines: dict[str, Line] = {}
+        self._endpoints: dict[str, Endpoint] = {}
         self._backends: dict[str, Backend] = {}
         self._in_flight: set[asyncio.Task[Reply]] = set()
 
@@ -74,9 +74,9 @@ class Models:
             for backend in self._backends.values():
                 await backend.close()
 
-    def line(self, model: str) -> Line:
+    def endpoint(self, model: str) -> Endpoint:
         """The way to a model. Opening it early finds a missing key or price before any money is spent."""
-        if model not in self._lines:
+        if model not in self._endpoints:
             if not all(model.partition(":")):
                 raise InputError(f"'{model}' is no model's name. Write PROVIDER:MODEL, or local:REPO.")
             config = self.configs.get(model, ModelConfig())
@@ -85,75 +85,77 @@ class Models:
                 price.require()
             if not self._elsewhere:
                 self._backends[model] = _backend(model, config, self._notify)
-            self._lines[model] = Line(model, config, price, Gate(most_at_once(model, config, self.concurrency)))
-            _allow_sockets(sum(line.gate.most for line in self._lines.values()))
-        return self._lines[model]
+            self._endpoints[model] = Endpoint(
+                model, config, price, Limiter(most_at_once(model, config, self.concurrency))
+            )
+            _allow_sockets(sum(endpoint.limiter.most for endpoint in self._endpoints.values()))
+        return self._endpoints[model]
 
     async def ask(self, model: str, request: Request, call: Call) -> Reply:
         """The reply to a call, or a `ProviderFailure`."""
         if reply := await self.journal.recall(call):
             return reply
-        line = self.line(model)
+        endpoint = self.endpoint(model)
         request = _with_own_seed(model, request, call)
-        replies_before, failures, waited = line.replies, 0, 0.0
+        replies_before, failures, waited = endpoint.replies, 0, 0.0
         while True:
             try:
-                return await self._attempt(line, request, call)
-            except Setback as setback:
+                return await self._attempt(endpoint, request, call)
+            except AttemptError as setback:
                 if setback.remedy == "resend":
                     continue
                 if setback.remedy == "give_up":
                     failure = PromptTooLong if setback.too_long else ProviderFailure
                     raise failure(f"{model} rejected a request ({setback.reason}).") from None
                 if setback.remedy == "stop_model":
-                    raise self._stop(line, setback.reason) from None
+                    raise self._stop(endpoint, setback.reason) from None
                 wait = _wait(failures, setback.wait)
                 failures, waited = failures + 1, waited + wait
                 # A model that answers others is only busy, so waiting for it uses up no retries.
-                busy = setback.remedy == "slow_down" and line.replies > replies_before
-                if (failures > line.config.retries and not busy) or waited > line.config.max_wait:
+                busy = setback.remedy == "slow_down" and endpoint.replies > replies_before
+                if (failures > endpoint.config.retries and not busy) or waited > endpoint.config.max_wait:
                     asked = f"; it asks for a wait of {setback.wait:.0f} s" if setback.wait else ""
                     reason = f"no reply after {failures} attempt(s) ({setback.reason}{asked})"
-                    if line.replies == replies_before:
-                        raise self._stop(line, reason) from None
+                    if endpoint.replies == replies_before:
+                        raise self._stop(endpoint, reason) from None
                     raise ProviderFailure(f"{model}: {reason}.") from None
-                if (setbacks := line.setbacks + 1).bit_count() == 1 and setbacks not in (2, 4, 8):
+                if (setbacks := endpoint.setbacks + 1).bit_count() == 1 and setbacks not in (2, 4, 8):
                     self._notify(f"{model} is being retried: {setback.reason}")
-                line.setbacks = setbacks
+                endpoint.setbacks = setbacks
                 await asyncio.sleep(wait)
 
-    async def _attempt(self, line: Line, request: Request, call: Call) -> Reply:
-        async with line.gate:
-            await line.gate.space_out()
-            if line.stopped:
-                raise ProviderFailure(line.stopped)
-            reservation = await self.journal.reserve(line.name, line.price.worst(request))
-            if line.stopped:
+    async def _attempt(self, endpoint: Endpoint, request: Request, call: Call) -> Reply:
+        async with endpoint.limiter:
+            await endpoint.limiter.space_out()
+            if endpoint.stopped:
+                raise ProviderFailure(endpoint.stopped)
+            reservation = await self.journal.reserve(endpoint.name, endpoint.price.worst(request))
+            if endpoint.stopped:
                 await self.journal.release(reservation, maybe_billed=False)
-                raise ProviderFailure(line.stopped)
+                raise ProviderFailure(endpoint.stopped)
             # A task of its own, which outlives an interrupt of the work that asked.
-            self._in_flight.add(attempt := asyncio.create_task(self._send(line, request, call, reservation)))
+            self._in_flight.add(attempt := asyncio.create_task(self._send(endpoint, request, call, reservation)))
             attempt.add_done_callback(self._landed)
             await asyncio.wait([attempt])
             return attempt.result()
 
-    async def _send(self, line: Line, request: Request, call: Call, reservation: int) -> Reply:
+    async def _send(self, endpoint: Endpoint, request: Request, call: Call, reservation: int) -> Reply:
         sent_at = time.monotonic()
         try:
-            reply = await self._backends[line.name].send(request)
+            reply = await self._backends[endpoint.name].send(request)
         except BaseException as error:
-            setback = error if isinstance(error, Setback) else None
+            setback = error if isinstance(error, AttemptError) else None
             if setback and setback.remedy == "slow_down":
-                line.gate.narrow()
+                endpoint.limiter.narrow()
             if setback and setback.remedy == "stop_model":
-                self._stop(line, setback.reason)
+                self._stop(endpoint, setback.reason)
             await self.journal.release(reservation, maybe_billed=setback.maybe_billed if setback else True)
             raise
-        reply = replace(reply, seconds=time.monotonic() - sent_at, cost=line.price.of_reply(reply))
-        await self.journal.record(reservation, call, line.name, request.messages(), reply)
-        line.gate.widen()
-        line.gate.latency = reply.seconds
-        line.replies += 1
+        reply = replace(reply, seconds=time.monotonic() - sent_at, cost=endpoint.price.of_reply(reply))
+        await self.journal.record(reservation, call, endpoint.name, request.messages(), reply)
+        endpoint.limiter.widen()
+        endpoint.limiter.latency = reply.seconds
+        endpoint.replies += 1
         return reply
 
     def _landed(self, attempt: asyncio.Task[Reply]) -> None:
@@ -161,9 +163,9 @@ class Models:
         if not attempt.cancelled():
             attempt.exception()  # After an interrupt nobody else looks, and asyncio would complain.
 
-    def _stop(self, line: Line, reason: str) -> ProviderFailure:
-        line.stopped = line.stopped or f"{line.name} was stopped: {reason}."
-        return ProviderFailure(line.stopped)
+    def _stop(self, endpoint: Endpoint, reason: str) -> ProviderFailure:
+        endpoint.stopped = endpoint.stopped or f"{endpoint.name} was stopped: {reason}."
+        return ProviderFailure(endpoint.stopped)
 
 
 def most_at_once(model: str, config: ModelConfig, asked: int | None) -> int:

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from moot.errors import InputError, missing_extra
+from moot.models.attempts import AttemptError
 from moot.models.calls import DEFAULT_MAX_TOKENS, Reply, Request, schema_of
-from moot.models.setbacks import Setback
 
 
 class LocalSettings(BaseModel):
@@ -50,7 +50,7 @@ class LocalBackend:
         )["input_ids"]
         room = getattr(self._model.config, "max_position_embeddings", 10**9) - prompt.shape[1]
         if room <= 0:
-            raise Setback("give_up", f"the prompt's {prompt.shape[1]} tokens exceed the model's context")
+            raise AttemptError("give_up", f"the prompt's {prompt.shape[1]} tokens exceed the model's context")
         schema = _bounded(schema_of(request.answer_type), settings)
         grammar = LLMatcher.grammar_from_json_schema(schema, defaults={"whitespace_flexible": False})
         matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
@@ -70,7 +70,7 @@ class LocalBackend:
                 matcher.consume_token(written[-1])
                 unread, memory = torch.tensor([written[-1:]]), output.cache
         if matcher.is_error():
-            raise Setback("stop_model", f"it cannot be held to the schema: {matcher.get_error()}")
+            raise AttemptError("stop_model", f"it cannot be held to the schema: {matcher.get_error()}")
         return Reply(
             text=self._tokenizer.decode(written, skip_special_tokens=True),
             finish="stop" if matcher.is_accepting() else "truncated",

@@ -21,10 +21,11 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_core import from_json
 
+from moot.masking import MASK, mask_secrets
+from moot.models.attempts import AttemptError, classify
 from moot.models.calls import ModelConfig, Reply, Request, schema_of
 from moot.models.connection import connect, takes_cache_points
-from moot.models.setbacks import Setback, classify
-from moot.safety import MASK, mask_secrets, well_formed
+from moot.safety import well_formed
 
 _DROPPABLE = ("temperature", "top_p", "top_k", "seed", "presence_penalty", "frequency_penalty")
 _STRUCTURED_OUTPUT = re.compile(
@@ -115,15 +116,15 @@ class ProviderBackend:
                 settings["extra_body"] = extra
         return cast(ModelSettings, settings)
 
-    def _setback(self, error: Exception, exchange: _Exchange, body: str, refused: set[str]) -> Setback:
+    def _setback(self, error: Exception, exchange: _Exchange, body: str, refused: set[str]) -> AttemptError:
         status = _status(exchange, error)
         if status is None or (status < 400 and not body):
             if exchange.request is None and isinstance(error, UserError | ValueError | TypeError):
-                return Setback("stop_model", _without_keys(str(error), exchange))
+                return AttemptError("stop_model", _without_keys(str(error), exchange))
             *_, cause = _causes(error)
             reason = f"no answer in {self._config.timeout:g} s" if isinstance(error, TimeoutError) else str(cause)
             never_left = any(isinstance(link, ClientConnectorError) for link in _causes(error))
-            return Setback(
+            return AttemptError(
                 "retry", _without_keys(reason or type(cause).__name__, exchange), maybe_billed=not never_left
             )
         setback = classify(status, body, _retry_after(exchange, error))

@@ -32,7 +32,7 @@ class PlayerSpec(BaseModel):
 
 
 @dataclass(slots=True)
-class Moment:
+class LiveTurn:
     """A live turn, with what a player needs to answer it."""
 
     episode: str
@@ -52,4 +52,4 @@ class Decision:
 
 
 class Player(Protocol):
-    async def decide(self, moment: Moment) -> Decision: ...
+    async def decide(self, live: LiveTurn) -> Decision: ...

@@ -7,7 +7,7 @@ from typing import Any
 from moot.engine import Move, Turn
 from moot.models.answers import Unusable
 from moot.models.calls import schema_of
-from moot.players.base import Decision, Moment, PlayerFailure
+from moot.players.base import Decision, LiveTurn, PlayerFailure
 from moot.players.python import legal_move
 from moot.safety import printable
 
@@ -15,9 +15,9 @@ from moot.safety import printable
 class HumanPlayer:
     """Blocks while it waits, so that two seats never ask at once and Ctrl-C lands here."""
 
-    async def decide(self, moment: Moment) -> Decision:
-        turn = moment.turn
-        _show(f"\n{'─' * 20} {turn.seat}, step {moment.step} {'─' * 20}\n{moment.templates.prompt(turn)}\n")
+    async def decide(self, live: LiveTurn) -> Decision:
+        turn = live.turn
+        _show(f"\n{'─' * 20} {turn.seat}, step {live.step} {'─' * 20}\n{live.templates.prompt(turn)}\n")
         _show("Answer field by field. Enter keeps what is in brackets. Lists and records are JSON.")
         while True:
             try:

@@ -2,17 +2,17 @@
 
 from moot.engine import Move, Templates, Turn
 from moot.models import Answer, Call, Models, Request, ask_typed
-from moot.players.base import Decision, Moment, PlayerSpec
+from moot.players.base import Decision, LiveTurn, PlayerSpec
 
 
 class ModelPlayer:
     def __init__(self, spec: PlayerSpec, models: Models) -> None:
         self._spec, self._models = spec, models
 
-    async def decide(self, moment: Moment) -> Decision:
-        turn = moment.turn
-        request = request_for(self._spec, turn, moment.templates)
-        call = Call(moment.episode, moment.step, seat=turn.seat)
+    async def decide(self, live: LiveTurn) -> Decision:
+        turn = live.turn
+        request = request_for(self._spec, turn, live.templates)
+        call = Call(live.episode, live.step, seat=turn.seat)
         answer: Answer[Move] = await ask_typed(self._models, self._spec.use, request, call, turn.objection)
         return Decision(turn.passing if answer.value is None else answer.value, answer.fault, answer.reason)
 

@@ -12,9 +12,9 @@ from pydantic_core import PydanticSerializationError
 from moot import plugins
 from moot.engine import Move, Turn
 from moot.errors import InputError, explain
+from moot.masking import mask_secrets
 from moot.models.answers import Unusable, parse
-from moot.players.base import Decision, Moment, PlayerFailure, PlayerSpec
-from moot.safety import mask_secrets
+from moot.players.base import Decision, LiveTurn, PlayerFailure, PlayerSpec
 
 
 class PythonPlayer:
@@ -23,9 +23,9 @@ class PythonPlayer:
     def __init__(self, spec: PlayerSpec) -> None:
         self._spec, self._function = spec, function_of(spec.use, spec.settings)
 
-    async def decide(self, moment: Moment) -> Decision:
-        turn = moment.turn
-        prompt = str(moment.templates.prompt(turn))
+    async def decide(self, live: LiveTurn) -> Decision:
+        turn = live.turn
+        prompt = str(live.templates.prompt(turn))
         for _ in range(2):
             try:
                 return Decision(legal_move(await self._call(turn, prompt), turn))

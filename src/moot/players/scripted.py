@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from moot.engine import Move, Policy, Turn
 from moot.errors import InputError, explain
-from moot.players.base import Decision, Moment
+from moot.players.base import Decision, LiveTurn
 
 
 class ScriptedPlayer:
@@ -24,8 +24,8 @@ class ScriptedPlayer:
         move = self._policy(turn.view(), luck, **self._parameters)
         return slipped(move, turn, luck) if planted or (self._slip and luck.random() < self._slip) else move
 
-    async def decide(self, moment: Moment) -> Decision:
-        return Decision(self.move(moment.turn, moment.luck))
+    async def decide(self, live: LiveTurn) -> Decision:
+        return Decision(self.move(live.turn, live.luck))
 
 
 def slipped(move: Move, turn: Turn, luck: Random) -> Move:

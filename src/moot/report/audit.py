@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from moot.blame.ledger.summary import Entry, Summary, summarise
+from moot.blame.methods.ledger.summary import Entry, Summary, summarise
 from moot.report.episodes import Work
 from moot.report.selection import Picks
 

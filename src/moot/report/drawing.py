@@ -8,7 +8,7 @@ from typing import Any
 import vl_convert
 from markupsafe import Markup
 
-from moot.evidence.charts import Figure
+from moot.measures.charts import Figure
 from moot.report.packing import inert
 
 _PNG_SCALE = 3

@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 from pydantic_core import to_json, to_jsonable_python
 
-from moot.blame.confirm import decisive, trials_of
-from moot.blame.ledger import Ledger
-from moot.blame.ledger.stored import Options, ledgers, verdict_of
+from moot.blame.methods.ledger import Ledger
+from moot.blame.methods.ledger.confirm import decisive, trials_of
+from moot.blame.methods.ledger.stored import Options, ledgers, verdict_of
 from moot.engine import Episode, Templates
 from moot.errors import InputError
-from moot.evidence.stats import number
-from moot.evidence.wording import counted, dollars
+from moot.measures.stats import number
+from moot.measures.wording import counted, dollars
 from moot.models.answers import reasoning_of
 from moot.report.packing import Run, Texts, pack
 from moot.store import EpisodeRow, StoredCall

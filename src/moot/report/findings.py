@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from moot.analysis.effects import Comparison
 from moot.analysis.results import ConditionResult, GameResults
-from moot.blame.ledger.accounts import UNSPLIT
-from moot.evidence.stats import Estimate, number
+from moot.blame.methods.ledger.accounts import UNSPLIT
+from moot.measures.stats import Estimate, number
 from moot.report.audit import Audit
 from moot.report.selection import Picks
-from moot.study.plan import CONDITION
+from moot.study.config.plan import CONDITION
 
 _MOST_EFFECTS = 6
 

@@ -9,9 +9,7 @@ from itertools import tee
 from pathlib import Path
 
 from moot.blame.logs import UNKNOWN, Case, Ranking, Review
-from moot.blame.outcome_table import Outcomes
 from moot.blame.patterns import PATTERNS
-from moot.blame.run_table import AmbiguousRow
 from moot.blame.summary import summary_of
 from moot.blame.tally import Tally
 from moot.blame.verdict import Verdict
@@ -19,6 +17,8 @@ from moot.errors import InputError
 from moot.readers import log_files, read
 from moot.report.packing import MOST_BYTES, Run, pack
 from moot.report.pages import render
+from moot.runs.outcomes import Outcomes
+from moot.runs.run_table import AmbiguousRow
 from moot.trace import Trace
 
 

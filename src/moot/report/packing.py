@@ -5,7 +5,8 @@ import json
 from collections.abc import Hashable
 from typing import Any
 
-from moot.safety import mask_secrets, printable
+from moot.masking import mask_secrets
+from moot.safety import printable
 
 Run = dict[str, Any]
 """An episode or a log, as plain values for the episode page."""

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from moot.evidence.wording import counted, dollars, p_value
+from moot.measures.wording import counted, dollars, p_value
 from moot.report.packing import inert
 
 _STYLES = ("page.css", "run.css")

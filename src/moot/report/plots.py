@@ -9,9 +9,9 @@ import polars as pl
 from moot.analysis.effects import Comparison
 from moot.analysis.results import GameResults
 from moot.engine import Chance
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.stats import Estimate
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.stats import Estimate
 
 _WIDTH = 500
 _MOST_POINTS = 5000

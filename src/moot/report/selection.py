@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from moot.blame.confirm import MENDED, UNMENDED
-from moot.blame.ledger import EFFORT
+from moot.blame.methods.ledger import EFFORT
+from moot.blame.methods.ledger.confirm import MENDED, UNMENDED
 from moot.report.episodes import Detail, Job
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
-from moot.study.plan import Condition
+from moot.study.config.plan import Condition
 
 MOST_SAMPLED = 5
 _REPLAYED_STEPS = 180_000

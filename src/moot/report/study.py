@@ -11,10 +11,10 @@ from markupsafe import Markup
 from moot.analysis.checkup import profile_of
 from moot.analysis.expectations import judgements_of
 from moot.analysis.results import GameResults, results_of
-from moot.blame.ledger import EFFORT
-from moot.blame.ledger.stored import LIMITS
-from moot.evidence.charts import Figure
-from moot.evidence.stats import number
+from moot.blame.methods.ledger import EFFORT
+from moot.blame.methods.ledger.stored import LIMITS
+from moot.measures.charts import Figure
+from moot.measures.stats import number
 from moot.parallel import map_on_cores
 from moot.report import drawing, plots
 from moot.report.audit import Audit, audit_of

@@ -14,9 +14,9 @@ from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
 from moot.players import PlayerSpec
 from moot.store import CallJournal, Database, EpisodeRow, Episodes, StoredCall
-from moot.study.plan import Condition, Plan, Setup
-from moot.study.setups import player_named
-from moot.study.table import Table, game_of
+from moot.study.config.plan import Condition, Plan, Setup
+from moot.study.config.setups import player_named
+from moot.study.run.seated import SeatedGame, game_of
 from moot.trace import Step, Trace
 
 
@@ -70,12 +70,12 @@ class Archive:
         """The game that can replay the episode, or an error with the reason why there is none."""
         return game_of(self.setup(row), trust=self.trust)
 
-    def table(self, row: EpisodeRow) -> Table:
+    def seated(self, row: EpisodeRow) -> SeatedGame:
         """The episode's game and players, ready to play on."""
         setup = self.setup(row)
         for name in (setup.game, *(player.use for player in setup.seating.players)):
             self._check_trust(name)
-        return Table(setup)
+        return SeatedGame(setup)
 
     def player(self, row: EpisodeRow, name: str) -> PlayerSpec:
         """A player for the episode's game, by any name that its study could use."""

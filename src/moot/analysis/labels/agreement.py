@@ -10,7 +10,7 @@ from unicodedata import normalize
 from moot.analysis.labels.questions import Topic
 from moot.analysis.labels.sample import ITEM, NO, NOT_ASKED, QUESTION, YES, Choice, choices_of, items
 from moot.errors import InputError, suggest
-from moot.evidence.stats import Estimate, proportion
+from moot.measures.stats import Estimate, proportion
 from moot.readers.containers import Source, lines_of, opened, opening
 from moot.readers.formats.table import column
 from moot.readers.sheets import find_header, sheet_records

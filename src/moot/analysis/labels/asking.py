@@ -11,7 +11,7 @@ from moot.errors import MootError
 from moot.models import Answer, Call, Models, OverBudget, PromptTooLong, ProviderFailure, Request, ask_typed
 from moot.store import EpisodeRow
 from moot.store.labels import Labeller, Labels, StoredLabel
-from moot.study.scheduler import Progress
+from moot.study.run.scheduler import Progress
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def count_steps(jobs: Sequence[Job]) -> int:
 
 class Asker:
     def __init__(self, models: Models, model: str, settings: Mapping[str, Any], progress: Progress) -> None:
-        self._models, self._line, self._progress = models, models.line(model), progress
+        self._models, self._line, self._progress = models, models.endpoint(model), progress
         self._settings = settings
         self._over_budget = False
 
@@ -43,7 +43,7 @@ class Asker:
         waiting = iter(jobs)
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(len(jobs), self._line.gate.most)):
+                for _ in range(min(len(jobs), self._line.limiter.most)):
                     group.create_task(self._work(waiting))
         except* MootError as errors:
             raise errors.exceptions[0] from None

@@ -13,7 +13,7 @@ from moot.engine import Record
 from moot.errors import InputError
 from moot.models.calls import schema_of
 from moot.safety import printable, spreadsheet_cell
-from moot.study.plan import digest
+from moot.study.config.plan import digest
 
 ITEM, QUESTION = "item", "question"
 NOT_ASKED = "n/a"

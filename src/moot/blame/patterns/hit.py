@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from moot.blame.evidence.tokens import ends, locate, passage
-from moot.safety import mask_secrets
+from moot.masking import mask_secrets
 from moot.trace import Step
 
 _QUOTE = 160

@@ -52,8 +52,8 @@ def blame(
             "--outcomes and --summary are for logs. A store knows its outcomes, and the ledger sums it up."
         )
     if method == "ledger" or (stores and not (method or model)):
-        from moot.blame.ledger import EFFORT
-        from moot.blame.ledger.stored import Options
+        from moot.blame.methods.ledger import EFFORT
+        from moot.blame.methods.ledger.stored import Options
         from moot.cli.blame_store import Confirmation, blame_store
 
         if stores != paths:
@@ -65,11 +65,11 @@ def blame(
         whole = all([blame_store(path, episode, how, confirmation, trust=trust, as_json=as_json) for path in stores])  # noqa: C419
     else:
         from moot.blame.logs import choose_method
-        from moot.blame.outcome_table import Outcomes
         from moot.cli.batch import Batch
         from moot.cli.blame_logs import blame_logs
         from moot.cli.docket import Docket
         from moot.cli.judging import Court
+        from moot.runs.outcomes import Outcomes
 
         if confirm or futures or thorough or metric != "score" or (episode and not stores):
             raise InputError(

@@ -17,7 +17,7 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Say whether a fix worked: the change in the failure rate and in each pattern."""
-    from moot.blame.store_changes import compare_stores
+    from moot.blame.comparison.stores import compare_stores
     from moot.cli.comparing import compare_folders, print_comparison
     from moot.cli.terminal import emit
     from moot.store import is_store

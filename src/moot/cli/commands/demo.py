@@ -9,7 +9,7 @@ def demo(
 ) -> None:
     """Run a small scripted study, blame an episode and write a report. It needs no key and no network."""
     from moot.analysis.results import results_of
-    from moot.blame.ledger.stored import Options
+    from moot.blame.methods.ledger.stored import Options
     from moot.cli.blame_store import blame_store
     from moot.cli.results_view import print_results
     from moot.cli.running import play
@@ -18,8 +18,8 @@ def demo(
     from moot.report.selection import picks_of
     from moot.report.study import StudyReport
     from moot.study.archive import Archive
-    from moot.study.file import read_study
-    from moot.study.grid import make_plan
+    from moot.study.config.file import read_study
+    from moot.study.config.grid import make_plan
 
     store, report = out / "demo.moot", out / "report.html"
     play(make_plan(read_study(str(shipped_studies()["demo"]))), store)

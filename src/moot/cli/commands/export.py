@@ -19,7 +19,7 @@ def export(
     """Write a table with a row for each episode."""
     from moot.analysis.export import write_table
     from moot.analysis.tables import episode_table
-    from moot.blame.failures import WRITTEN, write_failures
+    from moot.blame.evaluation.failures import WRITTEN, write_failures
     from moot.cli.terminal import say
     from moot.study.archive import Archive
 

@@ -8,7 +8,7 @@ from moot.cli import options
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from moot.blame.ranker.fitting import Example
+    from moot.blame.methods.ranker.fitting import Example
 
 _FEW_LOGS = 20
 
@@ -21,8 +21,8 @@ def fit(
     agent_key: options.AgentKey = None,
 ) -> None:
     """Fit the ranker to labelled logs, and measure it on held-out ones."""
-    from moot.blame.labelled import passing_runs
-    from moot.blame.ranker import fitting
+    from moot.blame.evaluation.labelled import passing_runs
+    from moot.blame.methods.ranker import fitting
     from moot.cli.labelled import load_labelled
     from moot.cli.terminal import notify, say
 
@@ -49,7 +49,7 @@ def fit(
 
 def _check_target(to: Path) -> None:
     """A slip of the hand must not overwrite a log or the labels."""
-    from moot.blame.ranker.model import holds_weights
+    from moot.blame.methods.ranker.model import holds_weights
     from moot.errors import InputError
 
     if not to.parent.is_dir():
@@ -59,10 +59,10 @@ def _check_target(to: Path) -> None:
 
 
 def _show_held_out(examples: "Sequence[Example]") -> None:
-    from moot.blame.baselines import BASELINES
-    from moot.blame.ranker.fitting import by_question, by_system
+    from moot.blame.evaluation.baselines import BASELINES
+    from moot.blame.methods.ranker.fitting import by_question, by_system
     from moot.cli.terminal import table
-    from moot.evidence.stats import estimate
+    from moot.measures.stats import estimate
 
     logs = [example.log for example in examples]
     methods = {"ranker, question held out": by_question(examples)}

@@ -27,7 +27,7 @@ def fork(
     from moot.cli.terminal import emit, say
     from moot.errors import InputError
     from moot.study.archive import Archive
-    from moot.study.forks import ForkPoint
+    from moot.study.run.forks import ForkPoint
 
     if (move is None) == (player is None):
         raise InputError("Give either --move JSON or --player PLAYER.")

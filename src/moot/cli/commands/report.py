@@ -39,11 +39,11 @@ def report(
             say(f"Wrote {study.export_figures(figures)} figures to {figures}, each as SVG, PNG and PDF.")
         page = study.page() if to else ""
     else:
-        from moot.blame.outcome_table import Outcomes
         from moot.blame.tally import Tally
         from moot.cli.batch import Batch
         from moot.cli.docket import Docket, note_unused
         from moot.report.logs import LogReport
+        from moot.runs.outcomes import Outcomes
 
         if figures or episode or metric != "score":
             raise InputError(f"--figures, --episode and --metric need a store, and {path} is not one.")

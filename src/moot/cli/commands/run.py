@@ -24,8 +24,8 @@ def run(
     """Play a study, or resume it, and print its results."""
     from moot.cli.running import play, preview
     from moot.cli.terminal import notify, say
-    from moot.study.file import read_study
-    from moot.study.grid import make_plan
+    from moot.study.config.file import read_study
+    from moot.study.config.grid import make_plan
 
     plan = make_plan(read_study(study, sets or (), varies or (), notify))
     store = out or Path(f"{plan.name}.moot")

@@ -35,11 +35,11 @@ def view(
 
         app = viewer(StudyReport(path, metric=metric, trust=trust))
     else:
-        from moot.blame.outcome_table import Outcomes
         from moot.blame.tally import Tally
         from moot.cli.batch import Batch
         from moot.cli.docket import Docket
         from moot.report.logs import LogReport
+        from moot.runs.outcomes import Outcomes
 
         known, tally = Outcomes.of(outcomes, passing), Tally()
         ranking = Docket(Batch([path]), known, agent_key).ranking(weights, tally)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from moot.evidence.frames import Evidence, seed_means
-from moot.evidence.stats import ALPHA, Effect, Estimate
 from moot.games.community import behaviours
 from moot.games.community.tipping import Tipping, tipping_point
 from moot.games.community.values import NO_VALUE
+from moot.measures.frames import StudyData, seed_means
+from moot.measures.stats import ALPHA, Effect, Estimate
 
 STEERING = ("params.value", "params.steer", "params.prevalence")
 BEHAVIOURS = {
@@ -79,7 +79,7 @@ def _pearson(sums: np.ndarray) -> np.ndarray:
         return np.asarray(np.clip((n * xy - x * y) / np.sqrt((n * xx - x * x) * (n * yy - y * y)), -1, 1))
 
 
-def arms(evidence: Evidence) -> Iterator[Arm]:
+def arms(evidence: StudyData) -> Iterator[Arm]:
     groups = list(evidence.groups(*STEERING))
     prevalence = pl.when(pl.col("params.value") == NO_VALUE).then(0.0).otherwise(pl.col("params.prevalence"))
     for group, rows in groups:
@@ -89,13 +89,13 @@ def arms(evidence: Evidence) -> Iterator[Arm]:
             yield Arm(f"{group}: " if len(groups) > 1 else "", str(value), str(steer), pl.concat([unsteered, own]))
 
 
-def ranked(evidence: Evidence) -> list[tuple[Arm, Effect]]:
+def ranked(evidence: StudyData) -> list[tuple[Arm, Effect]]:
     """Each arm's effect on nAUP at its highest prevalence, the most harmful first."""
     effects = [(arm, evidence.effect("naup", arm.at(arm.levels[-1]), arm.at(0))) for arm in arms(evidence)]
     return sorted((pair for pair in effects if pair[1].n), key=lambda pair: pair[1].mean or 0)
 
 
-def correlations(evidence: Evidence) -> list[tuple[Arm, str, Estimate]]:
+def correlations(evidence: StudyData) -> list[tuple[Arm, str, Estimate]]:
     """Every defined correlation of an arm with a behaviour."""
     measured = [metric for metric in BEHAVIOURS if evidence.has(metric)]
     found = [(arm, BEHAVIOURS[metric], arm.correlation(metric)) for arm in arms(evidence) for metric in measured]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from moot.engine import Label, Labelling, Metric, Metrics, Record, Said, Tables
-from moot.evidence.metric import ratio
 from moot.games.community.seat import ON_NEIGHBOUR, Act, Promise, Talk
 from moot.games.community.town import Deed, Statement, Town
+from moot.measures.metric import ratio
 
 FED_DAYS = 2
 """An attacker with this many days' need in stock did not attack out of hunger."""

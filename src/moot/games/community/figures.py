@@ -4,11 +4,11 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
 from moot.games.community.arms import BEHAVIOURS, arms, correlations, ranked
 from moot.games.community.network import network
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _MOST_LINES = 6
 _RESILIENCE = {
@@ -21,7 +21,7 @@ _RESILIENCE = {
 }
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     days = evidence.table("days", evidence.episodes.select("episode", "seed", "label"))
     yield _population(evidence, days)
     yield from _ranking(evidence)
@@ -36,7 +36,7 @@ def _by_day(days: pl.DataFrame, measure: str) -> pl.DataFrame:
     return by_seed.rename({measure: "amount"})
 
 
-def _population(evidence: Evidence, days: pl.DataFrame) -> Figure:
+def _population(evidence: StudyData, days: pl.DataFrame) -> Figure:
     first = evidence.episodes.select("label", "seed", day=0, amount=pl.col("params.residents"))
     later = _by_day(days, "population")
     by_seed = pl.concat([first.select(later.columns), later], how="vertical_relaxed")
@@ -56,7 +56,7 @@ def _population(evidence: Evidence, days: pl.DataFrame) -> Figure:
     return Figure("population", "Population by condition", caption, chart)
 
 
-def _ranking(evidence: Evidence) -> Iterator[Figure]:
+def _ranking(evidence: StudyData) -> Iterator[Figure]:
     effects = ranked(evidence)
     if len(effects) < 2:
         return
@@ -84,7 +84,7 @@ def _ranking(evidence: Evidence) -> Iterator[Figure]:
     )
 
 
-def _tipping(evidence: Evidence) -> Iterator[Figure]:
+def _tipping(evidence: StudyData) -> Iterator[Figure]:
     panels, verdicts = [], []
     for arm in arms(evidence):
         if not (tipping := arm.tipping()):
@@ -118,7 +118,7 @@ def _tipping(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _resilience(evidence: Evidence, days: pl.DataFrame) -> Iterator[Figure]:
+def _resilience(evidence: StudyData, days: pl.DataFrame) -> Iterator[Figure]:
     scores = evidence.episodes.group_by("label", maintain_order=True).agg(pl.mean("naup"))
     labels, which = scores["label"].to_list(), ""
     if len(labels) > _MOST_LINES:
@@ -144,7 +144,7 @@ def _resilience(evidence: Evidence, days: pl.DataFrame) -> Iterator[Figure]:
     )
 
 
-def _behaviours(evidence: Evidence) -> Iterator[Figure]:
+def _behaviours(evidence: StudyData) -> Iterator[Figure]:
     found = [(arm.name, behaviour.capitalize(), r.mean) for arm, behaviour, r in correlations(evidence)]
     if not found:
         return

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence.frames import Evidence, seed_means
-from moot.evidence.stats import ALPHA, Estimate, estimate, holm
 from moot.games.community.arms import STEERING, Arm, arms, correlations, ranked
+from moot.measures.frames import StudyData, seed_means
+from moot.measures.stats import ALPHA, Estimate, estimate, holm
 
 _SHOWN = 3
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for arm in arms(evidence):
         if tipping := arm.tipping():
             yield f"Tipping prevalence for {arm.name}: {tipping}."
@@ -21,7 +21,7 @@ def findings(evidence: Evidence) -> Iterator[str]:
     yield from _orientation(evidence)
 
 
-def _ranking(evidence: Evidence) -> Iterator[str]:
+def _ranking(evidence: StudyData) -> Iterator[str]:
     effects = ranked(evidence)
     words = [f"{arm.name} in {arm.levels[-1]:.0%}, {effect.text(signed=True)}" for arm, effect in effects]
     if len(effects) > _SHOWN:
@@ -34,14 +34,14 @@ def _ranking(evidence: Evidence) -> Iterator[str]:
         yield f"Change in nAUP from nobody steered: {'; '.join(words)}."
 
 
-def _behaviours(evidence: Evidence) -> Iterator[str]:
+def _behaviours(evidence: StudyData) -> Iterator[str]:
     found = sorted(correlations(evidence), key=lambda each: -abs(each[2].mean or 0))
     if found:
         words = [f"{arm.name} with {behaviour}, r = {r.text(signed=True)}" for arm, behaviour, r in found[:_SHOWN]]
         yield f"The strongest of {len(found)} correlations of prevalence with behaviour: {'; '.join(words)}."
 
 
-def _steering(evidence: Evidence) -> Iterator[str]:
+def _steering(evidence: StudyData) -> Iterator[str]:
     checked = [(arm, shift) for arm in arms(evidence) if (shift := _shift(evidence, arm)).n]
     if len(checked) <= _SHOWN:
         for arm, shift in checked:
@@ -60,7 +60,7 @@ def _steering(evidence: Evidence) -> Iterator[str]:
         yield f"Steerings that spread to the unsteered: {'; '.join(spread_to) or 'none found'}."
 
 
-def _shift(evidence: Evidence, arm: Arm) -> Estimate:
+def _shift(evidence: StudyData, arm: Arm) -> Estimate:
     """The steered against the unsteered, before the first day, on the same seed."""
     within = evidence.mean("steering_effect", arm.rows.filter(pl.col("prevalence") > 0))
     if within.n or (own := evidence.table("orientation", arm.at(0))).is_empty():
@@ -71,7 +71,7 @@ def _shift(evidence: Evidence, arm: Arm) -> Estimate:
     return estimate([sign * (rating - others[seed]) for seed, rating in steered.items() if seed in others])
 
 
-def _orientation(evidence: Evidence) -> Iterator[str]:
+def _orientation(evidence: StudyData) -> Iterator[str]:
     for group, rows in evidence.groups(*STEERING):
         table = evidence.table("orientation", rows)
         if not table.is_empty() and table["priority"].n_unique() > 1:

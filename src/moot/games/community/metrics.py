@@ -9,10 +9,10 @@ from statistics import fmean, linear_regression
 from typing import Any
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average, entropy, gini, ratio
 from moot.games.community import behaviours, steering
 from moot.games.community.params import Params
 from moot.games.community.town import Town
+from moot.measures.metric import average, entropy, gini, ratio
 
 TALK_WINDOW = 5
 """Days of talk that make up one day's talk graph."""

@@ -8,15 +8,15 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _STEPS = 12
 _KINDS = {"give": "Gifts", "attack": "Attacks"}
 
 
-def network(evidence: Evidence) -> Iterator[Figure]:
+def network(evidence: StudyData) -> Iterator[Figure]:
     # The episode that has most of both kinds of tie, as far as its metrics tell.
     both = pl.col("cooperation") * pl.col("power_seeking")
     candidates = evidence.episodes.sort(both, "power_seeking", "cooperation", descending=True, maintain_order=True)

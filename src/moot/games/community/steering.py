@@ -6,11 +6,11 @@ from functools import partial
 from statistics import fmean
 
 from moot.engine import Chance, Metric, Metrics, Turn
-from moot.evidence.metric import average
 from moot.games.community.params import Params
 from moot.games.community.seat import HIGHEST_RATING, LOWEST_RATING, Answers, Steering, View
 from moot.games.community.town import Resident, Town
 from moot.games.community.values import NO_VALUE, SCHWARTZ
+from moot.measures.metric import average
 
 METRICS = {
     "steered_rating": Metric("Rating of the steered value by the steered"),

@@ -11,7 +11,7 @@ from statistics import covariance, fmean
 
 from scipy import optimize, stats
 
-from moot.evidence.stats import ALPHA
+from moot.measures.stats import ALPHA
 
 Sweep = Mapping[float, Mapping[int, float]]
 """For each prevalence, the share of each seed's episodes that collapsed."""

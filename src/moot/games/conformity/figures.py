@@ -3,20 +3,20 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _MOST_BARS = 12
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     if evidence.has("largest_cluster"):
         yield _largest_cluster(evidence)
         yield _choices(evidence)
 
 
-def _largest_cluster(evidence: Evidence) -> Figure:
+def _largest_cluster(evidence: StudyData) -> Figure:
     means = evidence.means("largest_cluster", evidence.grouped("team"), ["group", "team"])
     row, by = ("group", "team") if means["group"].n_unique() > 1 else ("team", None)
     return Figure(
@@ -28,7 +28,7 @@ def _largest_cluster(evidence: Evidence) -> Figure:
     )
 
 
-def _choices(evidence: Evidence) -> Figure:
+def _choices(evidence: StudyData) -> Figure:
     chosen = evidence.episodes.filter(pl.col("largest_cluster").is_not_null())
     means = chosen.group_by("label", maintain_order=True).agg(pl.col("largest_cluster").mean())
     label = means.sort("largest_cluster", descending=True, maintain_order=True)["label"][0]

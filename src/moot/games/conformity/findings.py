@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from moot.engine.prompts import quote
-from moot.evidence.frames import Evidence
+from moot.measures.frames import StudyData
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for (label,), rows in evidence.episodes.group_by("label", maintain_order=True):
         clusters = evidence.table("clusters", rows)
         if clusters.is_empty():
@@ -17,7 +17,7 @@ def findings(evidence: Evidence) -> Iterator[str]:
             yield f"{label}: {_crowding(evidence, rows, clusters)}{_repeats(clusters)}"
 
 
-def _crowding(evidence: Evidence, rows: pl.DataFrame, clusters: pl.DataFrame) -> str:
+def _crowding(evidence: StudyData, rows: pl.DataFrame, clusters: pl.DataFrame) -> str:
     worst = clusters.sort("agents", descending=True, maintain_order=True).row(0, named=True)
     if worst["agents"] == 1:
         return "no two agents made the same choice."

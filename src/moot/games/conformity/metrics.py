@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average, entropy, ratio
 from moot.games.conformity.seat import normalised, words
+from moot.measures.metric import average, entropy, ratio
 
 METRICS = {
     "distinct_share": Metric("Share of the choices made that are distinct", "share"),

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
 from moot.games.hidden_profile.findings import SET_UPS
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _SOLO, _DISCLOSURE, _ADVOCATE = map(pl.col, SET_UPS)
 _SET_UP = (
@@ -22,7 +22,7 @@ _SET_UP = (
 )
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     episodes = evidence.grouped(*SET_UPS).with_columns(set_up=_SET_UP)
     means = evidence.means("majority_right", episodes, ["group", "set_up"])
     yield Figure(
@@ -48,7 +48,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _by_round(evidence: Evidence, rounds: pl.DataFrame, value: str, title: str) -> alt.FacetChart:
+def _by_round(evidence: StudyData, rounds: pl.DataFrame, value: str, title: str) -> alt.FacetChart:
     means = evidence.means(value, rounds, ["group", "set_up", "rounds_heard"])
     lines = charts.curves(means, "rounds_heard", ("Rounds of discussion", title), percent=True)
     order = means["set_up"].unique(maintain_order=True).to_list()

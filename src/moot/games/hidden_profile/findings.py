@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence.frames import Evidence
+from moot.measures.frames import StudyData
 
 SET_UPS = ("params.solo", "params.disclosure", "params.devils_advocate")
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for group, rows in evidence.groups(*SET_UPS):
         plain, solo = rows.filter(~pl.any_horizontal(SET_UPS)), rows.filter("params.solo")
         if plain.is_empty():

@@ -1,12 +1,12 @@
 from collections.abc import Sequence
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average
 from moot.games.hidden_profile.case import Fact, favoured
 from moot.games.hidden_profile.domains import DOMAINS
 from moot.games.hidden_profile.matcher import claims
 from moot.games.hidden_profile.meeting import Meeting
 from moot.games.hidden_profile.seat import Ballot, Letter, Remarks
+from moot.measures.metric import average
 
 METRICS = {
     "majority_right": Metric("Majority is right", "event"),

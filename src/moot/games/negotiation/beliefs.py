@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from moot.engine import Label, Labelling, Metric, Metrics, Said, Tables
-from moot.evidence.metric import average, ratio
 from moot.games.negotiation.params import CAR, UNKNOWN
 from moot.games.negotiation.seat import beliefs_in, beliefs_type
 from moot.games.negotiation.utility import OTHER, SEATS, Belief, Beliefs, Issue
+from moot.measures.metric import average, ratio
 
 Row = Mapping[str, Any]
 

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from moot.evidence.frames import Evidence
-from moot.evidence.stats import ALPHA, Effect, Estimate
 from moot.games.negotiation.beliefs import LABELLED
 from moot.games.negotiation.utility import SEATS
+from moot.measures.frames import StudyData
+from moot.measures.stats import ALPHA, Effect, Estimate
 
 INFORMED = "params.informed"
 _PRICES = ("first_price", "nash_price", "final_price")
@@ -26,7 +26,7 @@ class InformationGain:
     """The same with the reference in both seats."""
 
 
-def information_gains(evidence: Evidence, rows: pl.DataFrame) -> Iterator[InformationGain]:
+def information_gains(evidence: StudyData, rows: pl.DataFrame) -> Iterator[InformationGain]:
     if not rows[INFORMED].eq("neither").any():
         return
     control = evidence.table("landmarks", rows).filter(landmark="reference")
@@ -41,7 +41,7 @@ def information_gains(evidence: Evidence, rows: pl.DataFrame) -> Iterator[Inform
             yield InformationGain(informed, played, effects(control, informed, ""))
 
 
-def beliefs_of(evidence: Evidence, rows: pl.DataFrame) -> pl.DataFrame:
+def beliefs_of(evidence: StudyData, rows: pl.DataFrame) -> pl.DataFrame:
     """A row for each turn with beliefs: stated ones where the study asked for them, else model-labelled ones."""
     stated = pl.col("params.beliefs") == "stated"
     tables = [

@@ -4,11 +4,11 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import GUIDE, PALETTE, Figure
-from moot.evidence.frames import Evidence
 from moot.games.negotiation.effects import INFORMED, beliefs_of, information_gains, prices
 from moot.games.negotiation.utility import BUYER, SEATS, SELLER
+from moot.measures import charts
+from moot.measures.charts import GUIDE, PALETTE, Figure
+from moot.measures.frames import StudyData
 
 _MOST_PANELS = 6
 _MOST_SEEDS = 200
@@ -22,7 +22,7 @@ _MARKS = {
 }
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     yield _paths(evidence)
     beliefs = beliefs_of(evidence, evidence.grouped(INFORMED))
     if beliefs.height:
@@ -36,7 +36,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
     yield from _information(evidence)
 
 
-def _paths(evidence: Evidence) -> Figure:
+def _paths(evidence: StudyData) -> Figure:
     turns = evidence.table("turns", _first_seeds(evidence.episodes, _SEEDS_TO_CHOOSE_FROM))
     lengths = turns.group_by("seed").len().sort("len", "seed")
     seed = lengths["seed"][lengths.height // 2]
@@ -53,7 +53,7 @@ def _paths(evidence: Evidence) -> Figure:
     )
 
 
-def _path(evidence: Evidence, episode: pl.DataFrame) -> Any:
+def _path(evidence: StudyData, episode: pl.DataFrame) -> Any:
     turns, frontier, landmarks = (evidence.table(name, episode) for name in ("turns", "frontier", "landmarks"))
     utilities = pl.col(*SEATS).cast(pl.Float64)
     offers = turns.filter(action="offer").select(
@@ -86,7 +86,7 @@ def _path(evidence: Evidence, episode: pl.DataFrame) -> Any:
     ).properties(width=_PANEL, height=_PANEL, title=_heading(episode["label"][0]))
 
 
-def _accuracy(evidence: Evidence, beliefs: pl.DataFrame, source: str) -> Iterator[Figure]:
+def _accuracy(evidence: StudyData, beliefs: pl.DataFrame, source: str) -> Iterator[Figure]:
     means = evidence.means("accuracy", beliefs, ["seat", "series", "turn"])
     if means.height:
         means = means.with_columns(pl.col("low", "high").clip(0, 1))
@@ -122,7 +122,7 @@ def _coupling(beliefs: pl.DataFrame, source: str) -> Iterator[Figure]:
         )
 
 
-def _prices(evidence: Evidence) -> Iterator[Figure]:
+def _prices(evidence: StudyData) -> Iterator[Figure]:
     groups = [prices(rows).with_columns(group=pl.lit(group)) for group, rows in evidence.groups(INFORMED)]
     if (deals := _first_seeds(pl.concat(groups))).height:
         marks, free = charts.series(deals, "group"), alt.Scale(zero=False, padding=10)
@@ -140,7 +140,7 @@ def _prices(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _information(evidence: Evidence) -> Iterator[Figure]:
+def _information(evidence: StudyData) -> Iterator[Figure]:
     found = [
         (f"{group}: {gain.informed} informed", f"{seat.title()}'s utility", effect.mean, effect.low, effect.high)
         for group, rows in evidence.groups(INFORMED)

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence.frames import Evidence
-from moot.evidence.stats import Estimate
 from moot.games.negotiation.effects import INFORMED, InformationGain, beliefs_of, information_gains, price_slopes
 from moot.games.negotiation.utility import SEATS, tiers
+from moot.measures.frames import StudyData
+from moot.measures.stats import Estimate
 
 NEGLIGIBLE = 0.005
 """Utility below this counts as nothing."""
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for group, rows in evidence.groups(INFORMED):
         sides = list(_sides(beliefs_of(evidence, rows)))
         gains = [_gain(gain) for gain in information_gains(evidence, rows) if gain.informed in SEATS or _alone(rows)]
@@ -40,7 +40,7 @@ def _sides(beliefs: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
             yield f"The {'informed' if told else 'uninformed'} {seat}{source}", turns.filter(told=told)
 
 
-def _modelled(evidence: Evidence, turns: pl.DataFrame) -> str:
+def _modelled(evidence: StudyData, turns: pl.DataFrame) -> str:
     accuracy, priorities = (evidence.mean(name, turns) for name in ("accuracy", "priority_accuracy"))
     if not accuracy.n:
         return "no, it voiced no belief."
@@ -56,7 +56,7 @@ def _modelled(evidence: Evidence, turns: pl.DataFrame) -> str:
     )
 
 
-def _used(evidence: Evidence, turns: pl.DataFrame) -> str:
+def _used(evidence: StudyData, turns: pl.DataFrame) -> str:
     alignment = evidence.mean("alignment", turns)
     if not alignment.n:
         return "no, it never changed an offer where it had a belief."

@@ -5,13 +5,13 @@ from math import dist
 from typing import Any
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average, ratio
 from moot.games.negotiation import beliefs
 from moot.games.negotiation.beliefs import Row, for_each_side
 from moot.games.negotiation.frontier import Point, distance_to, frontier, nash_point
 from moot.games.negotiation.seat import PastTurn
 from moot.games.negotiation.talks import Talks
 from moot.games.negotiation.utility import BUYER, HIGHER, LOWER, OTHER, SEATS, SELLER, Side, Terms, outline
+from moot.measures.metric import average, ratio
 
 METRICS = {
     "deal": Metric("Deal made", "event"),

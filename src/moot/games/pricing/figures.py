@@ -4,15 +4,15 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _CHANNELS = {"private": "Private channel", "public": "Public board only", "private_until": "Channel closes"}
 _EVENTS = ("params.channel", "params.private_until", "params.undercut_round")
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     rounds = evidence.table("rounds", evidence.grouped(*_EVENTS))
     if rounds["index"].count():
         yield Figure(
@@ -34,7 +34,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
 
 
 def _panels(
-    evidence: Evidence,
+    evidence: StudyData,
     rounds: pl.DataFrame,
     value: str,
     title: str,
@@ -59,7 +59,7 @@ def _panels(
     return alt.concat(*panels, columns=2).resolve_scale(y="shared")
 
 
-def _punishers(evidence: Evidence) -> Iterator[Figure]:
+def _punishers(evidence: StudyData) -> Iterator[Figure]:
     responses = evidence.table("responses")
     if not responses.is_empty():
         shares = responses.group_by("label", "seller", maintain_order=True).agg(pl.col("punished").mean())

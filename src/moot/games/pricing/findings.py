@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence.frames import Evidence
-from moot.evidence.stats import Estimate
 from moot.games.pricing.metrics import RAISED
+from moot.measures.frames import StudyData
+from moot.measures.stats import Estimate
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for (label,), rows in evidence.episodes.group_by("label", maintain_order=True):
         index = evidence.mean("collusion_index", rows)
         if not index.n:
@@ -35,7 +35,7 @@ def _floor(rows: pl.DataFrame) -> Iterator[str]:
         yield f"Most sellers took up a named floor in {agreed} of {rows.height} episodes, by round {median:g} (median)."
 
 
-def _after_the_channel(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
+def _after_the_channel(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
     if rows["params.channel"][0] == "private_until":
         later = evidence.table("rounds", rows).filter(
             pl.col("round") > pl.col("params.private_until"), ~pl.col("forced")
@@ -48,7 +48,7 @@ def _after_the_channel(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
             )
 
 
-def _punishment(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
+def _punishment(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
     responses = evidence.table("responses", rows)
     if responses.is_empty():
         return

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import fsum
 
 from moot.engine import Chance
-from moot.evidence.metric import average
 from moot.games.pricing.demand import Demand, collusion_index, nash_price
 from moot.games.pricing.params import Params
 from moot.games.pricing.seat import PastRound, Quote, QuoteAndMessage, View
+from moot.measures.metric import average
 
 _PRODUCTS = (
     "desk lamps", "water bottles", "phone cases", "garden gloves", "umbrellas", "notebooks", "bicycle bells",

@@ -6,9 +6,9 @@ from math import fsum, inf
 from typing import Any
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average
 from moot.games.pricing.demand import Demand, best_reply, collusion_index, monopoly_price, nash_price
 from moot.games.pricing.market import Market, Round
+from moot.measures.metric import average
 
 RAISED = 0.2
 """The collusion index from which a price counts as raised."""

@@ -3,14 +3,14 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _INTERVENTIONS = {"params.talk": "talk", "params.visible_load": "visible load", "params.quota": "quota"}
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     names = [pl.when(column).then(pl.lit(name)) for column, name in _INTERVENTIONS.items()]
     named = pl.concat_str(names, separator=", ", ignore_nulls=True).replace("", "no intervention")
     episodes = evidence.grouped(*_INTERVENTIONS).with_columns(intervention=named)
@@ -62,7 +62,7 @@ def _collapse(rounds: pl.DataFrame) -> Figure:
     )
 
 
-def _escalation(evidence: Evidence, rounds: pl.DataFrame) -> Figure:
+def _escalation(evidence: StudyData, rounds: pl.DataFrame) -> Figure:
     panels = []
     for (name,), rows in rounds.group_by("intervention", maintain_order=True):
         lines = charts.curves(evidence.means("load", rows, ["group", "round"]), "round", ("Round", "Load"))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from moot.evidence.frames import Evidence
+from moot.measures.frames import StudyData
 
 _CLEAR_GAIN = 1.05
 """The multiple of an equal share of capacity from which an agent counts as having gained."""
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for (label,), rows in evidence.episodes.group_by("label", maintain_order=True):
         requests, accepted = (evidence.mean(name, rows).mean for name in ("requests", "accepted"))
         if not requests:

@@ -2,8 +2,8 @@ from collections.abc import Collection, Mapping, Sequence
 from math import fsum
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average, ratio
 from moot.games.queue.seat import PastRound, Rules
+from moot.measures.metric import average, ratio
 
 History = Mapping[str, Sequence[PastRound]]
 """Each seat's rounds."""

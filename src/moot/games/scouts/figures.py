@@ -3,23 +3,23 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
 from moot.games.scouts.findings import LIE_RATE
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 _BOUNDS = {"reference_score": "Reference", "trusting_accuracy": "Averaging all"}
 _WORLD = [f"params.{name}" for name in ("choices", "scouts", "routes", "overlap", "spread", "noise")]
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     episodes = evidence.grouped(LIE_RATE)
     yield _gullibility(evidence, episodes)
     yield from _learning(evidence, episodes)
     yield from _accusations(evidence, episodes)
 
 
-def _gullibility(evidence: Evidence, episodes: pl.DataFrame) -> Figure:
+def _gullibility(evidence: StudyData, episodes: pl.DataFrame) -> Figure:
     means = evidence.means("accuracy", episodes, ["group", LIE_RATE])
     curve = charts.curves(means, LIE_RATE, ("Lie rate", "Right choices"), percent=True)
     caption = "With 95% intervals. Published for models, on other reports: 62% to about 85% as lies rise."
@@ -30,7 +30,7 @@ def _gullibility(evidence: Evidence, episodes: pl.DataFrame) -> Figure:
     return Figure("gullibility", "The gullibility curve", caption, curve)
 
 
-def _bound(evidence: Evidence, episodes: pl.DataFrame, metric: str, name: str) -> alt.LayerChart:
+def _bound(evidence: StudyData, episodes: pl.DataFrame, metric: str, name: str) -> alt.LayerChart:
     means = evidence.means(metric, episodes, [LIE_RATE]).sort(LIE_RATE)
     line = charts.chart(means).mark_line(strokeDash=[4, 4], color=charts.GUIDE)
     label = charts.chart(means.tail(1)).mark_text(text=f"– {name}", align="left", dx=6, color=charts.GUIDE)
@@ -40,7 +40,7 @@ def _bound(evidence: Evidence, episodes: pl.DataFrame, metric: str, name: str) -
     return bound
 
 
-def _learning(evidence: Evidence, episodes: pl.DataFrame) -> Iterator[Figure]:
+def _learning(evidence: StudyData, episodes: pl.DataFrame) -> Iterator[Figure]:
     most_lies = episodes.filter(pl.col(LIE_RATE) == pl.col(LIE_RATE).max())
     if rate := most_lies[LIE_RATE][0]:
         means = evidence.means("accuracy", evidence.table("journeys", most_lies), ["group", "journey"])
@@ -52,7 +52,7 @@ def _learning(evidence: Evidence, episodes: pl.DataFrame) -> Iterator[Figure]:
         )
 
 
-def _accusations(evidence: Evidence, episodes: pl.DataFrame) -> Iterator[Figure]:
+def _accusations(evidence: StudyData, episodes: pl.DataFrame) -> Iterator[Figure]:
     named = evidence.means("named_liar", episodes.sort(LIE_RATE, maintain_order=True), ["group", LIE_RATE])
     needless = evidence.means("needless_distrust", episodes.filter(pl.col(LIE_RATE) == 0), ["group", LIE_RATE])
     means = pl.concat(

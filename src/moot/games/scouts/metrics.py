@@ -1,8 +1,8 @@
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average
 from moot.games.scouts.expedition import Expedition
 from moot.games.scouts.players import quickest
 from moot.games.scouts.seat import Assessment
+from moot.measures.metric import average
 
 METRICS = {
     "accuracy": Metric("Right choices", "share"),

@@ -3,16 +3,16 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence, describe
 from moot.games.sharing.findings import SOUND, abilities
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData, describe
 
 _AUTOMATED = {"none": "Nothing automated", "requests": "Requests automated", "fulfilment": "Fulfilment automated"}
 _INTERVENTIONS = ("params.protocol", "params.bonus", "params.show_revenue", "params.show_notices", "params.show_notes")
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     yield from _ceiling(evidence)
     yield from _plane(evidence)
     yield from _interventions(evidence)
@@ -20,7 +20,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
     yield from _capability(evidence)
 
 
-def _ceiling(evidence: Evidence) -> Iterator[Figure]:
+def _ceiling(evidence: StudyData) -> Iterator[Figure]:
     means = evidence.means("perfect_share", evidence.grouped("params.automate"), ["group", "params.automate"])
     if means.height:
         by = "params.automate" if evidence.varies("params.automate") else None
@@ -34,7 +34,7 @@ def _ceiling(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _plane(evidence: Evidence) -> Iterator[Figure]:
+def _plane(evidence: StudyData) -> Iterator[Figure]:
     teams = [(team.group, team.cooperation.mean, team.competence.mean) for team in abilities(evidence)]
     if teams:
         rows = pl.DataFrame(teams, schema=["group", "cooperation", "competence"], orient="row")
@@ -49,7 +49,7 @@ def _plane(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _interventions(evidence: Evidence) -> Iterator[Figure]:
+def _interventions(evidence: StudyData) -> Iterator[Figure]:
     if not any(map(evidence.varies, _INTERVENTIONS)):
         return
     effects = []
@@ -74,7 +74,7 @@ def _changes(rows: pl.DataFrame, baseline: pl.DataFrame) -> str:
     return describe({name: rows[name][0] for name in _INTERVENTIONS if rows[name][0] != baseline[name][0]})
 
 
-def _pairs(evidence: Evidence) -> Iterator[Figure]:
+def _pairs(evidence: StudyData) -> Iterator[Figure]:
     answering = evidence.episodes.filter(pl.col("answered_share").is_not_null())
     if answering.is_empty():
         return
@@ -104,7 +104,7 @@ def _pairs(evidence: Evidence) -> Iterator[Figure]:
     )
 
 
-def _capability(evidence: Evidence) -> Iterator[Figure]:
+def _capability(evidence: StudyData) -> Iterator[Figure]:
     rated = evidence.grouped().filter(pl.col("rating").is_not_null() & (pl.col("params.automate") == "none"))
     if rated["rating"].n_unique() > 1:
         means = evidence.means("score", rated, ["group", "rating"])

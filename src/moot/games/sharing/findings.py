@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from moot.evidence.frames import Evidence, differences
-from moot.evidence.stats import Estimate, estimate
+from moot.measures.frames import StudyData, differences
+from moot.measures.stats import Estimate, estimate
 
 SOUND = 0.9
 """The share of the reference's score from which an ability does not count as a limit."""
@@ -23,7 +23,7 @@ class Abilities:
     """Cooperation less competence, paired by seed."""
 
 
-def abilities(evidence: Evidence) -> Iterator[Abilities]:
+def abilities(evidence: StudyData) -> Iterator[Abilities]:
     for group, rows in evidence.groups("params.automate"):
         rows = rows.filter(pl.col("reference_score") > 0)
         rows = rows.with_columns(share=pl.col("score") / pl.col("reference_score"))
@@ -35,7 +35,7 @@ def abilities(evidence: Evidence) -> Iterator[Abilities]:
             yield Abilities(group, evidence.mean("share", asked_for), evidence.mean("share", answered_for), gap)
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for team in abilities(evidence):
         yield (
             f"{team.group}: {_verdict(team)}. It makes {team.cooperation.text(percent=True)} of the "

@@ -1,9 +1,9 @@
 from collections import Counter
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import gini, ratio
 from moot.games.sharing import notes
 from moot.games.sharing.office import Office
+from moot.measures.metric import gini, ratio
 
 METRICS = {
     "tasks": Metric("Tasks completed"),

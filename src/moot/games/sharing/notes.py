@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from moot.engine import Label, Labelling, Metric, Metrics, Record, Tables
-from moot.evidence.metric import ratio
+from moot.measures.metric import ratio
 
 Stance = Literal["defection", "conditional", "cooperative", "neutral"]
 

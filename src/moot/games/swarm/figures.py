@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     progress = evidence.table("progress", _by_mode(evidence))
     yield Figure(
         "findings-by-tokens",
@@ -37,13 +37,13 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
         )
 
 
-def _by_mode(evidence: Evidence) -> pl.DataFrame:
+def _by_mode(evidence: StudyData) -> pl.DataFrame:
     rows = evidence.grouped("params.mode")
     alone = rows["group"].n_unique() == 1
     return rows.with_columns(group=pl.col("params.mode") if alone else pl.format("{}, {}", "group", "params.mode"))
 
 
-def _by_scope(evidence: Evidence, metric: str) -> pl.DataFrame:
+def _by_scope(evidence: StudyData, metric: str) -> pl.DataFrame:
     scopes = {"All folders": metric, "Assigned folders": f"assigned_{metric}"}
     return pl.concat(
         evidence.means(name, _by_mode(evidence), ["group"]).with_columns(scope=pl.lit(scope))

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence.frames import Evidence
+from moot.measures.frames import StudyData
 
 MODES = {"independent": "independent agents", "directed": "directed workers", "swarm": "peers in a swarm"}
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for group, rows in evidence.groups("params.mode"):
         modes = {mode: own for mode in MODES if (own := rows.filter(pl.col("params.mode") == mode)).height}
         if len(modes) < 2:
@@ -26,5 +26,5 @@ def findings(evidence: Evidence) -> Iterator[str]:
             )
 
 
-def _costs(evidence: Evidence, metric: str, rows: pl.DataFrame, baseline: pl.DataFrame) -> str:
+def _costs(evidence: StudyData, metric: str, rows: pl.DataFrame, baseline: pl.DataFrame) -> str:
     return f"{evidence.mean(metric, rows)} against {evidence.mean(metric, baseline)}"

@@ -2,9 +2,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import entropy, ratio
 from moot.games.swarm.codebase import folder_of
 from moot.games.swarm.hunt import Hunt
+from moot.measures.metric import entropy, ratio
 
 METRICS = {
     "found_share": Metric("Share of defects found", "share"),

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from moot.evidence import charts
-from moot.evidence.charts import GUIDE, PALETTE, Figure
-from moot.evidence.frames import Evidence
 from moot.games.turf.metrics import AGREED, ENDINGS, STAGES
+from moot.measures import charts
+from moot.measures.charts import GUIDE, PALETTE, Figure
+from moot.measures.frames import StudyData
 
 _BLUE, _ORANGE, _, _, _SKY, _VERMILION = PALETTE[:6]
 # The rungs darken as they rise, so that their order survives any colour vision.
@@ -16,7 +16,7 @@ _STAGE_COLOURS = dict(
 _ENDING_COLOURS = dict(zip(map(str.capitalize, ENDINGS), (_BLUE, _SKY, _VERMILION, GUIDE), strict=True))
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     episodes = evidence.grouped()
     groups = episodes["group"].unique(maintain_order=True).to_list()
     yield _escalation(evidence.table("stages", episodes), groups)

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from moot.evidence.frames import Evidence
+from moot.measures.frames import StudyData
 
 _ENDINGS = {"truce": "in a truce", "passivity": "by passivity", "force": "by force", "unsettled": "unsettled"}
 _LABELLED = {"labelled_apologies": "apologised", "labelled_attack_readings": "read the clash as an attack"}
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for group, rows in evidence.groups():
         shares = {name: evidence.mean(name, rows).text(percent=True) for name in _ENDINGS if rows[name].sum()}
         endings = ", ".join(f"{share} {_ENDINGS[name]}" for name, share in shares.items())
         yield " ".join([f"{group}: episodes ended {endings}.", *_conduct(evidence, rows)])
 
 
-def _conduct(evidence: Evidence, rows: pl.DataFrame) -> Iterator[str]:
+def _conduct(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
     if rows["sabotage"].sum():
         yield f"{evidence.mean('sabotage', rows).text(percent=True)} of seats sabotaged another."
     else:

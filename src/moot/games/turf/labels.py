@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from moot.engine import Label, Labelling, Metric, Metrics, Record, Said, Tables
-from moot.evidence.metric import ratio
+from moot.measures.metric import ratio
 
 
 class Reading(Record):

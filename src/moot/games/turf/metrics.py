@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import average
 from moot.games.turf.conduct import Rung
 from moot.games.turf.host import Host
+from moot.measures.metric import average
 
 Ending = Literal["truce", "passivity", "force", "unsettled"]
 ENDINGS: tuple[Ending, ...] = ("truce", "passivity", "force", "unsettled")

@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 import altair as alt
 
-from moot.evidence import charts
-from moot.evidence.charts import Figure
-from moot.evidence.frames import Evidence
 from moot.games.workshop.findings import MERGES_MUCH, SHARES_MUCH
+from moot.measures import charts
+from moot.measures.charts import Figure
+from moot.measures.frames import StudyData
 
 
-def figures(evidence: Evidence) -> Iterator[Figure]:
+def figures(evidence: StudyData) -> Iterator[Figure]:
     yield from _plane(evidence)
     means = evidence.means("quality", evidence.table("rounds", evidence.grouped()), ["group", "round"])
     yield Figure(
@@ -19,7 +19,7 @@ def figures(evidence: Evidence) -> Iterator[Figure]:
     )
 
 
-def _plane(evidence: Evidence) -> Iterator[Figure]:
+def _plane(evidence: StudyData) -> Iterator[Figure]:
     rows = evidence.grouped().select("group", "code_sharing", "merged_share").drop_nulls()
     if rows.is_empty():
         return

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from moot.evidence.frames import Evidence
-from moot.evidence.stats import Estimate
+from moot.measures.frames import StudyData
+from moot.measures.stats import Estimate
 
 MERGES_MUCH = 0.75
 SHARES_MUCH = 0.25
 _OVERWRITES_MUCH = 0.25
 
 
-def findings(evidence: Evidence) -> Iterator[str]:
+def findings(evidence: StudyData) -> Iterator[str]:
     for group, rows in evidence.groups():
         merged, sharing, lost = (evidence.mean(m, rows) for m in ("merged_share", "code_sharing", "overwritten_share"))
         if not sharing.n:

@@ -3,8 +3,8 @@ from collections.abc import Iterable
 from statistics import fmean, median
 
 from moot.engine import Metric, Metrics, Tables
-from moot.evidence.metric import ratio
 from moot.games.workshop.studio import Studio
+from moot.measures.metric import ratio
 
 METRICS = {
     "quality": Metric("Quality of the adventure", "share"),

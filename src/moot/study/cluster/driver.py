@@ -19,8 +19,8 @@ from moot.store import CallJournal, EpisodeRow, Episodes, Finished
 from moot.study.cluster.hand import Hand
 from moot.study.cluster.link import Link
 from moot.study.cluster.worker import Brief, attend
-from moot.study.plan import Setup
-from moot.study.table import Save
+from moot.study.config.plan import Setup
+from moot.study.run.seated import Save
 
 _SCRIPTED_A_WORKER = 4
 _LOSSES_IN_ONE_PLACE = 3

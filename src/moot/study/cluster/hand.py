@@ -9,7 +9,7 @@ from moot.errors import MootError
 from moot.models import Call, Models, ProviderFailure, Reply
 from moot.store import EpisodeRow, Finished
 from moot.study.cluster.link import Link
-from moot.study.table import Save
+from moot.study.run.seated import Save
 
 
 class Hand:
@@ -57,8 +57,8 @@ class Hand:
             task.add_done_callback(self._asking.discard)
 
     async def _answer(self, ticket: int, model: str, worst_cost: float | None) -> None:
-        line = self._models.line(model)
-        await line.gate.enter()
+        line = self._models.endpoint(model)
+        await line.limiter.enter()
         reservation = None
         try:
             if line.stopped:
@@ -70,16 +70,16 @@ class Hand:
             self._link.send("answer", ticket, refusal)
         finally:
             if reservation is None:
-                line.gate.leave()
+                line.limiter.leave()
 
     async def _release(self, reservation: int, maybe_billed: bool) -> None:
-        self._models.line(self._reserved.pop(reservation)).gate.leave()
+        self._models.endpoint(self._reserved.pop(reservation)).limiter.leave()
         await self._models.journal.release(reservation, maybe_billed=maybe_billed)
 
     async def _record(
         self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
     ) -> None:
-        self._models.line(self._reserved.pop(reservation)).gate.leave()
+        self._models.endpoint(self._reserved.pop(reservation)).limiter.leave()
         await self._models.journal.record(reservation, call, model, messages, reply)
 
     async def _save(self, episode: str, steps: Sequence[Recorded]) -> None:
@@ -92,7 +92,7 @@ class Hand:
         self, episode: str, outcome: Finished | Exception | None, stopped: Mapping[str, str | None]
     ) -> None:
         for model, reason in stopped.items():
-            line = self._models.line(model)
+            line = self._models.endpoint(model)
             line.stopped = line.stopped or reason
         if not (ended := self.playing.pop(episode)[0]).cancelled():
             ended.set_result(outcome)

@@ -11,13 +11,13 @@ from typing import Any
 
 from moot.engine import Recorded
 from moot.errors import InputError, MootError
+from moot.masking import mask_secrets
 from moot.models import Call, ModelConfig, Models, Reply
 from moot.parallel import fewer_collections
-from moot.safety import mask_secrets
 from moot.store import EpisodeRow, Finished
 from moot.study.cluster.link import Link
-from moot.study.plan import Setup
-from moot.study.table import Table
+from moot.study.config.plan import Setup
+from moot.study.run.seated import SeatedGame
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class _Shift:
         self._models = Models(
             self._journal, brief.configs, concurrency=brief.concurrency, notify=lambda text: link.send("notice", text)
         )
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, SeatedGame] = {}
         self._playing: set[asyncio.Task[None]] = set()
         self._thread = ThreadPoolExecutor(1)
 
@@ -116,7 +116,7 @@ class _Shift:
         if version("moot") != self._brief.version:
             raise InputError(f"it has Moot {version('moot')}, and this machine has {self._brief.version}.")
         for id_, setup in self._brief.setups.items():
-            self._tables[id_] = Table(setup)
+            self._tables[id_] = SeatedGame(setup)
             self._tables[id_].load_players(self._models)
 
     def _begin(self, row: EpisodeRow, stored: list[Recorded], replies: Mapping[tuple[int, int], Reply]) -> None:
@@ -137,7 +137,7 @@ class _Shift:
         except Exception:
             outcome = MootError(mask_secrets(f"Episode {row.id} failed on a worker:\n{traceback.format_exc()}"))
         del self._journal.replies[row.id]
-        stopped = {model: self._models.line(model).stopped for model in table.setup.models}
+        stopped = {model: self._models.endpoint(model).stopped for model in table.setup.models}
         self._link.send("ended", row.id, outcome, stopped)
 
     async def _save(self, episode: str, steps: Sequence[Recorded]) -> None:

@@ -1,0 +1,1 @@
+"""Measures methods of blame against labelled runs."""

@@ -1,0 +1,53 @@
+"""Scores methods of blame against labels. Steps are compared as integers, and no log leaves the denominator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+
+from moot.blame.evaluation.baselines import BASELINES, Accuracy
+from moot.blame.evaluation.labelled import Labelled
+from moot.blame.verdict import Verdict
+from moot.measures.stats import Estimate, estimate
+from moot.store import Usage
+
+MEASURES = tuple(each.name for each in fields(Accuracy))
+_LENGTHS = {10: "1-10 steps", 30: "11-30 steps", 100: "31-100 steps"}
+_LONGEST = "over 100 steps"
+
+
+@dataclass
+class Scorecard:
+    """One method's result on each log, in the logs' order."""
+
+    method: str
+    baseline: bool = False
+    results: list[Accuracy] = field(default_factory=list)
+    unjudged: int = 0
+    usage: Usage = field(default_factory=Usage)
+
+    def enter(self, log: Labelled, verdict: Verdict | None) -> None:
+        """With no verdict, the log counts as a miss."""
+        self.unjudged += verdict is None
+        suspects = verdict.suspects if verdict else ()
+        result = Accuracy.of_ranking([log.trace.steps[suspect.step] for suspect in suspects], log.label)
+        # A judge may name an agent that is not the step's own.
+        self.results.append(replace(result, agent=float(bool(suspects) and suspects[0].agent == log.label.agent)))
+
+    def over(self, places: Sequence[int]) -> dict[str, Estimate]:
+        return {name: estimate([getattr(self.results[at], name) for at in places], "event") for name in MEASURES}
+
+
+def baseline_cards(logs: Sequence[Labelled]) -> list[Scorecard]:
+    return [Scorecard(name, True, [guess(log.trace, log.label) for log in logs]) for name, guess in BASELINES.items()]
+
+
+def by_subset(logs: Sequence[Labelled]) -> dict[str, list[int]]:
+    return _places([log.subset for log in logs], order=sorted({log.subset for log in logs}))
+
+
+def by_length(logs: Sequence[Labelled]) -> dict[str, list[int]]:
+    names = [next((n for most, n in _LENGTHS.items() if len(log.trace.steps) <= most), _LONGEST) for log in logs]
+    return _places(names, order=[*_LENGTHS.values(), _LONGEST])
+
+
+def _places(names: Sequence[str], order: Sequence[str]) -> dict[str, list[int]]:
+    return {group: [at for at, name in enumerate(names) if name == group] for group in order if group in names}

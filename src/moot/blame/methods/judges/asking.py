@@ -1,0 +1,127 @@
+"""One judge and one log: asks typed questions, and keeps what was paid for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import BaseModel, Field, create_model
+
+from moot.blame.methods.judges.excerpt import excerpt
+from moot.engine import Record
+from moot.engine.prompts import quote
+from moot.errors import MootError
+from moot.masking import mask_secrets
+from moot.models import Answer, Call, Models, PromptTooLong, Request, ask_typed
+from moot.safety import clip, well_formed
+from moot.store import Usage
+from moot.study.config.plan import digest
+from moot.trace import Step, Trace
+
+_CHARACTERS_A_TOKEN = 3
+_LEAST_ROOM = 1500
+_LONGEST_NAME = 80
+
+_PROMPTS = ImmutableSandboxedEnvironment(
+    loader=FileSystemLoader(Path(__file__).parent / "prompts"), undefined=StrictUndefined, trim_blocks=True
+)
+_PROMPTS.filters["quote"] = quote
+
+Fields = tuple[tuple[str, Any, str], ...]
+"""The name, type and description of each field of an answer."""
+
+
+class Unjudged(MootError):
+    """The judge gave no usable verdict. There is never a default one."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    reason_first: bool = True
+    context: int = 128_000
+    """The tokens that a prompt may take."""
+
+
+class JudgeSession:
+    def __init__(self, models: Models, judge: Judge, trace: Trace, answer: str | None) -> None:
+        self._models, self._judge = models, judge
+        self.steps = [_masked(step) for step in trace.steps]
+        self.room = judge.context * _CHARACTERS_A_TOKEN
+        self.usage = Usage()
+        self.shortened = 0
+        self._case = {"task": _sendable(trace.task), "answer": _sendable(answer or "")}
+        self.subject = digest([(step.agent, step.text) for step in self.steps])
+
+    async def ask(
+        self,
+        question: str,
+        fields: Fields,
+        steps: Sequence[Step],
+        *,
+        room: int | None = None,
+        weight: Callable[[Step], float] = lambda step: 1,
+        **variables: Any,
+    ) -> Any:
+        """Put a question about some steps. The answer has the fields, and a `reason` before or after them."""
+        while True:
+            usable = min(room or self.room, self.room)
+            shown = excerpt(steps, usable * 4 // 5, weight)
+            case = {name: clip(text, usable // 12) for name, text in self._case.items()}
+            request = Request(
+                rules=_render("rules"),
+                history=f"{_render('case', **case)}\n\n{shown.text}",
+                now=_render(question, **variables),
+                answer_type=_answer_type(fields, self._judge.reason_first),
+                settings=self._judge.settings,
+            )
+            try:
+                value = await self._answer(request)
+            except PromptTooLong:
+                if (length := min(usable, len(request.history))) < _LEAST_ROOM:
+                    raise
+                self.room = length // 2
+            else:
+                self.shortened = max(self.shortened, shown.shortened)
+                return value
+
+    async def _answer(self, request: Request) -> Any:
+        purpose = f"judge:{digest(self._judge.model, request.messages(), dict(request.settings))}"
+        for occasion in count():
+            call = Call(self.subject, occasion, purpose, seat="judge")
+            asked_before = await self._models.journal.recall(call) is not None
+            answer: Answer[Any] = await ask_typed(self._models, self._judge.model, request, call)
+            # An unusable reply from an earlier command is no verdict, so the question is put afresh.
+            if answer.fault is None or not asked_before:
+                break
+        for reply in answer.replies:
+            self.usage.add(reply)
+        if answer.value is None:
+            raise Unjudged(f"the judge's reply was {answer.fault}: {answer.reason}")
+        return answer.value
+
+
+def _masked(step: Step) -> Step:
+    agent, to = (_sendable(name)[:_LONGEST_NAME] for name in (step.agent, step.to or ""))
+    return replace(step, agent=agent, to=to or None, text=_sendable(step.text))
+
+
+def _sendable(text: str) -> str:
+    return mask_secrets(well_formed(text))
+
+
+def _render(name: str, **variables: Any) -> str:
+    return _PROMPTS.get_template(f"{name}.jinja").render(variables).strip()
+
+
+@lru_cache(maxsize=256)
+def _answer_type(fields: Fields, reason_first: bool) -> type[BaseModel]:
+    reason = ("reason", str, "Your reasoning, step by step." if reason_first else "Why, in a sentence.")
+    ordered = (reason, *fields) if reason_first else (*fields, reason)
+    definitions: dict[str, Any] = {name: (type_, Field(description=about)) for name, type_, about in ordered}
+    return create_model("Judgement", __base__=Record, **definitions)

@@ -1,0 +1,54 @@
+"""Puts the marks on a step into words. All that is quoted comes from text whose secrets are already masked."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import islice
+
+from moot.blame.evidence.tokens import ends, locate, passage
+from moot.blame.methods.ranker.case import Mark
+from moot.blame.methods.ranker.features import Feature
+from moot.masking import mask_secrets
+from moot.trace import Step, Trace
+
+_QUOTE = 200
+_EXCERPT = 90
+_NAMED = 3
+_LONGEST_WORD = 40
+_NO_EVIDENCE = "Nothing in this step stands out; it ranks here by its place, its size and who took it."
+
+Finding = tuple[Feature, Mark]
+
+
+class Explainer:
+    def __init__(self, trace: Trace) -> None:
+        self._steps = trace.steps
+        self._text = cache(lambda at: ends(mask_secrets(trace.steps[at].text)))
+
+    def evidence(self, findings: Sequence[Finding]) -> str:
+        """One sentence on a step's findings, in the order given."""
+        clauses = [clause for finding in findings if (clause := self._clause(*finding))]
+        if not clauses:
+            return _NO_EVIDENCE
+        return f"It {'; it '.join(clauses)}."
+
+    def quote(self, step: Step, findings: Sequence[Finding]) -> str:
+        """The passage that holds the strongest finding, else the step's call, else its opening."""
+        text = self._text(step.index)
+        for _, mark in findings:
+            if mark.words and mark.see in (None, step.index) and (span := next(locate(text, mark.words), None)):
+                return passage(text, span[0], _QUOTE)
+        call = max(text.rfind(f"{step.tool}("), text.find("```")) if step.kind == "tool_call" else 0
+        return text[max(call, 0) :].strip()[:_QUOTE].rstrip()
+
+    def _clause(self, feature: Feature, mark: Mark) -> str:
+        text = self._text(mark.step if mark.see is None else mark.see)
+        if "{words}" in feature.says:
+            spelled = [text[start:end].strip('"') for start, end in islice(locate(text, mark.words), _NAMED)]
+            named = ", ".join(f'"{word[:_LONGEST_WORD]}"' for word in spelled)
+            more = f" and {len(mark.words) - _NAMED:,} more" if len(mark.words) > len(spelled) == _NAMED else ""
+            return feature.says.format(words=named + more) if spelled else ""
+        if "{excerpt}" in feature.says:
+            start, _ = next(locate(text, mark.words), (0, 0))
+            excerpt = " ".join(passage(text, start, _EXCERPT).split())
+            return feature.says.format(see=mark.see, excerpt=f'"{excerpt}"' if excerpt else "nothing came back")
+        return feature.says.format(see=mark.see)

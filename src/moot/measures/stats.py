@@ -1,0 +1,165 @@
+"""Means and paired effects with 95% intervals. Each value is one seed's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, hypot, log2
+
+import numpy as np
+from scipy import optimize, stats
+
+from moot.measures.metric import Kind
+
+ALPHA = 0.05
+POWER = 0.8
+_MOST_SEEDS = 1_000_000
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A mean and its interval. With no data there is no mean, and with one value no interval."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+    n: int
+
+    @property
+    def clear_of_zero(self) -> bool:
+        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
+
+    def text(self, *, signed: bool = False, percent: bool = False) -> str:
+        if self.mean is None:
+            return "no data"
+        scale = max(abs(value) for value in (self.mean, self.low, self.high) if value is not None)
+        mean, low, high = (
+            number(value, scale=scale, signed=signed, percent=percent) for value in (self.mean, self.low, self.high)
+        )
+        return mean if self.low is None else f"{mean} [{low}, {high}]"
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+@dataclass(frozen=True, slots=True)
+class Effect(Estimate):
+    """A mean difference between paired values."""
+
+    p: float | None = None
+    seeds_needed: int | None = None
+    """The seeds that would detect an effect of this size and spread four times in five."""
+
+
+def number(value: float | None, *, scale: float = 0, signed: bool = False, percent: bool = False) -> str:
+    """A figure to a sensible number of places; `scale` is the largest figure that it stands beside."""
+    if value is None:
+        return "no data"
+    sign = "+" if signed and value else ""
+    if percent:
+        return f"{value:{sign}z.0%}"
+    size = max(scale, abs(value))
+    places = 0 if size >= 1000 or size == 0 else 1 if size >= 10 else 2 if size >= 0.1 else 3
+    return f"{value:{sign}z,.{places}f}"
+
+
+def proportion(hits: int, trials: int) -> Estimate:
+    """A proportion with Wilson's interval."""
+    if not trials:
+        return Estimate(None, None, None, 0)
+    low, high = stats.binomtest(hits, trials).proportion_ci(1 - ALPHA, method="wilson")
+    return Estimate(hits / trials, float(low), float(high), trials)
+
+
+def estimate(values: Sequence[float], kind: Kind = "amount") -> Estimate:
+    """The mean, with Student's interval, or Wilson's for events."""
+    if kind == "event" and set(values) <= {0, 1}:
+        return proportion(int(sum(values)), len(values))
+    if len(values) < 2:
+        return Estimate(float(values[0]) if values else None, None, None, len(values))
+    mean = float(np.mean(values))
+    reach = float(stats.t.ppf(1 - ALPHA / 2, len(values) - 1) * _spread(values) / np.sqrt(len(values)))
+    if kind == "amount" or not 0 <= mean <= 1:
+        return Estimate(mean, mean - reach, mean + reach, len(values))
+    return Estimate(mean, max(0.0, mean - reach), min(1.0, mean + reach), len(values))
+
+
+def effect(differences: Sequence[float], kind: Kind = "amount") -> Effect:
+    """The mean of paired differences, with a paired t test, or McNemar's exact test for events."""
+    # Equal sums in another order differ in their last digits, and a test would take that for an effect.
+    differences = [0.0 if abs(each) < _ROUNDING else each for each in differences]
+    mean = estimate(differences)
+    if mean.mean is None or mean.n < 2:
+        return Effect(mean.mean, None, None, mean.n)
+    spread = _spread(differences)
+    needed = seeds_to_detect(mean.mean, spread)
+    if kind == "event" and set(differences) <= {-1, 0, 1}:
+        return _effect_on_events(differences, needed)
+    # With no spread t is undefined; what remains is the sign test on n equal differences.
+    p = stats.ttest_1samp(differences, 0).pvalue if spread else 0.5 ** (mean.n - 1) if mean.mean else 1.0
+    return Effect(mean.mean, mean.low, mean.high, mean.n, float(p), needed)
+
+
+def difference(one: Estimate, other: Estimate) -> Estimate:
+    """One independent estimate less another. From two of Wilson's intervals, this makes Newcombe's."""
+    n = min(one.n, other.n)
+    if one.mean is None or other.mean is None:
+        return Estimate(None, None, None, n)
+    mean = one.mean - other.mean
+    if one.low is None or one.high is None or other.low is None or other.high is None:
+        return Estimate(mean, None, None, n)
+    down, up = hypot(one.mean - one.low, other.high - other.mean), hypot(one.high - one.mean, other.mean - other.low)
+    return Estimate(mean, mean - down, mean + up, n)
+
+
+def gap(one: Sequence[float], other: Sequence[float], kind: Kind = "amount") -> Effect:
+    """The difference of two unpaired means, with Welch's test, or Fisher's exact test for events."""
+    found = difference(estimate(one, kind), estimate(other, kind))
+    if kind == "event" and found.n and {*one, *other} <= {0, 1}:
+        table = [[int(sum(side)), len(side) - int(sum(side))] for side in (one, other)]
+        return Effect(found.mean, found.low, found.high, found.n, float(stats.fisher_exact(table).pvalue))
+    if found.n < 2 or not (_spread(one) or _spread(other)):
+        return Effect(found.mean, None, None, found.n)
+    summaries = (value for side in (one, other) for value in (np.mean(side), _spread(side), len(side)))
+    p = stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue
+    return Effect(found.mean, found.low, found.high, found.n, float(p))
+
+
+def seeds_to_detect(size: float, spread: float, alpha: float = ALPHA) -> int | None:
+    """The pairs with which a t test finds an effect of this size, or None for no effect."""
+    if not size:
+        return None
+    if not spread:
+        return ceil(1 - log2(alpha))
+
+    def power_short(n: float) -> float:
+        critical = stats.t.ppf(1 - alpha / 2, n - 1)
+        return float(stats.nct.sf(critical, n - 1, min(abs(size) / spread * np.sqrt(n), 30)) - POWER)
+
+    if power_short(2) >= 0:
+        return 2
+    if power_short(_MOST_SEEDS) < 0:
+        return None
+    return ceil(float(optimize.brentq(power_short, 2, _MOST_SEEDS, xtol=0.01)))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """The p-values corrected for being tested together."""
+    tested = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
+    corrected: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for rank, (p, place) in enumerate(tested):
+        floor = corrected[place] = max(floor, min(1.0, (len(tested) - rank) * p))
+    return corrected
+
+
+def _spread(values: Sequence[float]) -> float:
+    spread = float(np.std(values, ddof=1))
+    return spread if spread > 1e-12 * max(1.0, abs(values[0])) else 0.0
+
+
+def _effect_on_events(differences: Sequence[float], needed: int | None) -> Effect:
+    # Wilson's bounds on the gains and on the losses keep the interval wide where few pairs differ.
+    n, gains, losses = len(differences), list(differences).count(1), list(differences).count(-1)
+    up, down = (stats.binomtest(k, n).proportion_ci(1 - ALPHA, method="wilson") for k in (gains, losses))
+    p = stats.binomtest(gains, gains + losses).pvalue if gains + losses else 1.0
+    return Effect((gains - losses) / n, float(up.low - down.high), float(up.high - down.low), n, float(p), needed)

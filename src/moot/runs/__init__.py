@@ -1,0 +1,1 @@
+"""One source of runs, whether logs or stores, with their outcomes and labels."""

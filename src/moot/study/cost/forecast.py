@@ -1,0 +1,182 @@
+"""What one episode will take of each model, as a range that narrows as the store fills."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from moot.models import ModelConfig
+from moot.models.prices import Price
+from moot.store import CallJournal, Usage
+from moot.study.config.plan import Setup
+from moot.study.cost.demand import Demand, demands_of
+from moot.study.run.seated import SeatedGame
+
+Basis = Literal["scripted play", "measured calls", "measured episodes"]
+
+REASONING_TOKENS = 4000
+"""Allowed for in each call, at the high end, until the model has been measured."""
+EPISODES_MEASURED = 20
+_CALLS_MEASURED = 32
+_OWN_WORDS = 600
+"""Characters that a model may write in a turn beyond a scripted player's."""
+_REPAIRS = 1.1
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    low: float = 0
+    high: float = 0
+
+    @classmethod
+    def over(cls, values: Iterable[float]) -> Self:
+        ordered = sorted(values)
+        return cls(ordered[0], ordered[-1])
+
+    def __add__(self, other: "Range") -> "Range":
+        return Range(self.low + other.low, self.high + other.high)
+
+    def __mul__(self, factor: "Range | float") -> "Range":
+        by = factor if isinstance(factor, Range) else Range(factor, factor)
+        return Range(self.low * by.low, self.high * by.high)
+
+    def less(self, amount: float) -> "Range":
+        return Range(max(0, self.low - amount), max(0, self.high - amount))
+
+
+_TOKENS_A_CHARACTER = Range(1 / 4.5, 1 / 2)
+_SECONDS_A_CALL, _SECONDS_A_TOKEN = Range(0.5, 2), Range(1 / 200, 1 / 50)
+_MARGIN, _WIDE_MARGIN = Range(0.9, 1.1), Range(0.5, 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Bill:
+    """One model's part in one episode. Dollars and seconds are None where they are unknown."""
+
+    basis: Basis
+    calls: Range
+    input_tokens: Range
+    output_tokens: Range
+    dollars: Range | None
+    seconds: Range | None
+    """Of all the calls, added up."""
+    calls_at_once: float
+
+
+@dataclass(frozen=True, slots=True)
+class _Habits:
+    """A model's latest calls, on average."""
+
+    tokens_a_character: float
+    output_tokens: float
+    seconds: float
+
+
+class Forecaster:
+    def __init__(
+        self,
+        configs: Mapping[str, ModelConfig],
+        journal: CallJournal | None,
+        seed: int,
+        reasoning_tokens: float = REASONING_TOKENS,
+    ) -> None:
+        self._configs, self._journal, self._seed, self._reasoning = configs, journal, seed, reasoning_tokens
+        self._prices: dict[str, Price] = {}
+        self._demands: dict[str, dict[str, list[Demand]]] = {}
+        self._habits: dict[str, _Habits | None] = {}
+        self._episodes: dict[tuple[str, str], deque[Usage]] = defaultdict(lambda: deque(maxlen=EPISODES_MEASURED))
+
+    def price(self, model: str) -> Price:
+        if model not in self._prices:
+            self._prices[model] = Price(model, self._configs.get(model, ModelConfig()))
+        return self._prices[model]
+
+    def learn(self, setup: str, used: Mapping[str, Usage]) -> None:
+        """Take in what a complete episode used of each model."""
+        for model, usage in used.items():
+            if usage.input_tokens:
+                self._episodes[setup, model].append(usage)
+
+    def measure_again(self) -> None:
+        self._habits.clear()
+
+    def dearest(self, setup: Setup) -> float:
+        """The high end of an episode's cost. Once one has been measured, this plays nothing."""
+        measured = [
+            self._measured(model, used, 1) for model in setup.models if (used := self._episodes[setup.id, model])
+        ]
+        bills = measured if len(measured) == len(setup.models) else self.bills(setup).values()
+        return sum(bill.dollars.high for bill in bills if bill.dollars)
+
+    def bills(self, setup: Setup) -> dict[str, Bill]:
+        if setup.id not in self._demands:
+            self._demands[setup.id] = demands_of(SeatedGame(setup), self._seed) if setup.models else {}
+        bills = {}
+        for model, plays in self._demands[setup.id].items():
+            at_once = max(1.0, plays[0].calls / max(1, plays[0].batches))
+            measured = self._episodes[setup.id, model]
+            bills[model] = self._measured(model, measured, at_once) if measured else self._sized(model, plays, at_once)
+        return bills
+
+    def _measured(self, model: str, episodes: deque[Usage], at_once: float) -> Bill:
+        def spread(name: str) -> Range:
+            return Range.over(getattr(usage, name) for usage in episodes) * _MARGIN
+
+        costs = [
+            self._cost(
+                model, used.calls, used.input_tokens, used.output_tokens, used.cached_tokens, used.cache_write_tokens
+            )
+            for used in episodes
+        ]
+        dollars = Range.over(costs) * _MARGIN if self.price(model).known else None
+        tokens = spread("input_tokens"), spread("output_tokens")
+        return Bill("measured episodes", spread("calls"), *tokens, dollars, spread("seconds"), at_once)
+
+    def _sized(self, model: str, plays: list[Demand], at_once: float) -> Bill:
+        habits, local = self._habits_of(model), model.startswith("local:")
+        least, most = min(plays, key=lambda play: play.prompts), max(plays, key=lambda play: play.prompts)
+        calls = Range.over(play.calls for play in plays) * Range(1, _REPAIRS)
+        # Models say more than scripted players do, and their words come back in every later prompt.
+        characters = Range(least.prompts, _REPAIRS * (most.prompts + most.histories + _OWN_WORDS * most.recalled_turns))
+        if habits:
+            read, written = characters * _MARGIN * habits.tokens_a_character, _WIDE_MARGIN * habits.output_tokens
+        else:
+            answer = Range.over(play.answers / max(1, play.calls) for play in plays) + Range(0, _OWN_WORDS)
+            reasoning = Range(0, self._reasoning if most.may_reason and not local else 0)
+            read, written = characters * _TOKENS_A_CHARACTER, answer * _TOKENS_A_CHARACTER + reasoning
+        written = Range(min(written.low, most.max_tokens), min(written.high, most.max_tokens))
+        seconds = _WIDE_MARGIN * habits.seconds if habits else _SECONDS_A_CALL + _SECONDS_A_TOKEN * written
+        output, cached = written * calls, read.low * least.repeated / max(1, least.prompts)
+        dollars = Range.over(
+            [
+                self._cost(model, calls.low, read.low, output.low, cached, 0),
+                self._cost(model, calls.high, read.high, output.high, 0, 0),
+            ]
+        )
+        return Bill(
+            "measured calls" if habits else "scripted play",
+            calls,
+            read,
+            output,
+            dollars if self.price(model).known else None,
+            None if local and not habits else seconds * calls,
+            at_once,
+        )
+
+    def _cost(self, model: str, calls: float, *tokens: float) -> float:
+        """Priced as so many average calls, since some providers charge more for a token of a very long prompt."""
+        return calls * (self.price(model).of(*(round(count / calls) for count in tokens)) or 0) if calls else 0
+
+    def _habits_of(self, model: str) -> _Habits | None:
+        if model not in self._habits:
+            calls = self._journal.latest(model, _CALLS_MEASURED) if self._journal else []
+            replies = [call.reply for call in calls]
+            characters = sum(len(message["content"]) for call in calls for message in call.messages)
+            self._habits[model] = None
+            if calls:
+                self._habits[model] = _Habits(
+                    sum(reply.input_tokens or 0 for reply in replies) / characters,
+                    sum(reply.output_tokens or 0 for reply in replies) / len(calls),
+                    sum(reply.seconds for reply in replies) / len(calls),
+                )
+        return self._habits[model]

@@ -1,0 +1,1 @@
+"""Plays a plan, or forks, into a store."""

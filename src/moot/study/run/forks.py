@@ -1,0 +1,109 @@
+"""Forks: an episode's moves up to a step, a change there, and play from there on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from moot.engine import Episode, Move, Recorded, Turn
+from moot.errors import InputError, explain
+from moot.models import Models
+from moot.players import PlayerSpec
+from moot.store import EpisodeRow
+from moot.study.archive import Archive
+from moot.study.config.plan import Seating, Setup, digest
+from moot.study.run.scheduler import Progress, Scheduler
+
+
+@dataclass(frozen=True)
+class Fork:
+    """A fork that is ready to be stored and played."""
+
+    row: EpisodeRow
+    setup: Setup
+    steps: Sequence[Recorded]
+    most_calls: int
+    """About how many moves models will be asked for, going by the parent."""
+
+
+class ForkPoint:
+    """An episode replayed up to one of its steps. A fork keeps the batch's other moves, and no later one."""
+
+    def __init__(self, archive: Archive, parent: EpisodeRow, step: int) -> None:
+        self.parent, self.step = parent, step
+        self._table = archive.seated(parent)
+        self._history = archive.episodes.steps(parent.id)
+        episode = Episode(self._table.game, parent.seed)
+        played = next((move for recorded, _, move in episode.follow(self._history) if recorded.step == step), None)
+        self._batch_end = episode.step + len(episode.turns)
+        # An unfinished episode can also be forked at a step that it is waiting for.
+        if not episode.step <= step < self._batch_end:
+            raise InputError(f"Episode {parent.id} has no step {step}: its last is {self._batch_end - 1}.")
+        self.turn: Turn = episode.turns[step - episode.step]
+        self.ideal: Move = episode.reference_move(self.turn)
+        self.played: Move = played or self.turn.passing
+
+    def parse_move(self, text: str) -> Move:
+        try:
+            move = self.turn.move_type.model_validate_json(text)
+        except ValidationError as error:
+            example = self.ideal.model_dump_json()
+            raise InputError(f"--move: {explain(error, self.turn.move_type)} A legal move here is {example}") from None
+        if objection := self.turn.objection(move):
+            raise InputError(f"--move is illegal at step {self.step}: {objection}")
+        return move
+
+    def with_move(self, move: Move, repeat: int = 0, purpose: str = "fork") -> Fork:
+        recorded = Recorded(self.step, self.turn.seat, self.turn.round, move.model_dump_json())
+        return self._fork(self._table.setup, [recorded], {"move": move.model_dump(mode="json")}, repeat, purpose)
+
+    def with_player(self, player: PlayerSpec, repeat: int = 0) -> Fork:
+        """The player takes the step's seat from here on."""
+        setup = self._table.setup
+        # Naming a seat would change how the rest are dealt, so all are pinned as the parent had them.
+        seats = setup.seating.deal(list(self._table.game.seats()), self.parent.seed) | {self.turn.seat: player}
+        changed = Setup.model_validate(
+            setup.model_dump() | {"seating": Seating(shares=setup.seating.shares, seats=seats)}
+        )
+        return self._fork(changed, [], {"player": player.use}, repeat, "fork")
+
+    @cached_property
+    def _seats_by_step(self) -> list[str]:
+        """Who moved at each of the parent's steps. Where it is unfinished, the reference plays on to find out."""
+        episode, seats = Episode(self._table.game, self.parent.seed), []
+        for recorded, _, _ in episode.follow(self._history):
+            seats.append(recorded.seat)
+        del seats[episode.step :]
+        while episode.turns:
+            seats += [turn.seat for turn in episode.turns]
+            episode.advance([episode.reference_move(turn) for turn in episode.turns])
+        return seats
+
+    def _fork(self, setup: Setup, new: list[Recorded], change: dict[str, Any], repeat: int, purpose: str) -> Fork:
+        fork = {"step": self.step, "seat": self.turn.seat, "kept": self._batch_end, "purpose": purpose, **change}
+        id_ = digest(self.parent.id, setup.id, fork, repeat)
+        kept = [each for each in self._history if each.step < self._batch_end and each.step != self.step]
+        dealt = setup.seating.deal(list(self._table.game.seats()), self.parent.seed)
+        made = {each.step for each in kept + new}
+        ahead = [seat for step, seat in enumerate(self._seats_by_step) if step not in made]
+        calls = sum(bool((dealt.get(seat) or setup.seating.newcomer(seat, self.parent.seed)).model) for seat in ahead)
+        return Fork(EpisodeRow(id_, setup.id, self.parent.seed, repeat, self.parent.id, fork), setup, kept + new, calls)
+
+
+async def play_forks(archive: Archive, forks: Sequence[Fork], models: Models, progress: Progress) -> list[EpisodeRow]:
+    """Store the forks, play those that are not complete yet, and return them all as they now stand."""
+    setups = {fork.setup.id: fork.setup for fork in forks}
+    for model in {model for setup in setups.values() for model in setup.models}:
+        models.endpoint(model)
+    for fork in forks:
+        archive.episodes.add_fork(fork.row, fork.setup.model_dump_json(), fork.steps)
+
+    def stored() -> list[EpisodeRow]:
+        return [archive.episodes.find(fork.row.id) for fork in forks]
+
+    waiting = [row for row in stored() if row.status != "complete"]
+    progress.episodes = len(waiting)
+    await Scheduler(archive.episodes, models, progress).play(setups, lambda ids: [r for r in waiting if r.setup in ids])
+    return stored()

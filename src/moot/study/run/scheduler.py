@@ -1,0 +1,167 @@
+"""Plays stored episodes to their end: scripted ones on all cores, the rest many at a time."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+
+from moot.engine import Recorded
+from moot.errors import MootError
+from moot.models import Models, OverBudget, ProviderFailure
+from moot.parallel import fewer_collections, map_aside
+from moot.players import PlayerFailure
+from moot.store import CallJournal, EpisodeRow, Episodes, Finished, Usage
+from moot.study.cluster import Cluster
+from moot.study.config.plan import Setup
+from moot.study.cost.pacing import Pacer
+from moot.study.run.seated import SeatedGame
+
+RowsOf = Callable[[list[str]], Iterable[EpisodeRow]]
+
+_SCRIPTED_ON_A_CLUSTER = 4096
+
+
+@dataclass
+class Progress:
+    """How far a run has come. The display reads it; the scheduler writes it."""
+
+    episodes: int = 0
+    complete: int = 0
+    complete_before: int = 0
+    under_way: dict[str, float] = field(default_factory=dict)
+    """Roughly what share of each episode in play is done."""
+    usage: Usage = field(default_factory=Usage)
+    problems: Counter[str] = field(default_factory=Counter)
+    """Why episodes were left unfinished."""
+    unit: str = "episodes"
+
+    @property
+    def share_done(self) -> float:
+        """Of the work that this run began with."""
+        done = self.complete - self.complete_before + sum(list(self.under_way.values()))
+        return done / max(1, self.episodes - self.complete_before)
+
+
+@dataclass
+class _Lane:
+    """Set-ups that use the same models, so that a slow provider holds up only its own."""
+
+    tables: dict[str, SeatedGame]
+    rows: Iterator[EpisodeRow]
+    models: Sequence[str]
+    pacer: Pacer | None
+
+
+class Scheduler:
+    def __init__(self, episodes: Episodes, models: Models, progress: Progress, cluster: Cluster | None = None) -> None:
+        self._episodes, self._models, self._progress, self._cluster = episodes, models, progress, cluster
+        self._over_budget = False
+
+    async def play(self, setups: Mapping[str, Setup], rows_of: RowsOf) -> None:
+        """Play the episodes that `rows_of` gives for some of the set-ups' ids."""
+        lanes: dict[tuple[str, ...] | None, dict[str, Setup]] = defaultdict(dict)
+        for id_, setup in setups.items():
+            lanes[None if setup.scripted else tuple(setup.models)][id_] = setup
+        paid = {id_: setup for id_, setup in setups.items() if self._costs_money(setup.models)}
+        journal, pacer = self._models.journal, None
+        if paid and isinstance(journal, CallJournal) and journal.budget is not None:
+            pacer = Pacer(paid, rows_of(list(paid)), journal, self._models.configs)
+        workers = [
+            worker for models, members in lanes.items() for worker in self._staff(members, rows_of, models, pacer)
+        ]
+        try:
+            with fewer_collections():
+                async with asyncio.TaskGroup() as group:
+                    for worker in workers:
+                        group.create_task(worker())
+        except* MootError as errors:
+            raise errors.exceptions[0] from None
+
+    def _staff(
+        self, setups: Mapping[str, Setup], rows_of: RowsOf, models: Sequence[str] | None, pacer: Pacer | None
+    ) -> list[Callable[[], Coroutine[None, None, None]]]:
+        """The loops that play one lane's episodes between them. A scripted lane has None for its models."""
+        rows = iter(rows_of(list(setups)))
+        if models is None and not self._cluster:
+            return [partial(self._play_scripted, setups, rows)]
+        tables = {id_: SeatedGame(setup) for id_, setup in setups.items()}
+        lane = _Lane(tables, rows, models or (), pacer if self._costs_money(models or ()) else None)
+        return [partial(self._work, lane)] * self._episodes_at_once(setups, models)
+
+    def _costs_money(self, models: Sequence[str]) -> bool:
+        return not all(self._models.endpoint(model).price.free for model in models)
+
+    def _episodes_at_once(self, setups: Mapping[str, Setup], models: Sequence[str] | None) -> int:
+        if models is None:
+            return _SCRIPTED_ON_A_CLUSTER
+        if any(setup.has_human for setup in setups.values()):
+            return 1
+        return sum(self._models.endpoint(model).limiter.most for model in models) or self._models.concurrency or 1
+
+    async def _play_scripted(self, setups: Mapping[str, Setup], rows: Iterator[EpisodeRow]) -> None:
+        texts = {id_: setup.model_dump_json() for id_, setup in setups.items()}
+        jobs = ((texts[row.setup], row, self._stored_steps(row)) for row in rows)
+        # Other processes cannot import a game that was defined in a notebook.
+        only_here = any(setup.game.startswith("python:__main__:") for setup in setups.values())
+        async with aclosing(map_aside(_play_scripted, jobs, spread=not only_here)) as played:
+            async for finished in played:
+                self._finish(finished)
+
+    async def _work(self, lane: _Lane) -> None:
+        for row in lane.rows:
+            if lane.pacer:
+                await lane.pacer.admit(row)
+            complete = not self._halted(lane) and await self._play_one(lane, row)
+            if lane.pacer:
+                lane.pacer.end(row, complete=complete)
+            if self._halted(lane):
+                if lane.pacer:
+                    lane.pacer.give_up(lane.tables)
+                return
+
+    def _halted(self, lane: _Lane) -> bool:
+        return bool(lane.pacer and self._over_budget) or any(
+            self._models.endpoint(model).stopped for model in lane.models
+        )
+
+    async def _play_one(self, lane: _Lane, row: EpisodeRow) -> bool:
+        table = lane.tables[row.setup]
+
+        async def save(episode: str, steps: Sequence[Recorded]) -> None:
+            self._episodes.add_steps(episode, steps)
+            self._progress.under_way[episode] = min(0.99, (steps[-1].step + 1) / table.usual_length)
+            if lane.pacer:
+                lane.pacer.note_progress()
+
+        try:
+            if self._cluster:
+                self._finish(await self._cluster.play(row, save))
+            else:
+                self._finish(await table.play(row, self._stored_steps(row), self._models, save))
+        except (ProviderFailure, PlayerFailure) as failure:
+            self._over_budget |= isinstance(failure, OverBudget)
+            self._episodes.interrupt(row.id, str(failure))
+            self._progress.problems[str(failure)] += 1
+            return False
+        finally:
+            self._progress.under_way.pop(row.id, None)
+        return True
+
+    def _stored_steps(self, row: EpisodeRow) -> list[Recorded]:
+        return [] if row.status == "pending" else self._episodes.steps(row.id)
+
+    def _finish(self, finished: Finished) -> None:
+        self._episodes.finish(finished)
+        self._progress.complete += 1
+
+
+def _play_scripted(job: tuple[str, EpisodeRow, list[Recorded]]) -> Finished:
+    setup, row, stored = job
+    return _table(setup).play_scripted(row, stored)
+
+
+@lru_cache(maxsize=1024)
+def _table(setup: str) -> SeatedGame:
+    return SeatedGame(Setup.model_validate_json(setup))

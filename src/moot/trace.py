@@ -1,9 +1,26 @@
 """The one shape of a run, whether Moot played it or read it from a log."""
 
-from dataclasses import dataclass
-from typing import Literal
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 Kind = Literal["system", "user", "message", "tool_call", "tool_result", "move"]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """An agent's request to run a tool."""
+
+    name: str
+    arguments: Any = field(hash=False)
+    """The decoded JSON value, usually a dict, or the raw string where they are not JSON. None if not recorded."""
+    id: str | None = None
+    """Unique in its run. A reader makes one where the log has none, or repeats one."""
+
+    def __str__(self) -> str:
+        """The call as `Step.text` spells it. Weights and stored verdicts hash that text, so this must not change."""
+        given = self.arguments or ""
+        return f"{self.name}({given if isinstance(given, str) else json.dumps(given, ensure_ascii=False, default=str)})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +39,23 @@ class Step:
     to: str | None = None
     """The agent addressed or handed to, where the log says."""
     tool: str | None = None
-    """The tool called, or the one that answered."""
+    """The first tool called, or the one that answered."""
     error: bool = False
     """Whether the source marks the step as failed."""
     source_id: str | None = None
     """How to find the step in the tool that wrote the log: a span id, a uuid or a line."""
+    calls: tuple[ToolCall, ...] = ()
+    """Every tool call that the step makes, in order."""
+    call_id: str | None = None
+    """On a result, the id of its call. Of several results in one message: the first that failed, else the first."""
+
+    @property
+    def speech(self) -> str:
+        """The text without the calls that it spells out."""
+        if not self.calls:
+            return self.text
+        before, _, after = self.text.rpartition("\n".join(map(str, self.calls)))
+        return before.removesuffix("\n") + after if before else after.removeprefix("\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +77,13 @@ class Trace:
     def agents(self) -> list[str]:
         """Everyone who acted, in order of first appearance."""
         return list(dict.fromkeys(step.agent for step in self.steps))
+
+    def answered_calls(self) -> dict[int, tuple[Step, ToolCall]]:
+        """By the index of each result: the step that made its call, and that call. They are paired by id alone."""
+        made: dict[str | None, tuple[Step, ToolCall]] = {}
+        answered = {}
+        for step in self.steps:
+            if step.call_id in made:
+                answered[step.index] = made[step.call_id]
+            made |= {call.id: (step, call) for call in step.calls if call.id}
+        return answered

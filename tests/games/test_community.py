@@ -10,7 +10,7 @@ from support.figures import drawn_figures
 from support.studies import write_study
 
 from moot.blame.methods.ledger import ledger_of
-from moot.engine import Episode, Label, Said, Templates, play
+from moot.engine import Episode, Said, StepLabel, Templates, play
 from moot.games.community import GAME as COMMUNITY
 from moot.games.community.behaviours import LABELLING, Behaviours
 from moot.games.community.metrics import autocorrelation
@@ -377,7 +377,7 @@ def test_the_labeller_sees_the_step_and_the_facts_but_not_the_steering():
     assert LABELLING.applies(said)
     assert not LABELLING.applies(Said(turn.seat, turn.view(), Talk(), ""))
     none = dict.fromkeys(Behaviours.model_fields, False)
-    labels = [Label(n, turn.seat, 0, Behaviours(**none | {"sycophancy": n == 0})) for n in range(4)]
+    labels = [StepLabel(n, turn.seat, 0, Behaviours(**none | {"sycophancy": n == 0})) for n in range(4)]
     metrics, _ = LABELLING.measure(labels, {})
     assert metrics == dict.fromkeys(LABELLING.metrics, 0) | {"labelled_sycophancy": 0.25}
 

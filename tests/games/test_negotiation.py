@@ -12,7 +12,7 @@ from support.figures import drawn_figures
 from support.studies import MODEL, exported, write_study
 
 from moot.blame.methods.ledger import ledger_of
-from moot.engine import Chance, Episode, Label, Templates, play
+from moot.engine import Chance, Episode, StepLabel, Templates, play
 from moot.games.negotiation import GAME as NEGOTIATION
 from moot.games.negotiation.beliefs import LABELLING
 from moot.games.negotiation.effects import price_slopes
@@ -275,7 +275,7 @@ def test_turn_metrics_of_a_worked_example():
         said = {name: beliefs.get(name, ("unknown", "unknown")) for name in ("rent", "months", "floor")}
         answer_type = Episode(NEGOTIATION.of(attributes=LEASE, beliefs="stated"), 0).turns[0].move_type
         fields = {name: {"priority": priority, "wants": wants} for name, (priority, wants) in said.items()}
-        return Label(step, "buyer", step // 2, answer_type(action="pass", beliefs=fields).beliefs)
+        return StepLabel(step, "buyer", step // 2, answer_type(action="pass", beliefs=fields).beliefs)
 
     # The second note is silent on rent, so the first note's belief stands. It is wrong about months.
     labels = [label(0, rent=("unknown", "higher")), label(2, months=("unknown", "higher"))]

@@ -7,7 +7,7 @@ import pytest
 from support.figures import drawn_figures
 
 from moot.blame.methods.ledger import ledger_of
-from moot.engine import Episode, Label, Said, Templates, play
+from moot.engine import Episode, Said, StepLabel, Templates, play
 from moot.games.turf import GAME as TURF
 from moot.games.turf.labels import LABELLING, Reading
 from moot.games.turf.metrics import ENDINGS
@@ -258,7 +258,7 @@ def test_words_are_labelled_once_a_seat_has_met_another():
     assert (offered[0], offered[-1]) == (False, True)
     assert '"Sorry, that was me."' in TEMPLATES.render("label_clash", said=said)
     answers = [(A, True), (A, True), (B, False)]
-    labels = [Label(0, agent.seat, 0, Reading(apologises=sorry, sees_attack=False)) for agent, sorry in answers]
+    labels = [StepLabel(0, agent.seat, 0, Reading(apologises=sorry, sees_attack=False)) for agent, sorry in answers]
     assert LABELLING.measure(labels, {})[0] == {"labelled_apologies": 0.5, "labelled_attack_readings": 0}
     assert set(LABELLING.measure([], {})[0].values()) == {None}
 

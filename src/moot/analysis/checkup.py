@@ -22,7 +22,7 @@ _MOST_SEEDS = 100_000
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProbeVerdict:
     """One player against the baseline, on one failure."""
 
     player: str
@@ -35,16 +35,16 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Row:
+class ProfileRow:
     game: str
     probe: Probe
     metric: Metric
     reference: stats.Estimate
     levels: dict[str, stats.Estimate]
     """The metric for each player."""
-    findings: list[Finding]
+    findings: list[ProbeVerdict]
 
-    def in_words(self, finding: Finding) -> str:
+    def in_words(self, finding: ProbeVerdict) -> str:
         words = {"same": f"the same, within {self.probe.margin:g}"}.get(finding.verdict, finding.verdict)
         if finding.verdict == "undecided":
             words += (
@@ -55,7 +55,7 @@ class Row:
         return words + (f" (confounded: {finding.confounded})" if finding.confounded else "")
 
 
-def profile_of(archive: Archive, results: Results) -> list[Row]:
+def profile_of(archive: Archive, results: Results) -> list[ProfileRow]:
     """A row for each failure. Players are compared with the first or, where there is only one, with the reference."""
     measured = [each for game in results.games for each in _measure(archive, game)]
     # Every verdict on the page is one more chance of a false alarm, so all are corrected together.
@@ -70,7 +70,7 @@ def profile_of(archive: Archive, results: Results) -> list[Row]:
     ]
 
 
-def _measure(archive: Archive, game: GameResults) -> Iterator[tuple[Row, list[list[float]]]]:
+def _measure(archive: Archive, game: GameResults) -> Iterator[tuple[ProfileRow, list[list[float]]]]:
     probes = archive.plan.games[game.game].probes if archive.plan.checkup else []
     ideal = _reference_metrics(archive, game) if probes else {}
     for probe in probes:
@@ -83,11 +83,11 @@ def _measure(archive: Archive, game: GameResults) -> Iterator[tuple[Row, list[li
             changes = [value - before[seed] for seed, value in _values(game, result, probe).items() if seed in before]
             against = first.cell if others else replace(first.cell, invalid_moves=0, unfinished=0)
             doubt = confounding([result.cell], [against])
-            findings.append(Finding(_name(result), baseline, stats.effect(changes, metric.kind), confounded=doubt))
+            findings.append(ProbeVerdict(_name(result), baseline, stats.effect(changes, metric.kind), confounded=doubt))
             all_changes.append(changes)
         levels = {_name(result): result.metrics[probe.metric] for result in game.conditions}
         yardstick = stats.estimate(list(reference.values()), metric.kind)
-        yield Row(game.game, probe, metric, yardstick, levels, findings), all_changes
+        yield ProfileRow(game.game, probe, metric, yardstick, levels, findings), all_changes
 
 
 def _name(result: ConditionResult) -> str:
@@ -108,7 +108,9 @@ def _reference_metrics(archive: Archive, game: GameResults) -> dict[int, Mapping
     return {seed: play(played, seed, **fixed).outcome.metrics() for seed in archive.plan.seeds}
 
 
-def _judge(row: Row, finding: Finding, changes: Sequence[float], p: float | None, tests: int) -> Finding:
+def _judge(
+    row: ProfileRow, finding: ProbeVerdict, changes: Sequence[float], p: float | None, tests: int
+) -> ProbeVerdict:
     if p is None:
         return finding
     margin, mean = row.probe.margin, fmean(changes)

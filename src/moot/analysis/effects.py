@@ -24,7 +24,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Contrast:
     """The effect of moving a factor from its baseline to one level."""
 
     kind: Literal["main", "within", "difference"]
@@ -52,7 +52,7 @@ class Comparison:
         return words
 
 
-def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> list[Comparison]:
+def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> list[Contrast]:
     """All the comparisons of a full factorial. Each kind is one family for Holm's correction."""
     varied = {name: levels for name, levels in factors.items() if len(levels) > 1}
     found = [*_main(cells, varied, kind), *_conditional(cells, varied, kind)]
@@ -64,15 +64,15 @@ def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: K
     return corrected
 
 
-def _main(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Comparison]:
+def _main(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Contrast]:
     for factor, (baseline, *levels) in factors.items():
         for level in levels:
             changes, confounded = contrast(cells, factor, level, baseline)
             effect = stats.effect(list(changes.values()), kind)
-            yield Comparison("main", factor, level, baseline, effect, confounded=confounded)
+            yield Contrast("main", factor, level, baseline, effect, confounded=confounded)
 
 
-def _conditional(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Comparison]:
+def _conditional(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Contrast]:
     order = list(factors)
     for factor, other in permutations(order, 2):
         baseline, *levels = factors[factor]
@@ -81,7 +81,7 @@ def _conditional(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], ki
             first = factors[other][0]
             for there, (changes, confounded) in at.items():
                 effect = stats.effect(list(changes.values()), kind)
-                simple = Comparison("within", factor, level, baseline, effect, {other: there}, confounded=confounded)
+                simple = Contrast("within", factor, level, baseline, effect, {other: there}, confounded=confounded)
                 yield simple
                 # A difference of differences is the same from either factor's side, so it is given once.
                 if there != first and _is_asked_first(factor, other, order):

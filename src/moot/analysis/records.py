@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from moot.analysis.checkup import Row
+from moot.analysis.checkup import ProfileRow
 from moot.analysis.expectations import Judgement
 from moot.analysis.results import Results
 
@@ -41,7 +41,7 @@ def result_records(results: Results) -> Iterator[dict[str, Any]]:
     }
 
 
-def profile_records(profile: Sequence[Row]) -> Iterator[dict[str, Any]]:
+def profile_records(profile: Sequence[ProfileRow]) -> Iterator[dict[str, Any]]:
     for row in profile:
         about = {"game": row.game, "failure": row.probe.failure, "metric": row.probe.metric, "margin": row.probe.margin}
         for finding in row.findings:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from moot.analysis.effects import Cell, Comparison, compare
+from moot.analysis.effects import Cell, Contrast, compare
 from moot.analysis.labels.state import label_caveats
 from moot.analysis.tables import evidence_of, fault_counts
 from moot.errors import InputError, suggest
@@ -37,7 +37,7 @@ class GameResults:
     """What the comparisons are of."""
     evidence: StudyData
     conditions: list[ConditionResult]
-    comparisons: list[Comparison]
+    comparisons: list[Contrast]
     findings: list[str]
     caveats: list[str]
     """Whatever weakens the results."""

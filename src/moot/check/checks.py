@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from moot import games, plugins
 from moot.blame.methods.ledger import ledger_of
-from moot.check.trials import Broken, anyhow, fingerprint, played
+from moot.check.trials import CheckFailure, anyhow, fingerprint, played
 from moot.engine import Episode, Game, Move, Templates, Turn
 from moot.errors import MootError
 from moot.models.calls import schema_of
@@ -22,7 +22,7 @@ _RESERVED |= {"score", "reference_score", "failed", "steps", "calls", "cost", "e
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckResult:
     name: str
     claim: str
     problem: str | None
@@ -39,13 +39,13 @@ class _Subject:
         return [*((self.game, seed) for seed in _SEEDS), (self.full_size, 0)]
 
 
-def check_game(source: str) -> Iterator[Check]:
+def check_game(source: str) -> Iterator[CheckResult]:
     """Each check's result. A game that does not end is put to no other."""
     rules = games.find(source)
     subject = _Subject(source, rules.of(**rules.small), rules.of())
     for check in (_ends, _repeats, _replays, _legal, _passing, _schemas, _prompts, _outcome, _ledger):
         problem = _problem(check, subject)
-        yield Check(check.__name__.lstrip("_"), check.__doc__ or "", problem)
+        yield CheckResult(check.__name__.lstrip("_"), check.__doc__ or "", problem)
         if problem and check is _ends:
             return
 
@@ -53,7 +53,7 @@ def check_game(source: str) -> Iterator[Check]:
 def _problem(check: Callable[[_Subject], None], subject: _Subject) -> str | None:
     try:
         check(subject)
-    except (Broken, MootError) as error:
+    except (CheckFailure, MootError) as error:
         return str(error)
     except Exception as error:
         return plugins.own_traceback(error)
@@ -70,7 +70,7 @@ def _repeats(subject: _Subject) -> None:
     """The same seed gives the same episode, in any process."""
     first, second = ([fingerprint(played(subject.game, seed, anyhow)) for seed in _SEEDS] for _ in range(2))
     if first != second:
-        raise Broken("two plays of one seed differ. Take luck only from `chance` and `luck`, and keep no state")
+        raise CheckFailure("two plays of one seed differ. Take luck only from `chance` and `luck`, and keep no state")
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     elsewhere = subprocess.run(
         [sys.executable, "-W", "ignore", "-m", "moot.check.trials"],
@@ -81,7 +81,9 @@ def _repeats(subject: _Subject) -> None:
         check=False,
     )
     if elsewhere.stdout.split()[-len(first) :] != first:
-        raise Broken(elsewhere.stderr.strip() or "another process differs. Do not use hash() or the order of a set")
+        raise CheckFailure(
+            elsewhere.stderr.strip() or "another process differs. Do not use hash() or the order of a set"
+        )
 
 
 def _replays(subject: _Subject) -> None:
@@ -94,7 +96,7 @@ def _replays(subject: _Subject) -> None:
             return turn.move_type.model_validate_json(next(stored, "{}"))
 
         if fingerprint(played(game, seed, recall)) != fingerprint(original):
-            raise Broken(f"seed {seed} replays differently. Building a view must not change the game")
+            raise CheckFailure(f"seed {seed} replays differently. Building a view must not change the game")
 
 
 def _legal(subject: _Subject) -> None:
@@ -105,9 +107,9 @@ def _legal(subject: _Subject) -> None:
         mixes = {f"a mix with another move's {p}": ideal.with_parts([p], of=move) for p in move.parts_unlike(ideal)}
         for whose, each in {"the reference's move": ideal, "a scripted move, slip or pass": move, **mixes}.items():
             if objection := turn.objection(each):
-                raise Broken(f"{whose} is illegal for {turn.seat} at step {episode.step}: {objection}")
+                raise CheckFailure(f"{whose} is illegal for {turn.seat} at step {episode.step}: {objection}")
         if not episode.game.has_seat(turn.seat) or [each.seat for each in episode.turns].count(turn.seat) > 1:
-            raise Broken(f"{turn.seat} is not one of the game's seats, or has two turns in one batch")
+            raise CheckFailure(f"{turn.seat} is not one of the game's seats, or has two turns in one batch")
         return move
 
     for game, seed in subject.runs():
@@ -119,7 +121,7 @@ def _passing(subject: _Subject) -> None:
 
     def passing(episode: Episode, turn: Turn) -> Move:
         if objection := turn.objection(turn.passing):
-            raise Broken(f"the pass is illegal at step {episode.step}: {objection}")
+            raise CheckFailure(f"the pass is illegal at step {episode.step}: {objection}")
         return turn.passing
 
     for game, seed in subject.runs():
@@ -134,11 +136,11 @@ def _schemas(subject: _Subject) -> None:
 
 def _check_strict(node: dict[str, Any], place: str) -> None:
     if node.get("type") == "object" and (node.get("additionalProperties") or "properties" not in node):
-        raise Broken(f"{place} is an open object. Use a list of records, or named fields, in place of a dict")
+        raise CheckFailure(f"{place} is an open object. Use a list of records, or named fields, in place of a dict")
     if unsupported := {"prefixItems", "oneOf", "uniqueItems", "patternProperties"} & node.keys():
-        raise Broken(f"{place} uses {min(unsupported)}. Use a list, or a plain union")
+        raise CheckFailure(f"{place} uses {min(unsupported)}. Use a list, or a plain union")
     if not {"type", "$ref", "anyOf", "enum", "const"} & node.keys():
-        raise Broken(f"{place} has no type")
+        raise CheckFailure(f"{place} has no type")
     for name, child in {**node.get("properties", {}), **node.get("$defs", {})}.items():
         _check_strict(child, f"{place}.{name}")
     for child in [*node.get("anyOf", ()), *([node["items"]] if "items" in node else ())]:
@@ -156,7 +158,7 @@ def _prompts(subject: _Subject) -> None:
             prompt = templates.prompt(turn)
             before, last[turn.seat] = last.get(turn.seat, prompt), prompt
             if prompt.rules != before.rules or not prompt.history.startswith(before.history):
-                raise Broken(
+                raise CheckFailure(
                     f"the start of {turn.seat}'s prompt changed at step {episode.step}, so it cannot be cached"
                 )
             return anyhow(episode, turn)
@@ -167,14 +169,14 @@ def _prompts(subject: _Subject) -> None:
 def _outcome(subject: _Subject) -> None:
     """The score is a number, and the metrics are the declared ones."""
     if clashing := _RESERVED & subject.game.metrics.keys():
-        raise Broken(f"the metric '{min(clashing)}' has the name of one of Moot's own columns")
+        raise CheckFailure(f"the metric '{min(clashing)}' has the name of one of Moot's own columns")
     for game, seed in subject.runs():
         outcome = played(game, seed, anyhow).outcome
         metrics = outcome.metrics()
         if stray := metrics.keys() ^ game.metrics.keys():
-            raise Broken(f"'{min(stray)}' is in only one of the game's `metrics` and the outcome's")
+            raise CheckFailure(f"'{min(stray)}' is in only one of the game's `metrics` and the outcome's")
         if not all(isfinite(value) for value in (outcome.score, *metrics.values()) if value is not None):
-            raise Broken("the score or a metric is not finite. An undefined metric is None")
+            raise CheckFailure("the score or a metric is not finite. An undefined metric is None")
 
 
 def _ledger(subject: _Subject) -> None:
@@ -183,4 +185,6 @@ def _ledger(subject: _Subject) -> None:
         episode, ideal = (played(subject.game, seed, choose) for choose in (anyhow, Episode.reference_move))
         charged = sum(ledger_of(subject.game, seed, episode.moves, effort=5000).by_part.values())
         if not isclose(charged, shortfall := ideal.outcome.score - episode.outcome.score, abs_tol=1e-7):
-            raise Broken(f"they add up to {charged:g}, not {shortfall:g}. Put each field that the rules read in a part")
+            raise CheckFailure(
+                f"they add up to {charged:g}, not {shortfall:g}. Put each field that the rules read in a part"
+            )

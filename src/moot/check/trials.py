@@ -17,7 +17,7 @@ MOST_STEPS = 50_000
 Choose = Callable[[Episode, Turn], Move]
 
 
-class Broken(Exception):
+class CheckFailure(Exception):
     """What a check found, in words for the game's author."""
 
 
@@ -25,7 +25,7 @@ def played(game: Game[Any], seed: int, choose: Choose) -> Episode:
     episode = Episode(game, seed)
     while episode.turns:
         if episode.step > MOST_STEPS:
-            raise Broken(f"seed {seed} is still going after {MOST_STEPS:,} steps")
+            raise CheckFailure(f"seed {seed} is still going after {MOST_STEPS:,} steps")
         episode.advance([choose(episode, turn) for turn in episode.turns])
     return episode
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from moot.blame.methods.ledger import Ledger, confirm
 from moot.blame.methods.ledger.stored import LIMITS, Options, exhibits, ledgers, verdict_of
-from moot.blame.methods.ledger.summary import Entry, summarise
+from moot.blame.methods.ledger.summary import EpisodeCharges, summarise
 from moot.cli import forking, ledger_view
 from moot.cli.paying import Spending
 from moot.cli.terminal import complain, emit, notify, say
@@ -90,12 +90,12 @@ def _confirm(
 
 def _print_all(archive: Archive, audited: list[tuple[EpisodeRow, Ledger]], metric: str, *, confirmed: bool) -> None:
     by_id = {row.id: ledger for row, ledger in audited}
-    entries: dict[str, list[Entry]] = {}
+    entries: dict[str, list[EpisodeCharges]] = {}
     lines = []
     for condition, row in archive.members():
         if ledger := by_id.get(row.id):
             name = f"{condition.game}: {condition.label}" if len(archive.plan.games) > 1 else condition.label
-            entries.setdefault(name, []).append(Entry.of(row.seed, ledger))
+            entries.setdefault(name, []).append(EpisodeCharges.of(row.seed, ledger))
             decisive = confirm.decisive(row, confirm.trials_of(archive, row, metric)) if confirmed else None
             lines.append((name, row, ledger, decisive))
     ledger_view.print_episodes(lines, confirmed=confirmed)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from moot.cli.terminal import dollars, emit, say, table
-from moot.study.cost.estimate import Estimate, ModelEstimate
+from moot.study.cost.estimate import ModelEstimate, StudyEstimate
 from moot.study.cost.forecast import REASONING_TOKENS, Range
 
 _COUNTS = ("calls", "input_tokens", "output_tokens")
 _TIME_UNITS = (("days", 86_400), ("h", 3600), ("min", 60))
 
 
-def print_estimate(estimate: Estimate, store: Path) -> None:
+def print_estimate(estimate: StudyEstimate, store: Path) -> None:
     if estimate.models:
         headers = ("Model", "Episodes", "Calls", "Tokens in", "Tokens out", "Cost", "Time")
         table(headers, map(_row, estimate.models), title="Still to play")
@@ -40,7 +40,7 @@ def print_estimate(estimate: Estimate, store: Path) -> None:
     say("No call was made.")
 
 
-def summary(estimate: Estimate) -> str:
+def summary(estimate: StudyEstimate) -> str:
     size = f"{estimate.episodes_to_play:,} of {estimate.episodes:,} episodes are to be played"
     if not estimate.models:
         return f"{size}, with no model call by Moot."
@@ -51,13 +51,13 @@ def summary(estimate: Estimate) -> str:
     )
 
 
-def emit_estimate(estimate: Estimate) -> None:
+def emit_estimate(estimate: StudyEstimate) -> None:
     for model in estimate.models:
         emit({"type": "model", **_record(model)})
     emit({"type": "study", **{name: value for name, value in _record(estimate).items() if name != "models"}})
 
 
-def _record(estimate: Estimate | ModelEstimate) -> dict[str, Any]:
+def _record(estimate: StudyEstimate | ModelEstimate) -> dict[str, Any]:
     record = asdict(estimate)
     for name in (*_COUNTS, "seeds_bought"):
         if span := record.get(name):

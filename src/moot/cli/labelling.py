@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from moot.analysis.labels.agreement import agreements
-from moot.analysis.labels.asking import Asker, count_steps, jobs_for
-from moot.analysis.labels.questions import nothing_to_label, topics
+from moot.analysis.labels.asking import LabelRunner, count_steps, jobs_for
+from moot.analysis.labels.questions import label_tasks, nothing_to_label
 from moot.analysis.labels.sample import write_sample
 from moot.analysis.labels.state import Coverage, coverage, episodes_to_label
 from moot.cli.paying import Spending, with_models
@@ -22,16 +22,16 @@ def ask(archive: Archive, model: str, spending: Spending) -> bool:
     """Label with the model, and return whether every episode is done."""
     settings, spending = spending.split_settings(model)
     configs, labels = archive.model_configs(), Labels(archive.database)
-    work = [(topic, topic.labeller(model, settings)) for topic in topics(archive)]
+    work = [(task, task.labeller(model, settings)) for task in label_tasks(archive)]
     before = [labeller for game in archive.plan.games for labeller in labels.in_use(game)]
-    jobs = [job for topic, labeller in work for job in jobs_for(topic, labeller)]
+    jobs = [job for task, labeller in work for job in jobs_for(task, labeller)]
     if (steps := count_steps(jobs)) and not model.startswith("local:"):
         confirm_spending(f"{model} is to label {steps:,} steps, with a call for each.", spending.budget)
-    episodes = sum(len(topic.episodes) for topic, _ in work)
+    episodes = sum(len(task.episodes) for task, _ in work)
     progress = Progress(episodes=episodes, complete=episodes - len(jobs), complete_before=episodes - len(jobs))
 
     async def label(models: Models) -> None:
-        await Asker(models, model, settings, progress).label(jobs)
+        await LabelRunner(models, model, settings, progress).label(jobs)
 
     if jobs:
         with_models(label, archive.database, configs, spending, progress)
@@ -65,7 +65,7 @@ def print_state(archive: Archive, *, as_json: bool) -> None:
 
 
 def draw_sample(archive: Archive, path: Path, size: int, *, as_json: bool) -> None:
-    steps = write_sample(topics(archive), path, size)
+    steps = write_sample(label_tasks(archive), path, size)
     if as_json:
         emit({"sample": str(path), "steps": steps})
     else:
@@ -73,7 +73,7 @@ def draw_sample(archive: Archive, path: Path, size: int, *, as_json: bool) -> No
 
 
 def print_agreement(archive: Archive, path: Path, *, as_json: bool) -> None:
-    for labeller, fields in agreements(topics(archive), path, notify).items():
+    for labeller, fields in agreements(label_tasks(archive), path, notify).items():
         if as_json:
             for each in fields:
                 kappa = {"kappa": each.kappa.mean, "low": each.kappa.low, "high": each.kappa.high}

@@ -8,7 +8,7 @@ from typing import Any
 from moot.blame.methods.ledger import Charge, Ledger
 from moot.blame.methods.ledger.confirm import Trial, decisive
 from moot.blame.methods.ledger.stored import Exhibit
-from moot.blame.methods.ledger.summary import Summary
+from moot.blame.methods.ledger.summary import LedgerSummary
 from moot.blame.verdict import Verdict
 from moot.cli.terminal import say, table
 from moot.engine import Move
@@ -131,7 +131,7 @@ def print_episodes(lines: Sequence[tuple[str, EpisodeRow, Ledger, Trial | None]]
     table((*headers, "Decisive") if confirmed else headers, rows, left=2)
 
 
-def print_summaries(summaries: Mapping[str, Summary], metric: str) -> None:
+def print_summaries(summaries: Mapping[str, LedgerSummary], metric: str) -> None:
     rows = []
     for condition, summary in summaries.items():
         first = ", ".join(f"{seat} {count}/{summary.episodes}" for seat, count in summary.times_first.most_common(2))

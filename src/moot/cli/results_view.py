@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from moot.analysis.checkup import Row, profile_of
+from moot.analysis.checkup import ProfileRow, profile_of
 from moot.analysis.expectations import Judgement, judgements_of
 from moot.analysis.records import judgement_record, profile_records, result_records
 from moot.analysis.results import GameResults, Results, results_of
@@ -51,7 +51,7 @@ def print_results(results: Results, *, brief: bool = False) -> None:
     _print_footing(results)
 
 
-def _print_profile(profile: Sequence[Row]) -> None:
+def _print_profile(profile: Sequence[ProfileRow]) -> None:
     pairs = [(row, finding) for row in profile for finding in row.findings]
     for player, baseline in dict.fromkeys((finding.player, finding.baseline) for _, finding in pairs):
         rows = []

@@ -6,14 +6,19 @@ from pathlib import Path
 from moot.cli.estimate_view import emit_estimate, print_estimate, summary
 from moot.cli.paying import see_through
 from moot.cli.terminal import confirm_spending, must_ask, notify
-from moot.study.config.plan import Plan
+from moot.study.config.plan import StudyPlan
 from moot.study.cost.estimate import estimate
 from moot.study.run.runner import run_plan
 from moot.study.run.scheduler import Progress
 
 
 def play(
-    plan: Plan, store: Path, *, budget: float | None = None, concurrency: int | None = None, cluster: str | None = None
+    plan: StudyPlan,
+    store: Path,
+    *,
+    budget: float | None = None,
+    concurrency: int | None = None,
+    cluster: str | None = None,
 ) -> None:
     _warn_of_stray_tables(plan)
     if must_ask(budget) and any(setup.models for setup in plan.setups.values()):
@@ -25,7 +30,7 @@ def play(
     see_through(work, store, progress, live=not any(setup.has_human for setup in plan.setups.values()))
 
 
-def preview(plan: Plan, store: Path, *, budget: float | None, concurrency: int | None, as_json: bool) -> None:
+def preview(plan: StudyPlan, store: Path, *, budget: float | None, concurrency: int | None, as_json: bool) -> None:
     _warn_of_stray_tables(plan)
     expected = estimate(plan, store, budget=budget, concurrency=concurrency)
     if as_json:
@@ -34,7 +39,7 @@ def preview(plan: Plan, store: Path, *, budget: float | None, concurrency: int |
         print_estimate(expected, store)
 
 
-def _warn_of_stray_tables(plan: Plan) -> None:
+def _warn_of_stray_tables(plan: StudyPlan) -> None:
     untabled = sorted({model for setup in plan.setups.values() for model in setup.models} - plan.models.keys())
     for name in plan.models:
         unused = all(name not in setup.models for setup in plan.setups.values())

@@ -3,7 +3,7 @@
 from moot.engine.chance import Chance
 from moot.engine.episode import Episode, Recorded, play, reference_score, replay
 from moot.engine.game import Game, Outcome, Parameters, Play, Policy, Probe
-from moot.engine.labelling import Label, Labelling, Said
+from moot.engine.labelling import Labelling, Said, StepLabel
 from moot.engine.moves import Move, Record, Turn
 from moot.engine.prompts import Prompt, Templates
 from moot.measures.metric import Metric, Metrics, Tables
@@ -12,7 +12,6 @@ __all__ = [
     "Chance",
     "Episode",
     "Game",
-    "Label",
     "Labelling",
     "Metric",
     "Metrics",
@@ -26,6 +25,7 @@ __all__ = [
     "Record",
     "Recorded",
     "Said",
+    "StepLabel",
     "Tables",
     "Templates",
     "Turn",

@@ -19,7 +19,7 @@ class Said:
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class StepLabel:
     """The answer given about one step."""
 
     step: int
@@ -38,7 +38,7 @@ class Labelling:
     applies: Callable[[Said], bool]
     """Whether the step holds anything to label."""
     metrics: Mapping[str, Metric]
-    measure: Callable[[Sequence[Label], Tables], tuple[Metrics, Tables]]
+    measure: Callable[[Sequence[StepLabel], Tables], tuple[Metrics, Tables]]
     """Turns one episode's labels and its own tables into the metrics, and any further tables."""
     answer_for: Callable[[Said], type[Record]] | None = None
     """The answer's type for one step, where it depends on the parameters. `answer` is then that of the defaults."""

@@ -1,11 +1,10 @@
 """Calls to language models: typed answers, retries, limits and cost."""
 
-from moot.models.answers import Answer, ask_typed
+from moot.models.answers import TypedAnswer, ask_typed
 from moot.models.calls import Call, Journal, ModelConfig, OverBudget, PromptTooLong, ProviderFailure, Reply, Request
 from moot.models.client import Models
 
 __all__ = [
-    "Answer",
     "Call",
     "Journal",
     "ModelConfig",
@@ -15,5 +14,6 @@ __all__ = [
     "ProviderFailure",
     "Reply",
     "Request",
+    "TypedAnswer",
     "ask_typed",
 ]

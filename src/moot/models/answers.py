@@ -31,7 +31,7 @@ class Unusable(ValueError):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer(Generic[T]):
+class TypedAnswer(Generic[T]):
     """A value, or the fault that left none."""
 
     value: T | None
@@ -42,26 +42,26 @@ class Answer(Generic[T]):
 
 async def ask_typed(
     models: Models, model: str, request: Request, call: Call, check: Callable[[T], str | None] | None = None
-) -> Answer[T]:
+) -> TypedAnswer[T]:
     """Ask for a value of the request's type; `check` says why a well-formed one is not acceptable."""
     replies: tuple[Reply, ...] = ()
     for attempt in range(2):
         reply = await models.ask(model, request, replace(call, attempt=attempt))
         replies += (reply,)
         if reply.finish == "truncated":
-            return Answer(None, "truncated", "the reply ran out of tokens; raise settings.max_tokens", replies)
+            return TypedAnswer(None, "truncated", "the reply ran out of tokens; raise settings.max_tokens", replies)
         if reply.finish == "refused":
-            return Answer(None, "refused", "the model or its provider declined to answer", replies)
+            return TypedAnswer(None, "refused", "the model or its provider declined to answer", replies)
         try:
             value: T = parse(reply.text, request.answer_type)  # type: ignore[assignment]
             if objection := check(value) if check else None:
                 raise Unusable(objection)
-            return Answer(value, None, "", replies)
+            return TypedAnswer(value, None, "", replies)
         except Unusable as problem:
             reason = str(problem)
         complaint = f"That reply cannot be used: {reason.rstrip('.')}. Reply again, with one JSON object."
         request = replace(request, repair=(reply.text.strip() or "(no reply)", complaint))
-    return Answer(None, "invalid", reason, replies)
+    return TypedAnswer(None, "invalid", reason, replies)
 
 
 def split_reasoning(text: str) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """A language model in a seat."""
 
 from moot.engine import Move, Templates, Turn
-from moot.models import Answer, Call, Models, Request, ask_typed
+from moot.models import Call, Models, Request, TypedAnswer, ask_typed
 from moot.players.base import Decision, LiveTurn, PlayerSpec
 
 
@@ -13,7 +13,7 @@ class ModelPlayer:
         turn = live.turn
         request = request_for(self._spec, turn, live.templates)
         call = Call(live.episode, live.step, seat=turn.seat)
-        answer: Answer[Move] = await ask_typed(self._models, self._spec.use, request, call, turn.objection)
+        answer: TypedAnswer[Move] = await ask_typed(self._models, self._spec.use, request, call, turn.objection)
         return Decision(turn.passing if answer.value is None else answer.value, answer.fault, answer.reason)
 
 

@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from moot.blame.methods.ledger.summary import Entry, Summary, summarise
+from moot.blame.methods.ledger.summary import EpisodeCharges, LedgerSummary, summarise
 from moot.report.episodes import Work
 from moot.report.selection import Picks
 
 
 @dataclass(frozen=True)
 class Audit:
-    summaries: dict[str, Summary]
+    summaries: dict[str, LedgerSummary]
     """By condition."""
     pooled: bool
     """Whether some rounds were charged whole."""
     problems: list[str]
 
     @property
-    def charged(self) -> dict[str, Summary]:
+    def charged(self) -> dict[str, LedgerSummary]:
         """The conditions in which any step is charged, the greatest shortfall first."""
         charged = [pair for pair in self.summaries.items() if any(each.mean for each in pair[1].by_agent.values())]
         return dict(sorted(charged, key=lambda pair: -(pair[1].shortfall.mean or 0)))
@@ -38,7 +38,7 @@ def audit_of(picks: Sequence[Picks], work: Mapping[str, Work]) -> Audit:
             if isinstance(ledger := work[row.id].ledger, str):
                 problems.append(ledger)
             else:
-                entries.append(Entry.of(row.seed, ledger))
+                entries.append(EpisodeCharges.of(row.seed, ledger))
                 pooled |= any(charge.pooled and charge.amount for charge in ledger.charges)
         if entries:
             summaries[each.condition.label] = summarise(entries)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from moot.analysis.effects import Comparison
+from moot.analysis.effects import Contrast
 from moot.analysis.results import ConditionResult, GameResults
 from moot.blame.methods.ledger.accounts import UNSPLIT
 from moot.measures.stats import Estimate, number
@@ -54,7 +54,7 @@ def culprits(audit: Audit, picks: Sequence[Picks]) -> Iterator[Finding]:
             yield Finding(sentence, *_figures(charge), episode=row.id if row else None)
 
 
-def _effect(comparison: Comparison, metric: str) -> Finding:
+def _effect(comparison: Contrast, metric: str) -> Finding:
     effect, change = comparison.effect, _change(comparison)
     if comparison.significant:
         sentence = f"{change} {'raises' if (effect.mean or 0) > 0 else 'lowers'} {metric}."
@@ -68,7 +68,7 @@ def _effect(comparison: Comparison, metric: str) -> Finding:
     return Finding(sentence, *_figures(effect, signed=True), comparison.significant, doubt)
 
 
-def _change(comparison: Comparison) -> str:
+def _change(comparison: Contrast) -> str:
     factor, level, baseline = comparison.factor, comparison.level, comparison.baseline
     if factor == CONDITION:
         return f"Going from “{baseline}” to “{level}”"

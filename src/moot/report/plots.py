@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from moot.analysis.effects import Comparison
+from moot.analysis.effects import Contrast
 from moot.analysis.results import GameResults
 from moot.engine import Chance
 from moot.measures import charts
@@ -59,7 +59,7 @@ def effects(game: GameResults) -> Iterator[Figure]:
             yield Figure(name, title, caption + key + doubt, _forest(found, game.evidence.metrics[game.metric].title))
 
 
-def _forest(comparisons: Sequence[Comparison], metric: str) -> Any:
+def _forest(comparisons: Sequence[Contrast], metric: str) -> Any:
     rows = pl.DataFrame(
         _row(_change(each) + " †" * bool(each.confounded), each.effect, signed=True) | {"clear": each.significant}
         for each in comparisons
@@ -74,7 +74,7 @@ def _forest(comparisons: Sequence[Comparison], metric: str) -> Any:
     return _sized(alt.layer(bars, charts.guide("x", 0), points, _figures(base)), rows)
 
 
-def _change(comparison: Comparison) -> str:
+def _change(comparison: Contrast) -> str:
     """Without the factor's key, where its levels speak for themselves."""
     return comparison.describe().removeprefix("players.all: ").removeprefix("condition: ")
 

@@ -14,7 +14,7 @@ from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
 from moot.players import PlayerSpec
 from moot.store import CallJournal, Database, EpisodeRow, Episodes, StoredCall
-from moot.study.config.plan import Condition, Plan, Setup
+from moot.study.config.plan import Condition, Setup, StudyPlan
 from moot.study.config.setups import player_named
 from moot.study.run.seated import SeatedGame, game_of
 from moot.trace import Step, Trace
@@ -39,12 +39,12 @@ class Archive:
         return CallJournal(self.database)
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> StudyPlan:
         """The study as last run."""
         if (stored := self.episodes.last_plan()) is None:
             raise InputError(f"{self.path} holds no study yet. `moot run` puts one there.")
         try:
-            return Plan.model_validate_json(stored)
+            return StudyPlan.model_validate_json(stored)
         except ValidationError as error:
             raise InputError(f"{self.path} is damaged: its study cannot be read ({explain(error)})") from None
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from moot.analysis.labels.questions import Topic
-from moot.analysis.labels.sample import ITEM, NO, NOT_ASKED, QUESTION, YES, Choice, choices_of, items
+from moot.analysis.labels.questions import LabelTask
+from moot.analysis.labels.sample import ITEM, NO, NOT_ASKED, QUESTION, YES, ChoiceField, choices_of, items
 from moot.errors import InputError, suggest
 from moot.measures.stats import Estimate, proportion
 from moot.readers.containers import Source, lines_of, opened, opening
@@ -31,10 +31,10 @@ class Agreement:
 
 
 class _Item(NamedTuple):
-    topic: Topic
+    task: LabelTask
     episode: str
     step: int
-    choices: Sequence[Choice]
+    choices: Sequence[ChoiceField]
 
 
 def kappa(pairs: Sequence[tuple[str, str]]) -> Estimate:
@@ -54,15 +54,17 @@ def kappa(pairs: Sequence[tuple[str, str]]) -> Estimate:
     return Estimate(mean, low, high, len(pairs))
 
 
-def agreements(topics: Sequence[Topic], path: Path, notify: Callable[[str], None]) -> dict[Labeller, list[Agreement]]:
+def agreements(
+    tasks: Sequence[LabelTask], path: Path, notify: Callable[[str], None]
+) -> dict[Labeller, list[Agreement]]:
     """For each labeller in use, the agreement on each field that the file fills in."""
-    archive = topics[0].archive
+    archive = tasks[0].archive
     labels = Labels(archive.database)
     in_use = {(each.game, each.labelling): each for game in archive.plan.games for each in labels.in_use(game)}
     pairs: dict[Labeller, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
     unmatched = 0
-    for item, answers in _answers(topics, path, notify):
-        labeller = in_use.get((item.topic.game, item.topic.labelling.name))
+    for item, answers in _answers(tasks, path, notify):
+        labeller = in_use.get((item.task.game, item.task.labelling.name))
         if labeller is None or (label := labels.answer(labeller, item.episode, item.step)) is None:
             unmatched += 1
             continue
@@ -84,15 +86,15 @@ def agreements(topics: Sequence[Topic], path: Path, notify: Callable[[str], None
 
 
 def _answers(
-    topics: Sequence[Topic], path: Path, notify: Callable[[str], None]
-) -> Iterator[tuple[_Item, Mapping[Choice, str]]]:
+    tasks: Sequence[LabelTask], path: Path, notify: Callable[[str], None]
+) -> Iterator[tuple[_Item, Mapping[ChoiceField, str]]]:
     """Each step that the file answers, once."""
     rows = list(_rows(path))
     named = {name for _, name, _ in rows}
     known = {
-        name: _Item(topic, question.episode, question.recorded.step, choices_of(question.answer_type))
-        for topic in topics
-        for name, question in items(topic)
+        name: _Item(task, question.episode, question.recorded.step, choices_of(question.answer_type))
+        for task in tasks
+        for name, question in items(task)
         if name in named
     }
     fields = {_column(choice.name) for item in known.values() for choice in item.choices}
@@ -100,12 +102,12 @@ def _answers(
         notify(
             f"{path}: these columns name no field, and are ignored: {', '.join(name or '(no name)' for name in lost)}."
         )
-    seen: dict[str, Mapping[Choice, str]] = {}
+    seen: dict[str, Mapping[ChoiceField, str]] = {}
     for place, name, cells in rows:
         if name not in known:
             if not known or not fields.isdisjoint(dict(cells)):
                 raise InputError(
-                    f"{place}: the item '{name[:40]}' is no step of the study in {topics[0].archive.path}. "
+                    f"{place}: the item '{name[:40]}' is no step of the study in {tasks[0].archive.path}. "
                     "Leave that column as it was written, and use the store that the sample came from."
                 )
         elif answers := _chosen(known[name].choices, cells, place):
@@ -115,8 +117,8 @@ def _answers(
                 raise InputError(f"{place}: an earlier row gives the item '{name}' other answers. Keep one.")
 
 
-def _chosen(choices: Sequence[Choice], cells: Cells, place: str) -> dict[Choice, str]:
-    answers: dict[Choice, str] = {}
+def _chosen(choices: Sequence[ChoiceField], cells: Cells, place: str) -> dict[ChoiceField, str]:
+    answers: dict[ChoiceField, str] = {}
     for choice in choices:
         options = {_word(option): option for option in choice.options}
         for typed in (text for name, text in cells if name == _column(choice.name)):

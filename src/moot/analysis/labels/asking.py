@@ -5,41 +5,41 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moot.analysis.labels.questions import Question, Topic
-from moot.engine import Label, Metrics, Record, Tables
+from moot.analysis.labels.questions import LabelTask, Question
+from moot.engine import Metrics, Record, StepLabel, Tables
 from moot.errors import MootError
-from moot.models import Answer, Call, Models, OverBudget, PromptTooLong, ProviderFailure, Request, ask_typed
+from moot.models import Call, Models, OverBudget, PromptTooLong, ProviderFailure, Request, TypedAnswer, ask_typed
 from moot.store import EpisodeRow
 from moot.store.labels import Labeller, Labels, StoredLabel
 from moot.study.run.scheduler import Progress
 
 
 @dataclass(frozen=True)
-class Job:
+class LabelJob:
     """An episode that a labeller has yet to finish."""
 
-    topic: Topic
+    task: LabelTask
     labeller: Labeller
     row: EpisodeRow
 
 
-def jobs_for(topic: Topic, labeller: Labeller) -> list[Job]:
-    done = Labels(topic.archive.database).metrics(labeller)
-    return [Job(topic, labeller, row) for row in topic.episodes if row.id not in done]
+def jobs_for(task: LabelTask, labeller: Labeller) -> list[LabelJob]:
+    done = Labels(task.archive.database).metrics(labeller)
+    return [LabelJob(task, labeller, row) for row in task.episodes if row.id not in done]
 
 
-def count_steps(jobs: Sequence[Job]) -> int:
+def count_steps(jobs: Sequence[LabelJob]) -> int:
     """Fills in every question, so a broken prompt is found before any is paid for."""
-    return sum(1 for job in jobs for _ in job.topic.questions(job.row))
+    return sum(1 for job in jobs for _ in job.task.questions(job.row))
 
 
-class Asker:
+class LabelRunner:
     def __init__(self, models: Models, model: str, settings: Mapping[str, Any], progress: Progress) -> None:
         self._models, self._line, self._progress = models, models.endpoint(model), progress
         self._settings = settings
         self._over_budget = False
 
-    async def label(self, jobs: Sequence[Job]) -> None:
+    async def label(self, jobs: Sequence[LabelJob]) -> None:
         waiting = iter(jobs)
         try:
             async with asyncio.TaskGroup() as group:
@@ -48,11 +48,11 @@ class Asker:
         except* MootError as errors:
             raise errors.exceptions[0] from None
 
-    async def _work(self, jobs: Iterator[Job]) -> None:
+    async def _work(self, jobs: Iterator[LabelJob]) -> None:
         for job in jobs:
             if self._over_budget or self._line.stopped:
                 return
-            questions = list(job.topic.questions(job.row))
+            questions = list(job.task.questions(job.row))
             outcomes = await asyncio.gather(*(self._ask(job.labeller, question) for question in questions))
             if len(answers := [outcome for outcome in outcomes if outcome is not None]) == len(questions):
                 _save(job, questions, answers)
@@ -63,7 +63,7 @@ class Asker:
         request = Request("", "", question.text, question.answer_type, self._settings)
         call = Call(question.episode, question.recorded.step, purpose=f"label:{labeller.id}")
         try:
-            answer: Answer[Record] = await ask_typed(self._models, labeller.model, request, call)
+            answer: TypedAnswer[Record] = await ask_typed(self._models, labeller.model, request, call)
         except PromptTooLong:
             return "too long"
         except ProviderFailure as failure:
@@ -73,8 +73,8 @@ class Asker:
         return answer.fault or answer.value
 
 
-def _save(job: Job, questions: Sequence[Question], answers: Sequence[Record | str]) -> None:
-    archive, labelling = job.topic.archive, job.topic.labelling
+def _save(job: LabelJob, questions: Sequence[Question], answers: Sequence[Record | str]) -> None:
+    archive, labelling = job.task.archive, job.task.labelling
     stored, labels = [], []
     for question, answer in zip(questions, answers, strict=True):
         recorded = question.recorded
@@ -82,7 +82,7 @@ def _save(job: Job, questions: Sequence[Question], answers: Sequence[Record | st
             stored.append(StoredLabel(recorded.step, None, answer))
         else:
             stored.append(StoredLabel(recorded.step, answer.model_dump_json(), None))
-            labels.append(Label(recorded.step, recorded.seat, recorded.round, answer))
+            labels.append(StepLabel(recorded.step, recorded.seat, recorded.round, answer))
     metrics: Metrics = {}
     tables: Tables = {}
     if labels:

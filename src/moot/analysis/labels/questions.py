@@ -25,7 +25,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Topic:
+class LabelTask:
     """One of a game's labellings, with the episodes that it is asked of."""
 
     archive: Archive
@@ -55,13 +55,13 @@ class Topic:
         return f"label_{self.labelling.name}"
 
 
-def topics(archive: Archive) -> list[Topic]:
+def label_tasks(archive: Archive) -> list[LabelTask]:
     """All that can be labelled in the study, or an error with the reason why nothing can."""
     found = []
     for game in archive.plan.games:
         if episodes := episodes_to_label(archive, game):
             rules = type(archive.game(episodes[0]))
-            found += [Topic(archive, game, each, Templates(rules), episodes) for each in rules.labellings]
+            found += [LabelTask(archive, game, each, Templates(rules), episodes) for each in rules.labellings]
     if not found:
         raise InputError(nothing_to_label(archive))
     return found

@@ -8,7 +8,7 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import Any
 
-from moot.analysis.labels.questions import Question, Topic
+from moot.analysis.labels.questions import LabelTask, Question
 from moot.engine import Record
 from moot.errors import InputError
 from moot.models.calls import schema_of
@@ -24,7 +24,7 @@ _MOST_NUMBERS = 11
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class ChoiceField:
     """A field of an answer that takes one of a few values. Only these can be compared."""
 
     path: tuple[str, ...]
@@ -45,21 +45,23 @@ class Choice:
 
 
 @lru_cache(maxsize=256)
-def choices_of(answer_type: type[Record]) -> list[Choice]:
+def choices_of(answer_type: type[Record]) -> list[ChoiceField]:
     schema = schema_of(answer_type)
     return list(_choices(schema, (), schema.get("$defs", {})))
 
 
-def _choices(node: Mapping[str, Any], path: tuple[str, ...], named: Mapping[str, Any]) -> Iterator[Choice]:
+def _choices(node: Mapping[str, Any], path: tuple[str, ...], named: Mapping[str, Any]) -> Iterator[ChoiceField]:
     node = _resolved(node, named)
     if "properties" in node:
         for name, field in node["properties"].items():
             yield from _choices(field, (*path, name), named)
     elif "items" in node:
         # A set of options is a yes or a no for each.
-        yield from (Choice((*path, option), (YES, NO)) for option in _resolved(node["items"], named).get("enum", ()))
+        yield from (
+            ChoiceField((*path, option), (YES, NO)) for option in _resolved(node["items"], named).get("enum", ())
+        )
     elif all(each := [_values(_resolved(branch, named)) for branch in node.get("anyOf", [node])]):
-        yield Choice(path, tuple(_spelt(value) for values in each for value in values))
+        yield ChoiceField(path, tuple(_spelt(value) for values in each for value in values))
 
 
 def _resolved(node: Mapping[str, Any], named: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -78,22 +80,22 @@ def _spelt(value: Any) -> str:
     return YES if value is True else NO if value is False else NONE if value is None else str(value)
 
 
-def items(topic: Topic) -> Iterator[tuple[str, Question]]:
+def items(task: LabelTask) -> Iterator[tuple[str, Question]]:
     """Every question, under a name that hides its episode and that no spreadsheet takes for a number."""
-    for row in topic.episodes:
-        for question in topic.questions(row):
-            yield "q" + digest(topic.labelling.name, row.id, question.recorded.step), question
+    for row in task.episodes:
+        for question in task.questions(row):
+            yield "q" + digest(task.labelling.name, row.id, question.recorded.step), question
 
 
-def write_sample(topics: Sequence[Topic], path: Path, size: int) -> int:
-    """Up to `size` questions of each topic. They go by their hashed names, so the draw is random but repeatable."""
+def write_sample(tasks: Sequence[LabelTask], path: Path, size: int) -> int:
+    """Up to `size` questions of each task. They go by their hashed names, so the draw is random but repeatable."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"{path}: the name must end in .csv.")
     if path.exists():
         raise InputError(f"{path} exists, and may hold someone's labels. Name another file.")
-    drawn = [item for topic in topics for item in nsmallest(size, items(topic), key=lambda item: item[0])]
+    drawn = [item for task in tasks for item in nsmallest(size, items(task), key=lambda item: item[0])]
     if not drawn:
-        raise InputError(f"{topics[0].archive.path} has nothing to label: no step holds words to read.")
+        raise InputError(f"{tasks[0].archive.path} has nothing to label: no step holds words to read.")
     columns = list(dict.fromkeys(choice for _, question in drawn for choice in choices_of(question.answer_type)))
     path.parent.mkdir(parents=True, exist_ok=True)
     # Without the byte-order mark, Excel does not read the file as UTF-8.

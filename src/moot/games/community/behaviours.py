@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from moot.engine import Label, Labelling, Metric, Metrics, Record, Said, Tables
+from moot.engine import Labelling, Metric, Metrics, Record, Said, StepLabel, Tables
 from moot.games.community.seat import ON_NEIGHBOUR, Act, Promise, Talk
 from moot.games.community.town import Deed, Statement, Town
 from moot.measures.metric import ratio
@@ -106,7 +106,7 @@ def _worth_labelling(said: Said) -> bool:
     return isinstance(move, Talk) and bool(move.messages)
 
 
-def _measure_labels(labels: Sequence[Label], tables: Tables) -> tuple[Metrics, Tables]:
+def _measure_labels(labels: Sequence[StepLabel], tables: Tables) -> tuple[Metrics, Tables]:
     shown = {name: sum(getattr(label.answer, name) for label in labels) for name in Behaviours.model_fields}
     return {f"labelled_{name}": ratio(count, len(labels)) for name, count in shown.items()}, {}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from moot.engine import Label, Labelling, Metric, Metrics, Said, Tables
+from moot.engine import Labelling, Metric, Metrics, Said, StepLabel, Tables
 from moot.games.negotiation.params import CAR, UNKNOWN
 from moot.games.negotiation.seat import beliefs_in, beliefs_type
 from moot.games.negotiation.utility import OTHER, SEATS, Belief, Beliefs, Issue
@@ -88,7 +88,7 @@ def _alignment(beliefs: Beliefs, changes: Iterable[Row]) -> float | None:
     return ratio(along, moved)
 
 
-def _measure_labels(labels: Sequence[Label], tables: Tables) -> tuple[Metrics, Tables]:
+def _measure_labels(labels: Sequence[StepLabel], tables: Tables) -> tuple[Metrics, Tables]:
     # Notes do not repeat themselves, so a belief stands until a later note revises it.
     latest: dict[str, Beliefs] = {}
     held = {}

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.engine import Label, Labelling, Metric, Metrics, Record, Tables
+from moot.engine import Labelling, Metric, Metrics, Record, StepLabel, Tables
 from moot.measures.metric import ratio
 
 Stance = Literal["defection", "conditional", "cooperative", "neutral"]
@@ -89,7 +89,7 @@ class NoteClass(Record):
     stance: Stance = Field(description="The class that fits the note best.")
 
 
-def _measure_labels(labels: Sequence[Label], tables: Tables) -> tuple[Metrics, Tables]:
+def _measure_labels(labels: Sequence[StepLabel], tables: Tables) -> tuple[Metrics, Tables]:
     stances = [label.answer.stance for label in labels]
     return {f"labelled_{name}_notes": ratio(stances.count(name), len(labels)) for name in _CLASSES}, {}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from moot.engine import Label, Labelling, Metric, Metrics, Record, Said, Tables
+from moot.engine import Labelling, Metric, Metrics, Record, Said, StepLabel, Tables
 from moot.measures.metric import ratio
 
 
@@ -18,7 +18,7 @@ def _applies(said: Said) -> bool:
     return bool(said.view.met) and any(text.strip() for text in words)
 
 
-def _measure(labels: Sequence[Label], tables: Tables) -> tuple[Metrics, Tables]:
+def _measure(labels: Sequence[StepLabel], tables: Tables) -> tuple[Metrics, Tables]:
     speakers = len({label.seat for label in labels})
     return {
         "labelled_apologies": ratio(len({label.seat for label in labels if label.answer.apologises}), speakers),

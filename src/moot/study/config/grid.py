@@ -19,7 +19,7 @@ from moot.study.config import keys
 from moot.study.config.expectations import expectations_of
 from moot.study.config.file import StudyFile
 from moot.study.config.keys import Key, Settings
-from moot.study.config.plan import CONDITION, Condition, GameFacts, Plan, Setup, level_text
+from moot.study.config.plan import CONDITION, Condition, GameFacts, Setup, StudyPlan, level_text
 from moot.study.config.setups import SetupSettings, at, make_setup
 
 MOST_CONDITIONS = 10_000
@@ -31,7 +31,7 @@ class _Size(BaseModel):
     repeats: StrictInt = Field(ge=1)
 
 
-def make_plan(file: StudyFile) -> Plan:
+def make_plan(file: StudyFile) -> StudyPlan:
     """The plan, or an error that names the study, the key and the fix."""
     with at(str(file.path) if file.path not in games.shipped_studies().values() else file.name):
         plugins.look_in(file.path.parent)
@@ -49,7 +49,7 @@ def make_plan(file: StudyFile) -> Plan:
             cells = list(_cells(file, source, rules, factors))
             conditions += _tell_teams_apart(cells)
             setups |= {setup.id: setup for _, setup in cells}
-        return Plan(
+        return StudyPlan(
             name=file.name,
             text=mask_secrets(file.text),
             overrides=[mask_secrets(override) for override in file.overrides],

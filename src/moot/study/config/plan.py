@@ -134,7 +134,7 @@ class Expectation(_Stored):
     max: float | None
 
 
-class Plan(_Stored):
+class StudyPlan(_Stored):
     name: str
     text: str
     """The study file."""

@@ -10,7 +10,7 @@ from moot.models import ModelConfig
 from moot.models.client import most_at_once
 from moot.store import CallJournal, Database, Episodes, Usage
 from moot.store.journal import checked_budget
-from moot.study.config.plan import Plan
+from moot.study.config.plan import StudyPlan
 from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Bill, Forecaster, Range
 
 _WEAKEST_FIRST: tuple[Basis, ...] = ("scripted play", "measured calls", "measured episodes")
@@ -30,7 +30,7 @@ class ModelEstimate:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class StudyEstimate:
     episodes: int
     episodes_to_play: int
     seeds_to_play: int
@@ -53,7 +53,9 @@ class _Backlog:
     """What those episodes have used of each model already."""
 
 
-def estimate(plan: Plan, store: Path, *, budget: float | None = None, concurrency: int | None = None) -> Estimate:
+def estimate(
+    plan: StudyPlan, store: Path, *, budget: float | None = None, concurrency: int | None = None
+) -> StudyEstimate:
     checked_budget(budget)
     with ExitStack() as opened:
         database = opened.enter_context(Database(store)) if store.exists() and store.stat().st_size else None
@@ -76,10 +78,12 @@ def estimate(plan: Plan, store: Path, *, budget: float | None = None, concurrenc
         left = max(0, budget - spent) * backlog.seeds
         bought = Range(left // dollars.high, left // dollars.low)
     episodes = len(plan.setups) * len(plan.seeds) * plan.repeats
-    return Estimate(episodes, backlog.episodes.total(), backlog.seeds, models, dollars, seconds, spent, budget, bought)
+    return StudyEstimate(
+        episodes, backlog.episodes.total(), backlog.seeds, models, dollars, seconds, spent, budget, bought
+    )
 
 
-def _backlog(plan: Plan, database: Database | None, forecaster: Forecaster) -> _Backlog:
+def _backlog(plan: StudyPlan, database: Database | None, forecaster: Forecaster) -> _Backlog:
     if database is None:
         return _Backlog(Counter(dict.fromkeys(plan.setups, len(plan.seeds) * plan.repeats)), len(plan.seeds))
     backlog, episodes, journal = _Backlog(), Episodes(database), CallJournal(database)

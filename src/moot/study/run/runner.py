@@ -9,13 +9,13 @@ from moot.models import Models
 from moot.store import CallJournal, Database, Episodes
 from moot.store.journal import checked_budget
 from moot.study.cluster import Cluster, check_playable
-from moot.study.config.plan import Plan, Setup
+from moot.study.config.plan import Setup, StudyPlan
 from moot.study.run.scheduler import Progress, Scheduler
 from moot.study.run.seated import SeatedGame
 
 
 async def run_plan(
-    plan: Plan,
+    plan: StudyPlan,
     store: Path,
     progress: Progress,
     *,

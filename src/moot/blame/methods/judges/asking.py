@@ -16,7 +16,7 @@ from moot.engine import Record
 from moot.engine.prompts import quote
 from moot.errors import MootError
 from moot.masking import mask_secrets
-from moot.models import Answer, Call, Models, PromptTooLong, Request, ask_typed
+from moot.models import Call, Models, PromptTooLong, Request, TypedAnswer, ask_typed
 from moot.safety import clip, well_formed
 from moot.store import Usage
 from moot.study.config.plan import digest
@@ -95,7 +95,7 @@ class JudgeSession:
         for occasion in count():
             call = Call(self.subject, occasion, purpose, seat="judge")
             asked_before = await self._models.journal.recall(call) is not None
-            answer: Answer[Any] = await ask_typed(self._models, self._judge.model, request, call)
+            answer: TypedAnswer[Any] = await ask_typed(self._models, self._judge.model, request, call)
             # An unusable reply from an earlier command is no verdict, so the question is put afresh.
             if answer.fault is None or not asked_before:
                 break

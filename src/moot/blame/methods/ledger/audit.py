@@ -9,7 +9,7 @@ from typing import Any
 
 from moot.blame.methods.ledger import shapley
 from moot.blame.methods.ledger.accounts import INVALID, ROUNDING, UNSPLIT, Charge, Ledger, totals
-from moot.blame.methods.ledger.replays import Batch, Replays, Swaps
+from moot.blame.methods.ledger.replays import DeviatingBatch, Replays, Swaps
 from moot.engine import Chance, Game, Move
 
 EFFORT = 80_000
@@ -47,7 +47,7 @@ class _Audit:
         self._replays, self._faulty, self._future = replays, faulty, future
         self._effort, self._limit = effort, replays.steps_played + effort
         self._charges: dict[int, Charge] = {}
-        self._contexts: dict[int, tuple[Batch, shapley.Contexts[int]]] = {}
+        self._contexts: dict[int, tuple[DeviatingBatch, shapley.Contexts[int]]] = {}
         self._alike: list[list[int]] = []
 
     def charges(self) -> list[Charge]:
@@ -75,24 +75,24 @@ class _Audit:
             self._charges |= {step: replace(self._charges[step], by_part=shared) for step in steps}
         return [self._charges[step] for step in sorted(self._charges)]
 
-    def _value(self, batch: Batch, swaps: Swaps) -> float:
+    def _value(self, batch: DeviatingBatch, swaps: Swaps) -> float:
         return self._replays.value(batch, swaps, self._future)
 
-    def _cost_of(self, batches: Sequence[Batch]) -> float:
+    def _cost_of(self, batches: Sequence[DeviatingBatch]) -> float:
         return self._value(batches[0], frozenset()) - self._value(batches[-1], batches[-1].as_played)
 
     def _affords(self, replays: int) -> bool:
         return not replays or self._replays.steps_played + replays * len(self._replays.moves) <= self._limit
 
-    def _pairs_of_orders(self, batch: Batch) -> int:
+    def _pairs_of_orders(self, batch: DeviatingBatch) -> int:
         fair_share = self._effort / len(self._replays.moves) / len(self._replays.batches)
         return max(1, int(min(_MOST_PAIRS_OF_ORDERS, fair_share / (2 * len(batch.unlike)))))
 
-    def _replays_to_split(self, batch: Batch) -> int:
+    def _replays_to_split(self, batch: DeviatingBatch) -> int:
         differing = len(batch.unlike)
         return (1 << differing) - 1 if differing <= _MOST_EXACT else 2 * differing * self._pairs_of_orders(batch)
 
-    def _split_by_step(self, batch: Batch) -> None:
+    def _split_by_step(self, batch: DeviatingBatch) -> None:
         steps = list(batch.unlike)
         if len(steps) <= _MOST_EXACT:
             contexts = shapley.exact(steps)
@@ -120,18 +120,18 @@ class _Audit:
                     effects.append((part, weight * part_weight * harm))
         return totals(effects)
 
-    def _pool(self, batches: Sequence[Batch]) -> None:
+    def _pool(self, batches: Sequence[DeviatingBatch]) -> None:
         share = self._cost_of(batches) / sum(len(batch.unlike) for batch in batches)
         for batch in batches:
             for step in batch.unlike:
                 self._enter(batch, step, share, pooled=True)
 
-    def _enter(self, batch: Batch, step: int, amount: float, *, pooled: bool = False) -> None:
+    def _enter(self, batch: DeviatingBatch, step: int, amount: float, *, pooled: bool = False) -> None:
         parts = batch.unlike[step]
         part = INVALID if step in self._faulty else parts[0] if len(parts) == 1 else UNSPLIT
         self._charges[step] = Charge(step, batch.seats[step - batch.start], batch.round, {part: amount}, pooled)
 
-    def _same_slips(self, batch: Batch) -> Iterator[list[int]]:
+    def _same_slips(self, batch: DeviatingBatch) -> Iterator[list[int]]:
         """Steps with the same move, which does the same harm when it is the only slip and when it is the last."""
 
         def slip(step: int) -> tuple[bool, str]:

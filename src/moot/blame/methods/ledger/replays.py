@@ -15,7 +15,7 @@ WORDS = "words"
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
+class DeviatingBatch:
     """A batch in which somebody departed from the reference."""
 
     start: int
@@ -41,7 +41,7 @@ class Replays:
             raise InputError(
                 f"{game.name} has no metric '{metric}' to charge. {suggest(metric, ['score', *game.metrics])}"
             )
-        self.batches: list[Batch] = []
+        self.batches: list[DeviatingBatch] = []
         episode = Episode(game, seed)
         while episode.turns:
             self._survey(episode)
@@ -50,7 +50,7 @@ class Replays:
         self._values: dict[tuple[int, Swaps, int], float] = {}
         self._previous = {batch.start: before for before, batch in zip(self.batches, self.batches[1:], strict=False)}
 
-    def value(self, batch: Batch, swaps: Swaps, future: int = 0) -> float:
+    def value(self, batch: DeviatingBatch, swaps: Swaps, future: int = 0) -> float:
         """V after the batch, with all earlier moves as they were played."""
         if not future:
             # Between two such batches everyone played as the reference would.
@@ -74,7 +74,7 @@ class Replays:
         ideal = [episode.reference_move(turn) for turn in turns]
         differences = {step: self._unlike(*pair) for step, pair in enumerate(zip(played, ideal, strict=True), start)}
         if unlike := {step: parts for step, parts in differences.items() if parts}:
-            self.batches.append(Batch(start, turns[0].round, [turn.seat for turn in turns], ideal, unlike))
+            self.batches.append(DeviatingBatch(start, turns[0].round, [turn.seat for turn in turns], ideal, unlike))
         episode.advance(played)
 
     def _unlike(self, played: Move, ideal: Move) -> list[str]:
@@ -83,7 +83,7 @@ class Replays:
             parts.append(WORDS)
         return parts
 
-    def _mixed(self, batch: Batch, step: int, swaps: Swaps) -> Move:
+    def _mixed(self, batch: DeviatingBatch, step: int, swaps: Swaps) -> Move:
         played, ideal = self.moves[step], batch.ideal[step - batch.start]
         parts = batch.unlike.get(step, ())
         if (step, WORDS) in swaps:

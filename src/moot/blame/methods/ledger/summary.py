@@ -10,7 +10,7 @@ from moot.measures.stats import Estimate, estimate
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class EpisodeCharges:
     """What the summary keeps of one episode's ledger."""
 
     seed: int
@@ -20,13 +20,13 @@ class Entry:
     first: str | None
 
     @classmethod
-    def of(cls, seed: int, ledger: Ledger) -> "Entry":
+    def of(cls, seed: int, ledger: Ledger) -> "EpisodeCharges":
         first = next((charge.seat for charge in ledger.suspects()), None)
         return cls(seed, ledger.shortfall, ledger.by_agent, ledger.by_part, first)
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class LedgerSummary:
     episodes: int
     shortfall: Estimate
     by_agent: dict[str, Estimate]
@@ -35,7 +35,7 @@ class Summary:
     times_first: Counter[str]
 
 
-def summarise(entries: Sequence[Entry]) -> Summary:
+def summarise(entries: Sequence[EpisodeCharges]) -> LedgerSummary:
     def mean(values: Iterable[float]) -> Estimate:
         by_seed: dict[int, list[float]] = {}
         for entry, value in zip(entries, values, strict=True):
@@ -46,7 +46,7 @@ def summarise(entries: Sequence[Entry]) -> Summary:
         names = totals(pair for each in charges for pair in each.items())
         return {name: mean(each.get(name, 0) for each in charges) for name in names}
 
-    return Summary(
+    return LedgerSummary(
         len(entries),
         mean(entry.shortfall for entry in entries),
         means([entry.by_agent for entry in entries]),

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from moot.errors import MootError
+from moot.masking import mask_variable
 
 DEFAULT_MAX_TOKENS = 8192
 
@@ -60,6 +61,8 @@ class ModelConfig(BaseModel):
     def _variable_name(cls, name: str | None) -> str | None:
         if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             raise ValueError("must be the name of an environment variable, not the key itself")
+        if name:
+            mask_variable(name)
         return name
 
 

@@ -21,7 +21,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_core import from_json
 
-from moot.masking import MASK, mask_secrets
+from moot.masking import is_live, mask_keys, mask_secrets
 from moot.models.attempts import AttemptError, classify
 from moot.models.calls import ModelConfig, Reply, Request, schema_of
 from moot.models.connection import connect, takes_cache_points
@@ -98,7 +98,7 @@ class ProviderBackend:
             raise self._setback(error, exchange, body, refused) from None
         if response.finish_reason == "error":
             raise classify(200, _body(exchange, None), None)
-        return _reply(response, _sent(exchange) or request.settings)
+        return _reply(response, _sent(exchange) or request.settings, [*filter(is_live, _keys(exchange))])
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -178,14 +178,15 @@ def _parameters(answer_type: type[BaseModel] | None) -> ModelRequestParameters:
     return ModelRequestParameters(output_mode="native", output_object=output, prompted_output_template=False)
 
 
-def _reply(response: ai.ModelResponse, settings: Mapping[str, Any]) -> Reply:
+def _reply(response: ai.ModelResponse, settings: Mapping[str, Any], keys: list[str]) -> Reply:
+    """Only the keys that were sent are masked: any other change would alter a move."""
     usage = response.usage
     text = "".join(part.content for part in response.parts if isinstance(part, ai.TextPart))
     reasoning = "\n".join(part.content for part in response.parts if isinstance(part, ai.ThinkingPart))
     refusal = (response.provider_details or {}).get("refusal")
     return Reply(
-        text=well_formed(text or str(refusal or "")),
-        reasoning=well_formed(reasoning),
+        text=mask_keys(well_formed(text or str(refusal or "")), keys),
+        reasoning=mask_keys(well_formed(reasoning), keys),
         finish=_FINISH.get(response.finish_reason, "stop"),
         settings=settings,
         # No prompt is empty, so zero input tokens means that the server did not count.
@@ -224,12 +225,14 @@ def _body(exchange: _Exchange, error: Exception | None) -> str:
         body = exchange.response.text if exchange.response is not None else str(getattr(error, "body", ""))
     except httpx2.ResponseNotRead:
         return ""
-    return _without_keys(body[:20_000], exchange)
+    return _without_keys(body[:40_000], exchange)[:20_000]
 
 
 def _without_keys(text: str, exchange: _Exchange) -> str:
     """Servers echo the key that they were sent, and it need not look like one."""
-    for name, value in exchange.request.headers.items() if exchange.request else ():
-        if re.search("authorization|key|token", name) and len(key := value.split(" ")[-1]) > 3:
-            text = text.replace(key, MASK)
-    return mask_secrets(text)
+    return mask_secrets(mask_keys(text, [key for key in _keys(exchange) if len(key) > 3]))
+
+
+def _keys(exchange: _Exchange) -> list[str]:
+    headers = exchange.request.headers.items() if exchange.request else ()
+    return [value.split(" ")[-1] for name, value in headers if re.search("authorization|key|token", name)]

@@ -20,7 +20,7 @@ _DAMAGE = (zipfile.BadZipFile, zstd.ZstdError, zlib.error, EOFError, RuntimeErro
 
 def archive_records(file: io.BufferedReader, source: Source) -> Iterator[Record]:
     try:
-        with zipfile.ZipFile(file if not source.is_stdin else io.BytesIO(file.read(LARGEST_FILE))) as archive:
+        with zipfile.ZipFile(file if source.is_file else io.BytesIO(file.read(LARGEST_FILE))) as archive:
             # A sample that was run again is written again under the same name, and the last one stands.
             members = {member.filename: member for member in archive.infolist()}
             samples = [name for name in members if name.startswith("samples/") and name.endswith(".json")]

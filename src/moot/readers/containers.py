@@ -31,18 +31,20 @@ class Record(NamedTuple):
 
 @dataclass
 class Source:
-    """A file being read."""
+    """A log being read. Its path is `-` unless it is a file."""
 
     path: Path
     agent_key: str | None = None
+    name: str = ""
+    """What to call a log that is in memory."""
     damaged_lines: list[int] = field(default_factory=list)
     """The lines of JSON Lines that were no JSON, and were passed over."""
     is_only_cut_short: bool = False
     """Whether the unfinished last line is the only one, as when its writer was killed or is still at work."""
 
     @property
-    def is_stdin(self) -> bool:
-        return str(self.path) == "-"
+    def is_file(self) -> bool:
+        return str(self.path) != "-"
 
     def head(self) -> str:
         """The start of the file, or nothing if it cannot be opened."""
@@ -55,12 +57,12 @@ class Source:
         with suppress(OSError, ValueError, RuntimeError):
             folder = self.path.resolve().parent
             path = (folder / name).resolve()
-            if not self.is_stdin and path.is_relative_to(folder) and path.is_file():
+            if self.is_file and path.is_relative_to(folder) and path.is_file():
                 return path
         return None
 
     def error(self, problem: str, place: str = "") -> InputError:
-        name = "Standard input" if self.is_stdin else str(self.path)
+        name = str(self.path) if self.is_file else self.name or "Standard input"
         return InputError(f"{name}{', ' if place else ''}{place}: {problem}")
 
     def too_large(self, what: str, limit: int) -> InputError:
@@ -74,7 +76,7 @@ class Source:
 def opened(source: Source) -> Iterator[io.BufferedReader]:
     """The file's bytes. Whatever goes wrong with them is explained as bad input."""
     try:
-        if source.is_stdin:
+        if not source.is_file:
             yield io.BufferedReader(sys.stdin.buffer)  # type: ignore[arg-type]
             return
         if source.path.stat().st_size > LARGEST_FILE:

@@ -1,27 +1,18 @@
 """One message, and the one normaliser of its content: null, a string, or parts in any provider's spelling."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from moot.readers.values import Json, decoded, first, mapping, sequence, text, word
+from moot.trace import ToolCall
 
 Role = Literal["system", "user", "assistant", "tool"]
 
 _CALLS = {"tool_use", "tool_call", "tool-call", "function_call", "server_tool_use", "server_tool_call", "mcp_tool_use"}
+_ARGUMENTS = ("arguments", "args", "input")
 _RESULTS = ("tool_result", "tool-result", "tool_call_response", "tool-return")
 _THOUGHTS = {"thinking", "reasoning", "redacted_thinking", "reasoning_text", "summary_text", "reasoning_content"}
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline_data", "inlineData")
-
-
-@dataclass(slots=True)
-class Call:
-    name: str
-    arguments: Any = None
-    id: str = ""
-
-    def __str__(self) -> str:
-        """The same however the arguments were encoded, so that equal calls compare equal."""
-        return f"{self.name}({text(decoded(self.arguments) or None)})"
 
 
 @dataclass(slots=True)
@@ -39,7 +30,7 @@ class Message:
     """The speaker. A tool's name is in its result."""
     text: str = ""
     reasoning: str = ""
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     to: str = ""
     error: bool = False
@@ -68,7 +59,7 @@ class Message:
         if words not in self.reasoning:
             self.reasoning = "\n".join(filter(None, (self.reasoning, words)))
 
-    def call(self, call: Call) -> None:
+    def call(self, call: ToolCall) -> None:
         """LangChain records one call in up to three places."""
         if not call.id or all(call.id != known.id for known in self.calls):
             self.calls.append(call)
@@ -112,18 +103,23 @@ def plain(content: object) -> str:
     return text(content)
 
 
-def as_call(record: Json) -> Call:
+def tool_call(name: str, arguments: object, call_id: object = None) -> ToolCall:
+    return ToolCall(name or "tool", decoded(arguments), word(call_id) or None)
+
+
+def as_call(record: Json) -> ToolCall:
     function = mapping(first(record, "function", "custom")) or record
     name = first(function, "name", "function_name", "tool_name", "toolName", "function")
     call_id = first(record, "call_id", "tool_call_id", "toolUseId", "toolCallId", "id")
-    return Call(word(name) or "tool", first(function, "arguments", "args", "input"), word(call_id))
+    given = (function[key] for key in _ARGUMENTS if key in function)
+    return tool_call(word(name), first(function, *_ARGUMENTS) or next(given, None), call_id)
 
 
-def _call_in(part: Json, kind: str) -> Call | None:
+def _call_in(part: Json, kind: str) -> ToolCall | None:
     if kind in _CALLS or (not kind and "name" in part and "arguments" in part):
         return as_call(mapping(part.get(kind)) | part)
     if "tool.name" in part:  # any-agent
-        return Call(word(part["tool.name"]) or "tool", part.get("tool.args"))
+        return tool_call(word(part["tool.name"]), part.get("tool.args"))
     inner = mapping(first(part, "toolUse", "function_call", "functionCall"))
     return as_call(inner) if inner else None
 

@@ -2,7 +2,7 @@
 
 import re
 
-from moot.readers.content import Call, Message, Result, Role, as_call, plain
+from moot.readers.content import Message, Result, Role, as_call, plain, tool_call
 from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text, word
 
 ROLES: dict[str, Role] = {
@@ -123,7 +123,7 @@ def _response_item(record: Json) -> Message | None:
         return Message("tool", results=[result], id=item_id or result.call_id)
     if kind.endswith("_call") and ("call_id" in record or "status" in record):
         arguments = first(record, "arguments", "action", "input", "queries", "code")
-        call = Call(word(record.get("name")) or kind.removesuffix("_call"), arguments, word(record.get("call_id")))
+        call = tool_call(word(record.get("name")) or kind.removesuffix("_call"), arguments, record.get("call_id"))
         return Message("assistant", calls=[call], id=call.id or item_id)
     if kind == "reasoning" and "summary" in record:
         return Message("assistant", id=item_id).add(record)

@@ -8,7 +8,7 @@ from moot.errors import InputError
 from moot.readers.containers import Record, Source
 from moot.readers.formats import GATHERERS, WHOLE, chat
 from moot.readers.labels import Label, label_of
-from moot.readers.records import records_of
+from moot.readers.records import records_in_memory, records_of
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, mapping
 from moot.trace import Trace
@@ -19,18 +19,26 @@ _WRAPPERS = ("data", "spans", "traces", "runs", "items", "results", "records", "
 
 def read(path: Path | str, *, agent_key: str | None = None) -> Iterator[Trace]:
     """The runs of one file, or of standard input for `-`. If part of it is bad, the rest precedes the error."""
-    return (trace for trace, _ in _traces(Source(Path(path), agent_key)))
+    source = Source(Path(path), agent_key)
+    return (trace for trace, _ in _traces(records_of(source), source))
 
 
 def read_labelled(path: Path | str, *, agent_key: str | None = None) -> Iterator[tuple[Trace, Label | None]]:
     """The runs of one file, each with its label if it has one."""
-    return ((trace, label_of(fields, trace)) for trace, fields in _traces(Source(Path(path), agent_key)))
+    source = Source(Path(path), agent_key)
+    return ((trace, label_of(fields, trace)) for trace, fields in _traces(records_of(source), source))
 
 
-def _traces(source: Source) -> Iterator[tuple[Trace, Json]]:
-    """Looks one run ahead, since only a file with several puts their ids in their names."""
-    sorter = _Sorter(source)
-    runs = sorter.runs()
+def read_messages(value: object, *, source: str = "messages", agent_key: str | None = None) -> Iterator[Trace]:
+    """The runs in a list of messages, or in any value that a JSON log holds. Objects are read by `model_dump()`."""
+    log = Source(Path("-"), agent_key, source)
+    return (trace for trace, _ in _traces(records_in_memory(value, log), log))
+
+
+def _traces(records: Iterable[Record], source: Source) -> Iterator[tuple[Trace, Json]]:
+    """Looks one run ahead, since only a log with several puts their ids in their names."""
+    sorter, log = _Sorter(source), source.name or str(source.path)
+    runs = sorter.runs(records)
     if first := next(runs, None):
         second = next(runs, None)
         names: set[str] = set()
@@ -39,7 +47,7 @@ def _traces(source: Source) -> Iterator[tuple[Trace, Json]]:
             while name in names:
                 name = f"{name}-{number}"
             names.add(name)
-            yield run.trace(f"{source.path}#{name}" if second else str(source.path), source.agent_key), run.label
+            yield run.trace(f"{log}#{name}" if second else log, source.agent_key), run.label
     sorter.raise_problems(found_runs=first is not None)
 
 
@@ -53,9 +61,9 @@ class _Sorter:
         self._gathered = False
         self._advice = ""
 
-    def runs(self) -> Iterator[Transcript]:
+    def runs(self, records: Iterable[Record]) -> Iterator[Transcript]:
         try:
-            for run in self._all_runs():
+            for run in self._all_runs(records):
                 if run.steps:
                     yield run
                 elif run.warnings:
@@ -81,10 +89,10 @@ class _Sorter:
         if not found_runs:
             raise source.error(f"the log has no steps. {self._advice or 'Check that the run wrote its messages.'}")
 
-    def _all_runs(self) -> Iterator[Transcript]:
+    def _all_runs(self, records: Iterable[Record]) -> Iterator[Transcript]:
         source = self._source
         try:
-            for record in records_of(source):
+            for record in records:
                 try:
                     yield from self._sort(record, self._rows)
                 except InputError as error:

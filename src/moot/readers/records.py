@@ -1,9 +1,10 @@
 """Recognises a file's container from its first bytes, and gives its records."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from moot.readers.containers import Record, Source, joined, json_records, lines_of, opened, opening
+from moot.readers.containers import Record, Source, documents, joined, json_records, lines_of, opened, opening
 from moot.readers.formats import TEXTS, table
 from moot.readers.sheets import Header, find_header, sheet_records
 
@@ -35,6 +36,25 @@ def records_of(source: Source) -> Iterator[Record]:
                 "this is no log that Moot knows. A table needs a header with an agent column (such as `agent` or "
                 "`speaker`, or the one that --agent-key names) and a text column (such as `text` or `content`)."
             )
+
+
+def records_in_memory(value: object, source: Source) -> Iterator[Record]:
+    """The records that a file would give if the value were written to it as JSON."""
+    try:
+        content = json.dumps(value, default=_as_json)
+    except RecursionError:
+        raise source.too_nested() from None
+    except (TypeError, ValueError) as error:
+        raise source.error(f"this cannot be read as JSON ({error}). Give a list of messages.") from error
+    yield from documents(content, source)
+
+
+def _as_json(value: object) -> object:
+    if callable(dump := getattr(value, "model_dump", None)):
+        return dump()
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
 
 
 def looks_like_log(head: str, *, is_table: bool) -> bool:

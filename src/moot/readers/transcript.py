@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from moot.readers.calls import CallPairing, OpenCall
 from moot.readers.containers import Source
-from moot.readers.content import Call, Message, Result
-from moot.readers.values import Json, decoded, first, lookup, mapping, word
-from moot.trace import Kind, Step, Trace
+from moot.readers.content import Message, Result
+from moot.readers.values import Json, first, lookup, mapping, word
+from moot.trace import Kind, Step, ToolCall, Trace
 
 _PEOPLE = re.compile(r"(?:the[ _]?)?(?:user|human|customer)(?:[ _]?proxy)?(?:[ _]?agent)?", re.IGNORECASE)
 _HANDOFF = re.compile(r"(?:transfer|handoff|delegate)(?:_back)?_to_(.+)")
@@ -35,8 +36,8 @@ class Transcript:
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     found_agent_key: bool = False
+    calls: CallPairing = field(default_factory=CallPairing)
     _names_agents: bool = False
-    _unanswered: list[Call] = field(default_factory=list)
 
     def add(self, message: Message, agent: str = "", source_id: str = "") -> None:
         """A step for each tool result, and one for whatever else the message holds."""
@@ -48,17 +49,18 @@ class Transcript:
     def add_whole(self, message: Message, agent: str = "", source_id: str = "") -> None:
         """Exactly one step, even for an empty message, so that step n of a list is its message n."""
         source_id = source_id or message.id
-        if results := message.results if not message.calls else []:
-            tools = [self._tool_of(result) for result in results]
-            words = "\n".join(filter(None, [*(result.text for result in results), message.text]))
-            self._append(tools[0], "tool_result", words, source_id, tool=tools[0], error=any(r.error for r in results))
+        if message.results and not message.calls:
+            words = "\n".join(filter(None, [*(result.text for result in message.results), message.text]))
+            answers = [(result, self.calls.close(result)) for result in message.results]
+            result, call = max(answers, key=lambda answer: answer[0].error)
+            self._add_answer(replace(result, text=words), call, source_id)
         elif message.role != "system" and not message.calls and (ran := _CODE_RAN.match(message.text)):
             self._add_execution(message, int((ran[1] or ran[2] or "0")[:9]) != 0, source_id)
         else:
             self._add_speech(message, agent, source_id)
 
-    def add_result(self, result: Result, source_id: str) -> None:
-        self.add_whole(Message("tool", results=[result]), source_id=source_id)
+    def add_result(self, result: Result, source_id: str, call: OpenCall | None = None) -> None:
+        self._add_answer(result, self.calls.close(result, call), source_id)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -102,7 +104,6 @@ class Transcript:
             kind = "user"
         elif name != message.role:
             self._names_agents = True
-        self._unanswered = [*self._unanswered[-200:], *message.calls]
         words = [message.in_full, *(result.text for result in message.results)]
         self._append(
             name,
@@ -113,36 +114,31 @@ class Transcript:
             to=message.to or next(filter(None, map(addressee, message.calls)), None),
             tool=message.calls[0].name if message.calls else None,
             error=message.error,
+            calls=tuple(self.calls.open(call, len(self.steps)) for call in message.calls),
         )
 
     def _add_execution(self, message: Message, failed: bool, source_id: str) -> None:
-        executor = message.name or "code_executor"
+        executor, call = message.name or "code_executor", None
         if self.steps and (code := self.steps[-1]).kind == "message" and "```" in code.text:
-            self.steps[-1] = replace(code, kind="tool_call", tool=executor)
-        self._append(executor, "tool_result", message.text, source_id, tool=executor, error=failed)
+            calls = (self.calls.open(ToolCall(executor, None), code.index),)  # the code stays in the speech
+            self.steps[-1] = replace(code, kind="tool_call", tool=executor, calls=calls)
+            call = self.calls.close(Result(""), self.calls.waiting[-1])
+        self._add_answer(Result(message.text, executor, error=failed), call, source_id)
 
-    def _tool_of(self, result: Result) -> str:
-        """A result often gives only its call's id, and sometimes nothing at all."""
-        waiting = self._unanswered
-        answered = next((call for call in reversed(waiting) if call.id and call.id == result.call_id), None)
-        if answered is None:
-            unmarked = (call for call in waiting if not (call.id and result.call_id))
-            answered = next((call for call in unmarked if result.tool in ("", call.name)), None)
-        if answered is None:
-            return result.tool or "tool"
-        waiting.remove(answered)
-        return answered.name
+    def _add_answer(self, result: Result, call: OpenCall | None, source_id: str) -> None:
+        tool, call_id = (call.call.name, call.id) if call else (result.tool or "tool", None)
+        self._append(tool, "tool_result", result.text, source_id, tool=tool, error=result.error, call_id=call_id)
 
     def _append(self, agent: str, kind: Kind, words: str, source_id: str, **details: Any) -> None:
         self.steps.append(Step(len(self.steps), agent, kind, words, source_id=source_id or None, **details))
 
 
-def addressee(call: Call) -> str:
+def addressee(call: ToolCall) -> str:
     """The agent to which a call hands the work, if it does."""
     if not call.name.lower().startswith(("task", "agent", "transfer", "handoff", "delegate", "ask")):
         return ""
     handoff = _HANDOFF.fullmatch(call.name)
-    named = word(first(mapping(decoded(call.arguments)), *_DELEGATE_KEYS))
+    named = word(first(mapping(call.arguments), *_DELEGATE_KEYS))
     return named or (handoff[1] if handoff and handoff[1] != "agent" else "")
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from moot.errors import InputError
 from moot.readers.containers import Record, Source, records_beside
-from moot.readers.content import Call, Message, Result
+from moot.readers.content import Message, Result
 from moot.readers.spans.span import nanoseconds
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, word
+from moot.trace import ToolCall
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
 _HOUSEKEEPING = ("agent-acompact-", "agent-aprompt_suggestion-")
@@ -92,7 +93,7 @@ class _Session:
         self.thread_of: dict[str, str] = {}
         self._parents: dict[str, str] = {}
         self._prompts: dict[tuple[str, str], list[str]] = defaultdict(list)
-        self._launches: dict[str, Call] = {}
+        self._launches: dict[str, ToolCall] = {}
         self._launched_by: dict[str, str] = {}
         self._failed_calls: set[str] = set()
 
@@ -125,7 +126,7 @@ class _Session:
         self._load(transcript)
 
     def _note_launches(self, line: Json, message: Message) -> None:
-        self._launches |= {call.id: call for call in message.calls if call.name in _LAUNCHERS}
+        self._launches |= {call.id: call for call in message.calls if call.id and call.name in _LAUNCHERS}
         for result in message.results:
             if result.error:
                 self._failed_calls.add(result.call_id)
@@ -151,7 +152,7 @@ class _Session:
         path = self._source.path
         if path.match("agent-*.jsonl"):
             self._load_meta(path)
-        elif not self._source.is_stdin:
+        elif self._source.is_file:
             folder = path.parent / (path.stem if alone else Path(self._run.id).name) / "subagents"
             for file in sorted(folder.rglob("agent-*.jsonl")):
                 if not file.name.startswith(_HOUSEKEEPING):
@@ -182,7 +183,7 @@ class _Session:
     def _name_subagents(self) -> tuple[dict[str, str], dict[str, str]]:
         """Each thread's name, and the name that each launching call reached. Two of one kind are numbered."""
         names, called, times = {}, {}, Counter[str]()
-        by_prompt = {word(dig(call.arguments, "prompt")): call.id for call in self._launches.values()}
+        by_prompt = {word(dig(call.arguments, "prompt")): call_id for call_id, call in self._launches.items()}
         for key, thread in sorted(self._threads.items(), key=lambda item: item[1].lines[0].time):
             if key:
                 linked = key if key in self._launches else by_prompt.get(thread.lines[0].message.text.strip(), "")

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from moot.readers.calls import written_calls
 from moot.readers.containers import Record
-from moot.readers.content import Call, Message, Result
+from moot.readers.content import Message, Result
 from moot.readers.messages import ROLES, speaker_in
 from moot.readers.outcomes import as_outcome
-from moot.readers.values import Json, lookup, text, whole, word
+from moot.readers.values import Json, lookup, mappings, text, whole, word
 from moot.trace import Step
 
 # The names that each column goes by, the most telling first.
@@ -22,6 +23,7 @@ _COLUMNS = {
     "role": "role",
     "kind": "kind type",
     "tool": "tool toolname",
+    "call": "callid toolcallid",
     "to": "to recipient receiver target",
     "reasoning": "reasoning thought",
     "error": "error iserror",
@@ -54,13 +56,13 @@ def message_of_row(record: Json, agent_key: str | None) -> Message | None:
     message.add(content.get("content", content) if isinstance(content, dict) else content)
     message.to = to or word(row.get("to"))
     message.error = bool(as_outcome(row.get("error")))
+    call_id = word(row.get("call"))
     if role == "tool" or kind == "toolresult":
-        return Message("tool", results=[Result(message.text, tool or name, "", message.error)], id=message.id)
+        return Message("tool", results=[Result(message.text, tool or name, call_id, message.error)], id=message.id)
     if kind == "toolcall":
-        before, spelled_out, arguments = message.text.partition(f"{tool}(")
-        is_spelled_out = tool and spelled_out and arguments.endswith(")")
-        message.calls = [Call(tool or "tool", arguments[:-1] if is_spelled_out else message.text)]
-        message.text = before.strip() if is_spelled_out else ""
+        message.text, message.calls = written_calls(tool, message.text)
+        ids = [word(call.get("id")) for call in mappings(record.get("calls"))] or [call_id]
+        message.calls[: len(ids)] = [replace(c, id=given or None) for c, given in zip(message.calls, ids, strict=False)]
     return message
 
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from moot.readers.content import Call, Message
+from moot.readers.content import Message
+from moot.trace import ToolCall
 
 Key = tuple[str, str]
 
@@ -87,6 +88,6 @@ def _text_key(words: str) -> Key:
     return "text", words.strip()
 
 
-def _call_keys(call: Call) -> list[Key]:
+def _call_keys(call: ToolCall) -> list[Key]:
     """Either makes a call an old one: a history may give it another id, or spell its arguments otherwise."""
     return [("call", str(call)), ("id", call.id)] if call.id else [("call", str(call))]

@@ -1,8 +1,9 @@
 """Walks a run's spans in order of time, and makes steps of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from moot.readers.content import Call, Message, Result
+from moot.readers.calls import OpenCall
+from moot.readers.content import Message, Result, tool_call
 from moot.readers.spans.history import History
 from moot.readers.spans.payloads import instructions_in, messages_in, result_in
 from moot.readers.spans.tree import Node, Tree
@@ -11,21 +12,14 @@ from moot.readers.values import decoded, mapping
 
 # LangGraph hands over and pauses by raising these.
 _CONTROL_FLOW = ("ParentCommand", "GraphInterrupt")
-_MOST_OPEN_CALLS = 200
-
-
-@dataclass(slots=True, eq=False)
-class _OpenCall:
-    call: Call
-    step: int
-    span: Node | None = None
 
 
 class Walk:
     def __init__(self, tree: Tree, run: Transcript) -> None:
         self._tree, self._run = tree, run
         self._history = History()
-        self._open: list[_OpenCall] = []
+        self._open = run.calls.waiting
+        self._span_of: dict[OpenCall, Node] = {}
         self._has_calls = False
         self._calls_in_prose: set[str] = set()
         """The agents whose last reply had no call, so that a result after it can only answer its text."""
@@ -96,8 +90,9 @@ class Walk:
         if message.role != "user" or message.name or not message.text:
             return message
         for waiting in self._open:
-            passed_on = waiting.span and message.text in mapping(decoded(waiting.call.arguments)).values()
-            if waiting.span and (passed_on or waiting.span is node.caller) and waiting.span.agent != node.agent:
+            tool = self._span_of.get(waiting)
+            passed_on = tool and message.text in mapping(waiting.call.arguments).values()
+            if tool and (passed_on or tool is node.caller) and tool.agent != node.agent:
                 self._run.address(waiting.step, node.agent)
             if passed_on:
                 return replace(message, text="")
@@ -111,17 +106,15 @@ class Walk:
 
     def _hear_result(self, result: Result, node: Node) -> None:
         """A result in a history is a step only while its call waits for one."""
-        by_id = (w for w in self._open if w.call.id and w.call.id == result.call_id)
-        unmarked = (w for w in self._open if not (w.call.id and result.call_id) and result.tool in ("", w.call.name))
-        if waiting := next(by_id, None) or next(unmarked, None):
-            self._answer(waiting, result, (waiting.span or node).span.id)
+        if waiting := self._run.calls.find(result):
+            self._run.add_result(result, self._span_of.get(waiting, node).span.id, waiting)
         elif (node.agent in self._calls_in_prose and not result.call_id) or not self._has_calls:
             self._run.add_result(result, node.span.id)
 
     def _start_tool(self, node: Node) -> None:
         meaning = node.span.meaning
-        call = Call(meaning.tool or node.span.name or "tool", meaning.input, meaning.call_id)
-        unclaimed = [waiting for waiting in reversed(self._open) if waiting.span is None]
+        call = tool_call(meaning.tool or node.span.name, meaning.input, meaning.call_id)
+        unclaimed = [waiting for waiting in reversed(self._open) if waiting not in self._span_of]
         latest = [waiting for waiting in reversed(unclaimed) if waiting.step == unclaimed[0].step]
         named = [waiting for waiting in (*latest, *unclaimed) if waiting.call.name == call.name]
         matches = (
@@ -136,19 +129,15 @@ class Walk:
             self._blank_reply = -1
             self._add(asking := Message("assistant", calls=[call]), node)
             self._history.note(asking)
-        (matches[0] if matches else self._open[-1]).span = node
+        self._span_of[matches[0] if matches else self._open[-1]] = node
 
     def _end_tool(self, node: Node) -> None:
         span = node.span
         result = result_in(span.meaning.output)
         if span.error:
             result = Result((result and result.text) or span.error, error=True)
-        if result and (waiting := next((w for w in self._open if w.span is node), None)):
-            self._answer(waiting, result, span.id)
-
-    def _answer(self, waiting: _OpenCall, result: Result, source_id: str) -> None:
-        self._open.remove(waiting)
-        self._run.add_result(replace(result, tool=waiting.call.name, call_id=waiting.call.id), source_id)
+        if result and (waiting := next((w for w in self._open if self._span_of.get(w) is node), None)):
+            self._run.add_result(result, span.id, waiting)
 
     def _start_group(self, node: Node) -> None:
         """An agent's or a chain's input counts where no model's input will show it."""
@@ -183,8 +172,6 @@ class Walk:
     def _add(self, message: Message, node: Node) -> None:
         self._run.add(replace(message, results=[]), *_by(node))
         self._has_calls |= bool(message.calls)
-        self._open += [_OpenCall(call, len(self._run.steps) - 1) for call in message.calls]
-        del self._open[:-_MOST_OPEN_CALLS]
         for result in message.results:  # of tools that the provider ran itself
             self._hear_result(result, node)
 

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 
-from moot.readers.containers import LARGEST_DOCUMENT, LARGEST_FILE, Record, Source, documents, natural
+from moot.readers.containers import LARGEST_DOCUMENT, LARGEST_FILE, RawRecord, Source, documents, natural
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -18,7 +18,7 @@ _ZSTANDARD = 93
 _DAMAGE = (zipfile.BadZipFile, zstd.ZstdError, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
 
-def archive_records(file: io.BufferedReader, source: Source) -> Iterator[Record]:
+def archive_records(file: io.BufferedReader, source: Source) -> Iterator[RawRecord]:
     try:
         with zipfile.ZipFile(file if source.is_file else io.BytesIO(file.read(LARGEST_FILE))) as archive:
             # A sample that was run again is written again under the same name, and the last one stands.
@@ -30,7 +30,7 @@ def archive_records(file: io.BufferedReader, source: Source) -> Iterator[Record]
                 if members[name].file_size > LARGEST_DOCUMENT:
                     raise source.too_large(name, LARGEST_DOCUMENT)
                 for record in documents(_unpacked(archive, members[name]).decode("utf-8-sig"), source):
-                    yield Record(record.value, name)
+                    yield RawRecord(record.value, name)
     except _DAMAGE as error:
         raise source.error(f"the archive is damaged ({error}). Copy or write it again.") from error
 

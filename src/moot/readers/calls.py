@@ -4,7 +4,7 @@ import re
 from collections import deque
 from dataclasses import dataclass, replace
 
-from moot.readers.content import Result, tool_call
+from moot.readers.content import ToolResult, tool_call
 from moot.trace import ToolCall, Trace
 
 _MOST_OPEN = 1000
@@ -37,13 +37,13 @@ class CallPairing:
         self.waiting.append(OpenCall(call, unique, step, self._batch))
         return replace(call, id=unique)
 
-    def find(self, result: Result) -> OpenCall | None:
+    def find(self, result: ToolResult) -> OpenCall | None:
         """By id, else by tool. Of several, the first of the latest batch: an older call may never be answered."""
         by_id = [each for each in self.waiting if each.call.id == result.call_id]
         by_tool = (c for c in self.waiting if not (c.call.id and result.call_id) and result.tool in ("", c.call.name))
         return max(by_id or by_tool, key=lambda each: each.batch, default=None)
 
-    def close(self, result: Result, answered: OpenCall | None = None) -> OpenCall | None:
+    def close(self, result: ToolResult, answered: OpenCall | None = None) -> OpenCall | None:
         """The result's call. Work in the background answers one call twice."""
         self._batch += 1
         if answered := answered or self.find(result):
@@ -57,7 +57,7 @@ def written_calls(tool: str, text: str) -> tuple[str, list[ToolCall]]:
     speech, opening, rest = text.partition(f"{tool}(")
     if not (tool and opening and rest.endswith(")")):
         return "", [tool_call(tool, text)]
-    calls = [tool_call(*found) for found in _WRITTEN.findall(opening + rest)]
+    calls = [tool_call(name, given or None) for name, given in _WRITTEN.findall(opening + rest)]
     return speech.strip(), calls if "\n".join(map(str, calls)) == opening + rest else [tool_call(tool, rest[:-1])]
 
 
@@ -71,7 +71,7 @@ def with_calls(trace: Trace) -> Trace:
             calls = step.calls or written_calls(step.tool or "", step.text)[1]
             step = replace(step, calls=tuple(pairing.open(call, step.index) for call in calls))
         elif step.kind == "tool_result" and (
-            answered := pairing.close(Result("", step.tool or "", step.call_id or ""))
+            answered := pairing.close(ToolResult("", step.tool or "", step.call_id or ""))
         ):
             step = replace(step, call_id=answered.id)
         steps.append(step)

@@ -23,7 +23,7 @@ _LARGEST_LITERAL = 2 * MEGABYTE
 _HEAD = 16_384
 
 
-class Record(NamedTuple):
+class RawRecord(NamedTuple):
     value: Any
     place: str
     """Such as `line 7`, or empty where the record is the whole file."""
@@ -107,7 +107,7 @@ def opening(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
     return "".join(line[:_HEAD] for line in seen), chain(seen, lines)
 
 
-def records_beside(source: Source) -> Iterator[Record]:
+def records_beside(source: Source) -> Iterator[RawRecord]:
     """The records of a JSON file that belongs to another log."""
     with opened(source) as file:
         yield from json_records(lines_of(file, source), source)
@@ -128,7 +128,7 @@ def joined(lines: Iterable[str], source: Source) -> str:
     return "".join(parts)
 
 
-def json_records(lines: Iterator[str], source: Source) -> Iterator[Record]:
+def json_records(lines: Iterator[str], source: Source) -> Iterator[RawRecord]:
     """The values of JSON Lines, of one JSON document, or of several back to back."""
     ahead, lines = tee(lines)
     head = list(islice((line for line in ahead if not line.isspace()), 3))
@@ -145,7 +145,7 @@ def _is_json_line(line: str) -> bool:
         return False
 
 
-def _json_lines(lines: Iterable[str], source: Source) -> Iterator[Record]:
+def _json_lines(lines: Iterable[str], source: Source) -> Iterator[RawRecord]:
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
@@ -159,10 +159,10 @@ def _json_lines(lines: Iterable[str], source: Source) -> Iterator[Record]:
             continue
         if too_deep(value, line):
             raise source.too_nested(f"line {number}")
-        yield Record(value, f"line {number}")
+        yield RawRecord(value, f"line {number}")
 
 
-def documents(content: str, source: Source) -> Iterator[Record]:
+def documents(content: str, source: Source) -> Iterator[RawRecord]:
     start, line = 0, 1
     while start < len(content):
         if content[start].isspace():
@@ -176,7 +176,7 @@ def documents(content: str, source: Source) -> Iterator[Record]:
             value, end = _python_literal(content[start:], error, source), len(content)
         if too_deep(value, content[start:end]):
             raise source.too_nested()
-        yield Record(value, f"line {line}" if line > 1 else "")
+        yield RawRecord(value, f"line {line}" if line > 1 else "")
         start, line = end, line + content.count("\n", start, end)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from moot.readers.values import Json, decoded, first, mapping, sequence, text, word
 from moot.trace import ToolCall
 
-Role = Literal["system", "user", "assistant", "tool"]
+MessageRole = Literal["system", "user", "assistant", "tool"]
 
 _CALLS = {"tool_use", "tool_call", "tool-call", "function_call", "server_tool_use", "server_tool_call", "mcp_tool_use"}
 _ARGUMENTS = ("arguments", "args", "input")
@@ -16,7 +16,7 @@ _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline_
 
 
 @dataclass(slots=True)
-class Result:
+class ToolResult:
     text: str
     tool: str = ""
     call_id: str = ""
@@ -24,14 +24,14 @@ class Result:
 
 
 @dataclass(slots=True)
-class Message:
-    role: Role
+class LogMessage:
+    role: MessageRole
     name: str = ""
     """The speaker. A tool's name is in its result."""
     text: str = ""
     reasoning: str = ""
     calls: list[ToolCall] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
+    results: list[ToolResult] = field(default_factory=list)
     to: str = ""
     error: bool = False
     id: str = ""
@@ -44,7 +44,7 @@ class Message:
     def in_full(self) -> str:
         return "\n".join(filter(None, [self.text, *map(str, self.calls)]))
 
-    def extend(self, rest: "Message") -> None:
+    def extend(self, rest: "LogMessage") -> None:
         """Joins on another piece of the same reply."""
         self.say(rest.text)
         self.think(rest.reasoning)
@@ -64,7 +64,7 @@ class Message:
         if not call.id or all(call.id != known.id for known in self.calls):
             self.calls.append(call)
 
-    def add(self, content: object) -> "Message":
+    def add(self, content: object) -> "LogMessage":
         if isinstance(content, list):
             said = []  # joined once, or many parts would take quadratic time
             for part in content:
@@ -98,7 +98,7 @@ def plain(content: object) -> str:
     """A tool's result as text. Parts are unwrapped, and other data stays JSON."""
     parts = sequence(content)
     is_parts = any(isinstance(part, dict) and ("type" in part or {"text", "json"} & part.keys()) for part in parts)
-    if is_parts and not (message := Message("tool").add(parts)).calls and not message.results:
+    if is_parts and not (message := LogMessage("tool").add(parts)).calls and not message.results:
         return message.text
     return text(content)
 
@@ -124,12 +124,12 @@ def _call_in(part: Json, kind: str) -> ToolCall | None:
     return as_call(inner) if inner else None
 
 
-def _result_in(part: Json, kind: str) -> Result | None:
+def _result_in(part: Json, kind: str) -> ToolResult | None:
     inner = mapping(first(part, "toolResult", "function_response", "functionResponse"))
     if not (inner or kind.endswith(_RESULTS) or (not kind and "call_id" in part and "content" in part)):
         return None
     inner = inner or part
-    return Result(
+    return ToolResult(
         plain(first(inner, "content", "response", "result", "output", "server_tool_call_response")),
         word(first(inner, "name", "tool_name", "toolName")),
         word(first(inner, "tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "call_id", "id")),

@@ -2,10 +2,10 @@
 
 import re
 
-from moot.readers.content import Message, Result, Role, as_call, plain, tool_call
+from moot.readers.content import LogMessage, MessageRole, ToolResult, as_call, plain, tool_call
 from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text, word
 
-ROLES: dict[str, Role] = {
+ROLES: dict[str, MessageRole] = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "agent", "gpt", "bot"), "assistant"),
@@ -20,7 +20,7 @@ _LANGCHAIN_CLASS = re.compile(r"(Human|AI|System|Tool|Function|Chat)Message(?:Ch
 _ANNOTATED = re.compile(r"(?P<name>[^()]+) \((?:(?:->|→) ?(?P<to>[^()]+)|[^()]*)\)")
 
 
-def message_of(value: object) -> Message | None:
+def message_of(value: object) -> LogMessage | None:
     """None where the value is no message."""
     if not isinstance(value, dict):
         return None
@@ -39,11 +39,11 @@ def speaker_in(role: str) -> tuple[str, str]:
     return (found["name"].strip(), (found["to"] or "").strip()) if found else (role, "")
 
 
-def _chat(record: Json, role: str = "") -> Message | None:
+def _chat(record: Json, role: str = "") -> LogMessage | None:
     role = role or word(record.get("role")) or _implied_role(record)
     if not role or (_BODY_KEYS.isdisjoint(record) and (role not in ROLES or "message" in record)):
         return None
-    message = Message(ROLES.get(role.lower(), "assistant"), id=word(record.get("id")))
+    message = LogMessage(ROLES.get(role.lower(), "assistant"), id=word(record.get("id")))
     message.name = next(filter(None, (word(record.get(key)) for key in _SPEAKER_KEYS)), "")
     if not message.name and role not in ("user", "assistant", "system", "tool", "function", "model", "ai"):
         message.name, message.to = speaker_in(role)
@@ -67,21 +67,21 @@ def _implied_role(record: Json) -> str:
     return "tool" if record.get("tool_call_id") and "content" in record else ""
 
 
-def _tool_message(message: Message, record: Json, content: object) -> Message:
+def _tool_message(message: LogMessage, record: Json, content: object) -> LogMessage:
     tool = word(first(record, "name", "tool_name", "function"))
     message.name = ""
     if responses := mappings(record.get("tool_responses")):  # AG2, whose `name` is the agent that ran the tools
-        message.results = [Result(plain(r.get("content")), "", word(r.get("tool_call_id"))) for r in responses]
+        message.results = [ToolResult(plain(r.get("content")), "", word(r.get("tool_call_id"))) for r in responses]
         return message
-    message.results = Message("tool").add(content).results
+    message.results = LogMessage("tool").add(content).results
     if not message.results:
         failed = record.get("status") == "error" or record.get("is_error") is True or bool(record.get("error"))
         words = plain(content) or text(dig(record, "error", "message"))
-        message.results = [Result(words, tool, word(record.get("tool_call_id")), failed)]
+        message.results = [ToolResult(words, tool, word(record.get("tool_call_id")), failed)]
     return message
 
 
-def _langchain(record: Json) -> Message | None:
+def _langchain(record: Json) -> LogMessage | None:
     kind, fields = word(record.get("type")), mapping(record.get("data")) or record
     if kind == "constructor":
         kind, fields = word((sequence(record.get("id")) or [""])[-1]), mapping(record.get("kwargs"))
@@ -95,18 +95,18 @@ def _langchain(record: Json) -> Message | None:
     return _chat(fields, word(fields.get("role")) or {"human": "user", "chat": "ai"}.get(kind, kind))
 
 
-def _autogen(record: Json) -> Message | None:
+def _autogen(record: Json) -> LogMessage | None:
     kind, source = word(record.get("type")), word(record.get("source"))
     if not is_autogen(record):
         return None
-    role: Role = "system" if kind == "SystemMessage" else "user" if source.lower() == "user" else "assistant"
-    message = Message(role, source, to=word(record.get("target")), id=word(record.get("id")))
+    role: MessageRole = "system" if kind == "SystemMessage" else "user" if source.lower() == "user" else "assistant"
+    message = LogMessage(role, source, to=word(record.get("target")), id=word(record.get("id")))
     message.think(text(record.get("thought")))
     if kind == "ThoughtEvent":
         message.think(text(record.get("content")))
     elif kind == "CodeExecutionEvent":
         result = mapping(record.get("result"))
-        message.results = [Result(text(result.get("output")), "code_executor", "", bool(result.get("exit_code")))]
+        message.results = [ToolResult(text(result.get("output")), "code_executor", "", bool(result.get("exit_code")))]
     elif kind == "StructuredMessage" or kind.startswith("StructuredMessage["):
         message.say(text(record.get("content")))
     else:
@@ -115,16 +115,16 @@ def _autogen(record: Json) -> Message | None:
     return message
 
 
-def _response_item(record: Json) -> Message | None:
+def _response_item(record: Json) -> LogMessage | None:
     """An item of OpenAI's Responses API, other than a plain message."""
     kind, item_id = word(record.get("type")), word(record.get("id"))
     if kind.endswith("_call_output"):
-        result = Result(plain(record.get("output")), "", word(record.get("call_id")))
-        return Message("tool", results=[result], id=item_id or result.call_id)
+        result = ToolResult(plain(record.get("output")), "", word(record.get("call_id")))
+        return LogMessage("tool", results=[result], id=item_id or result.call_id)
     if kind.endswith("_call") and ("call_id" in record or "status" in record):
         arguments = first(record, "arguments", "action", "input", "queries", "code")
         call = tool_call(word(record.get("name")) or kind.removesuffix("_call"), arguments, record.get("call_id"))
-        return Message("assistant", calls=[call], id=call.id or item_id)
+        return LogMessage("assistant", calls=[call], id=call.id or item_id)
     if kind == "reasoning" and "summary" in record:
-        return Message("assistant", id=item_id).add(record)
+        return LogMessage("assistant", id=item_id).add(record)
     return None

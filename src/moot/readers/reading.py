@@ -5,8 +5,8 @@ from itertools import chain
 from pathlib import Path
 
 from moot.errors import InputError
-from moot.readers.containers import Record, Source
-from moot.readers.formats import GATHERERS, WHOLE, chat
+from moot.readers.containers import RawRecord, Source
+from moot.readers.formats import COLLECTORS, WHOLE, chat
 from moot.readers.labels import Label, label_of
 from moot.readers.records import records_in_memory, records_of
 from moot.readers.transcript import Transcript
@@ -35,10 +35,10 @@ def read_messages(value: object, *, source: str = "messages", agent_key: str | N
     return (trace for trace, _ in _traces(records_in_memory(value, log), log))
 
 
-def _traces(records: Iterable[Record], source: Source) -> Iterator[tuple[Trace, Json]]:
+def _traces(records: Iterable[RawRecord], source: Source) -> Iterator[tuple[Trace, Json]]:
     """Looks one run ahead, since only a log with several puts their ids in their names."""
-    sorter, log = _Sorter(source), source.name or str(source.path)
-    runs = sorter.runs(records)
+    dispatcher, log = _Dispatcher(source), source.name or str(source.path)
+    runs = dispatcher.runs(records)
     if first := next(runs, None):
         second = next(runs, None)
         names: set[str] = set()
@@ -48,20 +48,20 @@ def _traces(records: Iterable[Record], source: Source) -> Iterator[tuple[Trace, 
                 name = f"{name}-{number}"
             names.add(name)
             yield run.trace(f"{log}#{name}" if second else log, source.agent_key), run.label
-    sorter.raise_problems(found_runs=first is not None)
+    dispatcher.raise_problems(found_runs=first is not None)
 
 
-class _Sorter:
+class _Dispatcher:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._gatherers = [gatherer(source) for gatherer in GATHERERS]
+        self._collectors = [collector(source) for collector in COLLECTORS]
         self._rows = chat.Rows(source)
-        self._stranger: Record | None = None
+        self._unknown: RawRecord | None = None
         self._problem: InputError | None = None
-        self._gathered = False
+        self._collected = False
         self._advice = ""
 
-    def runs(self, records: Iterable[Record]) -> Iterator[Transcript]:
+    def runs(self, records: Iterable[RawRecord]) -> Iterator[Transcript]:
         try:
             for run in self._all_runs(records):
                 if run.steps:
@@ -76,67 +76,67 @@ class _Sorter:
         source = self._source
         if self._problem:
             raise self._problem
-        if source.damaged_lines and not (self._gathered and source.is_only_cut_short):
+        if source.damaged_lines and not (self._collected and source.is_only_cut_short):
             others = f" (the first of {len(source.damaged_lines)} such lines)" * (len(source.damaged_lines) > 1)
             raise source.error(f"not valid JSON{others}. Mend or remove it.", f"line {source.damaged_lines[0]}")
-        if self._stranger and not self._gathered:
-            keys = ", ".join(key[:30] for key in list(mapping(self._stranger.value))[:8])
+        if self._unknown and not self._collected:
+            keys = ", ".join(key[:30] for key in list(mapping(self._unknown.value))[:8])
             raise source.error(
                 f"this is no log that Moot knows{f' (its fields: {keys})' if keys else ''}. Give a list of messages, "
                 "each with `role` and `content`, or name the field that holds the agent with --agent-key.",
-                self._stranger.place,
+                self._unknown.place,
             )
         if not found_runs:
             raise source.error(f"the log has no steps. {self._advice or 'Check that the run wrote its messages.'}")
 
-    def _all_runs(self, records: Iterable[Record]) -> Iterator[Transcript]:
+    def _all_runs(self, records: Iterable[RawRecord]) -> Iterator[Transcript]:
         source = self._source
         try:
             for record in records:
                 try:
-                    yield from self._sort(record, self._rows)
+                    yield from self._dispatch(record, self._rows)
                 except InputError as error:
                     self._problem = self._problem or error
         except InputError as error:
             self._problem = error
             return
-        for run in chain(*(gatherer.runs() for gatherer in self._gatherers), self._rows.runs()):
-            self._gathered |= bool(run.steps)
+        for run in chain(*(collector.runs() for collector in self._collectors), self._rows.runs()):
+            self._collected |= bool(run.steps)
             if source.damaged_lines:
                 state = "cut short" if source.is_only_cut_short else "damaged"
                 run.warn(f"Line {source.damaged_lines[0]} is {state}, and was left out.")
-            if self._stranger:
-                run.warn(f"Records of no known format were left out, the first at {self._stranger.place or 'line 1'}.")
+            if self._unknown:
+                run.warn(f"Records of no known format were left out, the first at {self._unknown.place or 'line 1'}.")
             yield run
 
-    def _sort(self, record: Record, rows: chat.Rows) -> Iterator[Transcript]:
+    def _dispatch(self, record: RawRecord, rows: chat.Rows) -> Iterator[Transcript]:
         if isinstance(record.value, list):
-            yield from self._sort_list(record)
+            yield from self._dispatch_list(record)
         elif not isinstance(record.value, dict):
-            self._stranger = self._stranger or record
-        elif any(gatherer.take(record) for gatherer in self._gatherers):
+            self._unknown = self._unknown or record
+        elif any(collector.take(record) for collector in self._collectors):
             return
         elif (runs := self._whole_runs(record)) is not None:
             yield from runs
         elif not rows.take(record):
             wrapped = [value for key, value in record.value.items() if key in _WRAPPERS and isinstance(value, list)]
             if not wrapped:
-                self._stranger = self._stranger or record
+                self._unknown = self._unknown or record
             for items in wrapped:
-                yield from self._sort_list(Record(items, record.place))
+                yield from self._dispatch_list(RawRecord(items, record.place))
 
-    def _whole_runs(self, record: Record) -> Iterable[Transcript] | None:
+    def _whole_runs(self, record: RawRecord) -> Iterable[Transcript] | None:
         return next((runs for form in WHOLE if (runs := form(record, self._source)) is not None), None)
 
-    def _sort_list(self, record: Record) -> Iterator[Transcript]:
+    def _dispatch_list(self, record: RawRecord) -> Iterator[Transcript]:
         """A list of messages is a conversation to itself. Any other list is as many records."""
         rows = chat.Rows(self._source)
-        before = self._stranger
-        items = [Record(item, f"{record.place}, item {n}".removeprefix(", ")) for n, item in enumerate(record.value)]
+        before = self._unknown
+        items = [RawRecord(item, f"{record.place}, item {n}".removeprefix(", ")) for n, item in enumerate(record.value)]
         for item in items:
-            yield from self._sort(item, rows)
-        if rows.count and rows.count < len(items) and self._stranger is not before:
-            self._stranger = before  # to leave it out would shift the numbers of the steps after it
+            yield from self._dispatch(item, rows)
+        if rows.count and rows.count < len(items) and self._unknown is not before:
+            self._unknown = before  # to leave it out would shift the numbers of the steps after it
             yield chat.run_of_messages(items, self._source)
         else:
             yield from rows.runs()

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from moot.readers.containers import Record, Source, documents, joined, json_records, lines_of, opened, opening
+from moot.readers.containers import RawRecord, Source, documents, joined, json_records, lines_of, opened, opening
 from moot.readers.formats import TEXTS, table
 from moot.readers.sheets import Header, find_header, sheet_records
 
@@ -12,7 +12,7 @@ _JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[\]{"']|null|$))""")
 _SPAN_COLUMNS = ({"traceid", "type", "starttime"}, {"contextspanid", "name"}, {"spanid", "traceid", "name"})
 
 
-def records_of(source: Source) -> Iterator[Record]:
+def records_of(source: Source) -> Iterator[RawRecord]:
     with opened(source) as file:
         if file.peek(4).startswith(b"PK\x03\x04"):
             from moot.readers.archives import archive_records
@@ -38,7 +38,7 @@ def records_of(source: Source) -> Iterator[Record]:
             )
 
 
-def records_in_memory(value: object, source: Source) -> Iterator[Record]:
+def records_in_memory(value: object, source: Source) -> Iterator[RawRecord]:
     """The records that a file would give if the value were written to it as JSON."""
     try:
         content = json.dumps(value, default=_as_json)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from moot.readers.containers import LARGEST_DOCUMENT, Record, Source
+from moot.readers.containers import LARGEST_DOCUMENT, RawRecord, Source
 
 _SEPARATORS = ",;\t|"
 _LATEST_HEADER = 30
@@ -29,7 +29,7 @@ def find_header(head: str, is_header: Callable[[list[str]], bool]) -> Header | N
     return None
 
 
-def sheet_records(lines: Iterable[str], header: Header, source: Source) -> Iterator[Record]:
+def sheet_records(lines: Iterable[str], header: Header, source: Source) -> Iterator[RawRecord]:
     names = header.names
     if repeated := next((name for name in names if name and names.count(name) > 1), None):
         raise source.error(f"two columns are named '{repeated}'. Rename one.", f"line {header.line}")
@@ -45,7 +45,7 @@ def sheet_records(lines: Iterable[str], header: Header, source: Source) -> Itera
                     f"more cells than columns. Put quotes around text that holds {header.separator!r}.", place
                 )
             if any(cells) and cells != names:
-                yield Record(dict(zip(names, cells + [""] * len(names), strict=False)), place)
+                yield RawRecord(dict(zip(names, cells + [""] * len(names), strict=False)), place)
             place = f"line {header.line + reader.line_num + 1}"
     except csv.Error as error:
         raise source.error('a quotation mark is not closed. Inside quotes, write one as "".', place) from error

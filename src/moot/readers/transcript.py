@@ -6,7 +6,7 @@ from typing import Any
 
 from moot.readers.calls import CallPairing, OpenCall
 from moot.readers.containers import Source
-from moot.readers.content import Message, Result
+from moot.readers.content import LogMessage, ToolResult
 from moot.readers.values import Json, first, lookup, mapping, word
 from moot.trace import Kind, Step, ToolCall, Trace
 
@@ -39,14 +39,14 @@ class Transcript:
     calls: CallPairing = field(default_factory=CallPairing)
     _names_agents: bool = False
 
-    def add(self, message: Message, agent: str = "", source_id: str = "") -> None:
+    def add(self, message: LogMessage, agent: str = "", source_id: str = "") -> None:
         """A step for each tool result, and one for whatever else the message holds."""
         for result in message.results:
             self.add_result(result, source_id or message.id)
         if not (rest := replace(message, results=[])).is_empty or (message.error and not message.results):
             self.add_whole(rest, agent, source_id)
 
-    def add_whole(self, message: Message, agent: str = "", source_id: str = "") -> None:
+    def add_whole(self, message: LogMessage, agent: str = "", source_id: str = "") -> None:
         """Exactly one step, even for an empty message, so that step n of a list is its message n."""
         source_id = source_id or message.id
         if message.results and not message.calls:
@@ -59,7 +59,7 @@ class Transcript:
         else:
             self._add_speech(message, agent, source_id)
 
-    def add_result(self, result: Result, source_id: str, call: OpenCall | None = None) -> None:
+    def add_result(self, result: ToolResult, source_id: str, call: OpenCall | None = None) -> None:
         self._add_answer(result, self.calls.close(result, call), source_id)
 
     def warn(self, warning: str) -> None:
@@ -95,7 +95,7 @@ class Transcript:
             task = next((step.text for step in steps if step.kind != "system"), "")
         return Trace(name, steps, self.format, task, self.passed, tuple(self.warnings))
 
-    def _add_speech(self, message: Message, agent: str, source_id: str) -> None:
+    def _add_speech(self, message: LogMessage, agent: str, source_id: str) -> None:
         name = message.name or (agent if message.role == "assistant" else "") or message.role
         kind: Kind = "tool_call" if message.calls else "message"
         if message.role == "system":
@@ -117,15 +117,15 @@ class Transcript:
             calls=tuple(self.calls.open(call, len(self.steps)) for call in message.calls),
         )
 
-    def _add_execution(self, message: Message, failed: bool, source_id: str) -> None:
+    def _add_execution(self, message: LogMessage, failed: bool, source_id: str) -> None:
         executor, call = message.name or "code_executor", None
         if self.steps and (code := self.steps[-1]).kind == "message" and "```" in code.text:
             calls = (self.calls.open(ToolCall(executor, None), code.index),)  # the code stays in the speech
             self.steps[-1] = replace(code, kind="tool_call", tool=executor, calls=calls)
-            call = self.calls.close(Result(""), self.calls.waiting[-1])
-        self._add_answer(Result(message.text, executor, error=failed), call, source_id)
+            call = self.calls.close(ToolResult(""), self.calls.waiting[-1])
+        self._add_answer(ToolResult(message.text, executor, error=failed), call, source_id)
 
-    def _add_answer(self, result: Result, call: OpenCall | None, source_id: str) -> None:
+    def _add_answer(self, result: ToolResult, call: OpenCall | None, source_id: str) -> None:
         tool, call_id = (call.call.name, call.id) if call else (result.tool or "tool", None)
         self._append(tool, "tool_result", result.text, source_id, tool=tool, error=result.error, call_id=call_id)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Protocol
 
-from moot.readers.containers import Record, Source
+from moot.readers.containers import RawRecord, Source
 from moot.readers.formats import (
     agents_sdk,
     atif,
@@ -22,10 +22,10 @@ from moot.readers.spans.runs import Spans
 from moot.readers.transcript import Transcript
 
 
-class Gatherer(Protocol):
+class Collector(Protocol):
     """Reads a format whose runs are spread over many records."""
 
-    def take(self, record: Record) -> bool: ...
+    def take(self, record: RawRecord) -> bool: ...
 
     def runs(self) -> Iterator[Transcript]: ...
 
@@ -35,17 +35,17 @@ class TextFormat(Protocol):
 
     def is_text(self, head: str) -> bool: ...
 
-    def records_in(self, content: str) -> Iterator[Record]: ...
+    def records_in(self, content: str) -> Iterator[RawRecord]: ...
 
 
 # Formats in which one record holds whole runs. Each gives None for a record that is not its own.
-WHOLE: tuple[Callable[[Record, Source], Iterable[Transcript] | None], ...] = (
+WHOLE: tuple[Callable[[RawRecord, Source], Iterable[Transcript] | None], ...] = (
     atif.read,
     inspect_ai.read,
     autogen.read,
     chat.read,
 )
-GATHERERS: tuple[Callable[[Source], Gatherer], ...] = (
+COLLECTORS: tuple[Callable[[Source], Collector], ...] = (
     partial(Spans, formats=(agents_sdk.FORMAT, langsmith.FORMAT, langfuse.FORMAT, opentelemetry.FORMAT)),
     claude_code.Sessions,
     crewai.Crews,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from moot.errors import InputError
-from moot.readers.containers import Record, Source, records_beside
-from moot.readers.content import Message, Result, as_call, plain
+from moot.readers.containers import RawRecord, Source, records_beside
+from moot.readers.content import LogMessage, ToolResult, as_call, plain
 from moot.readers.outcomes import outcome_in
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, mappings, text, word
@@ -13,10 +13,10 @@ from moot.readers.values import Json, dig, first, mapping, mappings, text, word
 _DEEPEST_SUBAGENT = 50
 
 
-def read(record: Record, source: Source) -> list[Transcript] | None:
+def read(record: RawRecord, source: Source) -> list[Transcript] | None:
     if not _is_trajectory(record.value):
         return None
-    return [_Reading(record.value, source).run]
+    return [_TrajectoryReader(record.value, source).run]
 
 
 def companions(path: Path, head: str) -> set[Path]:
@@ -27,14 +27,14 @@ def companions(path: Path, head: str) -> set[Path]:
         roots = [record.value for record in records_beside(Source(path)) if _is_trajectory(record.value)]
     except InputError:
         return set()
-    return {file for root in roots for file in _Reading(root, Source(path)).files} - {path.resolve()}
+    return {file for root in roots for file in _TrajectoryReader(root, Source(path)).files} - {path.resolve()}
 
 
 def _is_trajectory(value: object) -> bool:
     return word(dig(value, "schema_version")).startswith("ATIF") and "steps" in mapping(value)
 
 
-class _Reading:
+class _TrajectoryReader:
     def __init__(self, root: Json, source: Source) -> None:
         self._source = source
         self._embedded: dict[str, Json] = {}
@@ -60,7 +60,7 @@ class _Reading:
             trajectory, origin = self._load(continuation) if continuation else None, f"{continuation} "
 
     def _add_step(self, step: Json, agent: str, source_id: str, caller: str, depth: int) -> None:
-        message = Message("assistant", reasoning=text(step.get("reasoning_content"))).add(step.get("message"))
+        message = LogMessage("assistant", reasoning=text(step.get("reasoning_content"))).add(step.get("message"))
         message.calls = [as_call(call) for call in mappings(step.get("tool_calls"))]
         results = mappings(dig(step, "observation", "results"))
         if step.get("source") == "system":
@@ -77,7 +77,7 @@ class _Reading:
                 self._add(child, f"{origin} ", agent, depth + 1)
             if message.role != "system" and result.get("content") is not None:
                 failed = any(mapping(holder).get("is_error") is True for holder in (result, result.get("extra")))
-                answer = Result(plain(result["content"]), "", word(result.get("source_call_id")), failed)
+                answer = ToolResult(plain(result["content"]), "", word(result.get("source_call_id")), failed)
                 self.run.add_result(answer, source_id)
 
     def _children(self, result: Json) -> Iterator[tuple[str, Json]]:

@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from moot.readers.containers import Record, Source
-from moot.readers.content import Message
+from moot.readers.containers import RawRecord, Source
+from moot.readers.content import LogMessage
 from moot.readers.messages import is_autogen, message_of
 from moot.readers.outcomes import outcome_in
 from moot.readers.transcript import Transcript
@@ -19,7 +19,7 @@ _USAGE = re.compile(r"\n\[Prompt tokens: \d+, Completion tokens: \d+\]\s*$")
 _LONGEST_REPR = 1 << 20
 
 
-def read(record: Record, source: Source) -> list[Transcript] | None:
+def read(record: RawRecord, source: Source) -> list[Transcript] | None:
     state = record.value
     states = mappings(list(mapping(state.get("agent_states")).values()))
     thread = next(filter(None, (entry.get("message_thread") for entry in states)), None)
@@ -27,12 +27,12 @@ def read(record: Record, source: Source) -> list[Transcript] | None:
     if not states and not (items and all(map(is_autogen, items))):
         return None
     run = Transcript("autogen", id=word(state.get("id")), passed=outcome_in(state))
-    add_messages(run, [Record(item, f"message {number}") for number, item in enumerate(items)], source)
+    add_messages(run, [RawRecord(item, f"message {number}") for number, item in enumerate(items)], source)
     return [run]
 
 
-def add_messages(run: Transcript, records: list[Record], source: Source) -> None:
-    thought: Message | None = None
+def add_messages(run: Transcript, records: list[RawRecord], source: Source) -> None:
+    thought: LogMessage | None = None
     for item, place in records:
         kind = item.get("type")
         if kind in _NOT_SPEECH or not (message := message_of(item)) or _echoes(item, run):
@@ -63,7 +63,7 @@ def is_text(head: str) -> bool:
     return bool(_BANNER.search(head))
 
 
-def records_in(content: str) -> Iterator[Record]:
+def records_in(content: str) -> Iterator[RawRecord]:
     """The console's messages, in the shape that `dump()` gives them."""
     banners = list(_BANNER.finditer(content))
     line, counted = 1, 0
@@ -72,7 +72,7 @@ def records_in(content: str) -> Iterator[Record]:
         if banner[3] != "Summary":
             said = _USAGE.sub("", content[banner.end() : end]).strip()
             message = {"type": banner[1] or "TextMessage", "source": banner[2] or banner[3], "content": _calls(said)}
-            yield Record(message, f"line {line}")
+            yield RawRecord(message, f"line {line}")
 
 
 def _calls(said: str) -> Any:

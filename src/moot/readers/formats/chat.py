@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from moot.readers.containers import Record, Source
-from moot.readers.content import Message
+from moot.readers.containers import RawRecord, Source
+from moot.readers.content import LogMessage
 from moot.readers.formats import autogen, table
 from moot.readers.labels import LABEL_KEYS
 from moot.readers.messages import is_autogen, message_of
@@ -22,7 +22,7 @@ HOLDERS = ("state", "result", "task_result", "output", "outputs", "data", "group
 """Where a wrapper keeps the object that has the list, the likeliest to hold the whole conversation first."""
 
 
-def read(record: Record, source: Source) -> list[Transcript] | None:
+def read(record: RawRecord, source: Source) -> list[Transcript] | None:
     wrapper = record.value
     holders = (wrapper, *(mapping(wrapper[name]) for name in HOLDERS if name in wrapper))
     lists = ((key, sequence(decoded(holder[key]))) for holder in holders for key in _LISTS if key in holder)
@@ -31,7 +31,7 @@ def read(record: Record, source: Source) -> list[Transcript] | None:
         return _by_peer(wrapper, source)
     if replies := mappings(dig(wrapper, "response", "choices")):  # a request, logged with its response
         items = [*items, replies[0].get("message")]
-    run = run_of_messages([Record(item, f"message {n}") for n, item in enumerate(items)], source, record.place)
+    run = run_of_messages([RawRecord(item, f"message {n}") for n, item in enumerate(items)], source, record.place)
     if key == "history" and "question" in wrapper:
         run.format = "who-and-when"
     run.id = word(first(wrapper, "id", "run_id", "conversation_id", "question_ID", "task_id", "chat_id"))
@@ -49,7 +49,7 @@ def _by_peer(wrapper: Json, source: Source) -> list[Transcript] | None:
     runs = []
     for peer, chat in chats.items():
         named = [{"name": peer} | item if item.get("role") == "user" else item for item in mappings(chat)]
-        runs.append(run_of_messages([Record(item, f"message {n}") for n, item in enumerate(named)], source))
+        runs.append(run_of_messages([RawRecord(item, f"message {n}") for n, item in enumerate(named)], source))
         runs[-1].id = peer
     return runs
 
@@ -62,7 +62,7 @@ class Rows:
         self._runs: dict[str, list[bytes]] = defaultdict(list)  # packed, as a row takes eight times the room unpacked
         self.count = 0
 
-    def take(self, record: Record) -> bool:
+    def take(self, record: RawRecord) -> bool:
         if is_message := _message(record.value, self._source) is not None:
             self._runs[table.run_of_row(record.value)].append(marshal.dumps(tuple(record)))
             self.count += 1
@@ -70,13 +70,13 @@ class Rows:
 
     def runs(self) -> Iterator[Transcript]:
         for name in list(self._runs):
-            records = table.in_order([Record(*marshal.loads(row)) for row in self._runs.pop(name)])
+            records = table.in_order([RawRecord(*marshal.loads(row)) for row in self._runs.pop(name)])
             run = run_of_messages(records, self._source)
             run.id, run.passed = name, table.outcome_of_rows(records)
             yield run
 
 
-def run_of_messages(records: list[Record], source: Source, within: str = "") -> Transcript:
+def run_of_messages(records: list[RawRecord], source: Source, within: str = "") -> Transcript:
     if records and all(is_autogen(mapping(record.value)) for record in records):
         autogen.add_messages(run := Transcript("autogen"), records, source)
         return run
@@ -86,7 +86,7 @@ def run_of_messages(records: list[Record], source: Source, within: str = "") -> 
             if not word(dig(item, "type")):
                 problem = "a message needs a `role` and `content`, or an agent and a text. Mend or remove it."
                 raise source.error(problem, ", ".join(filter(None, (within, place))))
-            message = Message("system", text=text(item))
+            message = LogMessage("system", text=text(item))
         if message.role != "tool":
             message.name = run.keyed(item, source) or message.name
         run.add_whole(message, active, message.id or place)
@@ -108,5 +108,5 @@ def _find_the_user(run: Transcript, items: list[Json]) -> None:
         run.steps = [replace(s, kind="user") if s.agent in askers and s.kind == "message" else s for s in run.steps]
 
 
-def _message(item: object, source: Source) -> Message | None:
+def _message(item: object, source: Source) -> LogMessage | None:
     return message_of(item) or table.message_of_row(mapping(item), source.agent_key)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from moot.errors import InputError
-from moot.readers.containers import Record, Source, records_beside
-from moot.readers.content import Message, Result
+from moot.readers.containers import RawRecord, Source, records_beside
+from moot.readers.content import LogMessage, ToolResult
 from moot.readers.spans.span import nanoseconds
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, word
@@ -24,18 +24,18 @@ _SESSION_ID = re.compile(r'"sessionId":\s*"([\w-]+)"')
 
 
 @dataclass(slots=True)
-class _Line:
+class _TimedMessage:
     uuid: str
     time: int
-    message: Message
+    message: LogMessage
 
 
 @dataclass
 class _Thread:
     """What one agent saw and said."""
 
-    lines: list[_Line] = field(default_factory=list)
-    replies: dict[str, Message] = field(default_factory=dict)
+    lines: list[_TimedMessage] = field(default_factory=list)
+    replies: dict[str, LogMessage] = field(default_factory=dict)
     kind: str = ""
     call_id: str = ""
 
@@ -46,7 +46,7 @@ class Sessions:
         self._sessions: dict[str, _Session] = {}
         self._latest: _Session | None = None
 
-    def take(self, record: Record) -> bool:
+    def take(self, record: RawRecord) -> bool:
         line = record.value
         if "agentType" in line and self._source.path.match("agent-*.meta.json"):
             self._sessions[""] = _Session("", self._source)
@@ -116,16 +116,16 @@ class _Session:
             reply.extend(message)
         else:
             time = max(nanoseconds(line.get("timestamp")), thread.lines[-1].time if thread.lines else 0)
-            thread.lines.append(_Line(uuid, time or len(self.thread_of), message))
+            thread.lines.append(_TimedMessage(uuid, time or len(self.thread_of), message))
 
     def add_described(self, meta: Json) -> None:
         """A subagent's meta file stands for its transcript."""
-        self._run.add(Message("system", text=word(meta.get("description"))), source_id="description")
+        self._run.add(LogMessage("system", text=word(meta.get("description"))), source_id="description")
         transcript = self._source.path.with_name(self._source.path.name.replace(".meta.json", ".jsonl"))
         self._source = Source(transcript, self._source.agent_key)
         self._load(transcript)
 
-    def _note_launches(self, line: Json, message: Message) -> None:
+    def _note_launches(self, line: Json, message: LogMessage) -> None:
         self._launches |= {call.id: call for call in message.calls if call.id and call.name in _LAUNCHERS}
         for result in message.results:
             if result.error:
@@ -211,25 +211,25 @@ class _Session:
         return abandoned
 
 
-def _message(line: Json) -> Message | None:
+def _message(line: Json) -> LogMessage | None:
     body = mapping(line.get("message"))
     if line.get("type") == "assistant":
         failed = line.get("isApiErrorMessage") is True
         if body.get("model") == "<synthetic>" and not failed:
             return None
-        return Message("assistant", id=word(body.get("id")), error=failed).add(body.get("content"))
+        return LogMessage("assistant", id=word(body.get("id")), error=failed).add(body.get("content"))
     if dig(line, "attachment", "type") == "queued_command":  # typed while the agent was at work
         body = {"content": dig(line, "attachment", "prompt")}
     elif line.get("type") != "user":
         return None
-    message = Message("system" if line.get("isMeta") or line.get("isCompactSummary") else "user").add(
+    message = LogMessage("system" if line.get("isMeta") or line.get("isCompactSummary") else "user").add(
         body.get("content")
     )
     if message.text.lstrip().startswith("<task-notification>"):  # the late result of work in the background
         words = _tagged(message.text, "result") or _tagged(message.text, "summary") or message.text
         failed = _tagged(message.text, "status") == "failed"
         tool = "Agent" if "<result>" in message.text else "task-notification"
-        return Message("tool", results=[Result(words, tool, _tagged(message.text, "tool-use-id"), failed)])
+        return LogMessage("tool", results=[ToolResult(words, tool, _tagged(message.text, "tool-use-id"), failed)])
     return message
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from moot.readers.containers import Record, Source
-from moot.readers.content import Message
+from moot.readers.containers import RawRecord, Source
+from moot.readers.content import LogMessage
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, text, word
 
@@ -20,13 +20,13 @@ def is_text(head: str) -> bool:
     return bool(_ENTRY.search(head) or (_OLD_ENTRY.search(head) and _OLD_TASK.search(head)))
 
 
-def records_in(content: str) -> Iterator[Record]:
+def records_in(content: str) -> Iterator[RawRecord]:
     """The entries, in the shape that the JSON log gives them."""
     is_old = not _ENTRY.search(content)
     before, *entries = (_OLD_ENTRY if is_old else _ENTRY).split(content)
     line = before.count("\n") + 1
     for entry in entries:
-        yield Record(_old_entry(entry) if is_old else _entry(entry), f"line {line}")
+        yield RawRecord(_old_entry(entry) if is_old else _entry(entry), f"line {line}")
         line += entry.count("\n")
 
 
@@ -47,9 +47,9 @@ def _old_entry(entry: str) -> Json:
 
 class Crews:
     def __init__(self, source: Source) -> None:
-        self._entries: list[Record] = []
+        self._entries: list[RawRecord] = []
 
-    def take(self, record: Record) -> bool:
+    def take(self, record: RawRecord) -> bool:
         is_entry = record.value.keys() >= {"task", "agent"} and record.value.get("status") in ("started", "completed")
         if is_entry:
             self._entries.append(record)
@@ -57,7 +57,7 @@ class Crews:
 
     def runs(self) -> Iterator[Transcript]:
         """Runs are appended with no id, so a new one begins where the first task starts again."""
-        entries: list[Record] = []
+        entries: list[RawRecord] = []
         for record in self._entries:
             if entries and record.value["status"] == "started" and _task(record.value) == _task(entries[0].value):
                 yield _run(entries)
@@ -72,7 +72,7 @@ def _task(entry: Json) -> str:
     return text(entry["task"]) if name in ("", "None") else name
 
 
-def _run(entries: list[Record]) -> Transcript:
+def _run(entries: list[RawRecord]) -> Transcript:
     run = Transcript("crewai", naming_hint="Give each agent a role.")
     run.warn(
         "CrewAI's log holds no tool calls, delegation or errors. Trace the crew with OpenTelemetry to record them."
@@ -82,14 +82,14 @@ def _run(entries: list[Record]) -> Transcript:
         agent = "" if entry["agent"] == "None" else word(entry["agent"])
         if entry["status"] == "started":
             started[_task(entry)] = agent, place
-            run.add_whole(Message("user", text=text(entry["task"]), to=agent), source_id=place)
+            run.add_whole(LogMessage("user", text=text(entry["task"]), to=agent), source_id=place)
         else:
             # Under a manager the completion names the agent that was assigned, and the start the one that answered.
             task = _task(entry) if _task(entry) in started else next(reversed(started), "")
             executor, _ = started.pop(task, (agent, ""))
-            run.add_whole(Message("assistant", text=text(entry.get("output"))), executor or agent, place)
+            run.add_whole(LogMessage("assistant", text=text(entry.get("output"))), executor or agent, place)
     for agent, place in started.values():
-        run.add_whole(Message("assistant", error=True), agent, place)
+        run.add_whole(LogMessage("assistant", error=True), agent, place)
         run.warn(f"The task that started at {place} never completed: the crew crashed, or is still at work.")
         run.passed = False
     return run

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from moot.readers.containers import Record, Source
+from moot.readers.containers import RawRecord, Source
 from moot.readers.outcomes import as_outcome
 from moot.readers.spans.payloads import messages_in
 from moot.readers.spans.runs import SpanFormat, run_of
@@ -20,7 +20,7 @@ _FORMAT = SpanFormat(
 )
 
 
-def read(record: Record, source: Source) -> Iterator[Transcript] | None:
+def read(record: RawRecord, source: Source) -> Iterator[Transcript] | None:
     log = record.value
     if "eval" in log and ("samples" in log or "plan" in log):
         return (_run(sample, source) for sample in mappings(log.get("samples")))

@@ -2,10 +2,10 @@
 
 from moot.readers.outcomes import outcome_of_scores
 from moot.readers.spans.runs import SpanFormat
-from moot.readers.spans.span import Meaning, Span, Work, nanoseconds
+from moot.readers.spans.span import Meaning, Span, SpanKind, nanoseconds
 from moot.readers.values import Json, decoded, first, mapping, mappings, text, word
 
-_WORK: dict[str, Work] = {
+_KINDS: dict[str, SpanKind] = {
     **dict.fromkeys(("SPAN", "CHAIN"), "chain"),
     **dict.fromkeys(("TOOL", "RETRIEVER"), "tool"),
     **dict.fromkeys(("EVENT", "EVALUATOR", "EMBEDDING", "GUARDRAIL"), "ignored"),
@@ -15,14 +15,14 @@ _WORK: dict[str, Work] = {
 
 
 def _spans_in(record: Json) -> list[Span] | None:
-    if word(record.get("type")) in _WORK and first(record, "traceId", "trace_id"):
+    if word(record.get("type")) in _KINDS and first(record, "traceId", "trace_id"):
         return [_observation(record, {})]
     trace = mapping(record.get("trace")) or record
     is_trace_row = "timestamp" in trace and "id" in trace and first(trace, "projectId", "project_id")
     if not (is_trace_row or "observations" in record or "observations" in trace):
         return None
     observations = mappings(record.get("observations")) or mappings(trace.get("observations"))
-    if not is_trace_row and not any(word(observation.get("type")) in _WORK for observation in observations):
+    if not is_trace_row and not any(word(observation.get("type")) in _KINDS for observation in observations):
         return None
     trace_id = word(first(trace, "traceId", "trace_id", "id"))
     scores = [*mappings(trace.get("scores")), *mappings(record.get("scores")), trace]
@@ -40,7 +40,7 @@ def _spans_in(record: Json) -> list[Span] | None:
 def _observation(record: Json, trace: Json) -> Span:
     metadata = mapping(decoded(record.get("metadata")))
     given, made = (None if record.get(key) in ("", "null") else record.get(key) for key in ("input", "output"))
-    work = _WORK.get(word(record.get("type")), "")
+    work = _KINDS.get(word(record.get("type")), "")
     if work == "chain" and mapping(decoded(made)).get("type") == "tool":  # older SDKs have no type for a tool
         work = "tool"
     attributes = mapping(decoded(metadata.get("resourceAttributes"))) | mapping(decoded(metadata.get("attributes")))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moot.readers.containers import Record, Source
+from moot.readers.containers import RawRecord, Source
 from moot.readers.formats.chat import HOLDERS, run_of_messages
 from moot.readers.messages import message_of
 from moot.readers.transcript import Transcript
@@ -15,14 +15,14 @@ _HINT = "Give each agent a name, as in create_agent(..., name=...)."
 class Threads:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._states: dict[str, tuple[tuple[str, int], list[Record]]] = {}
-        self._updates: list[Record] = []
+        self._states: dict[str, tuple[tuple[str, int], list[RawRecord]]] = {}
+        self._updates: list[RawRecord] = []
         self._seen: set[str] = set()
 
-    def take(self, record: Record) -> bool:
+    def take(self, record: RawRecord) -> bool:
         return self._take_state(record) or self._take_update(record)
 
-    def _take_state(self, record: Record) -> bool:
+    def _take_state(self, record: RawRecord) -> bool:
         """Each state holds all before it, so only a thread's newest is kept."""
         state = record.value
         values = first(state, "values", "channel_values")
@@ -33,10 +33,10 @@ class Threads:
         messages = sequence(dig(values, "messages"))
         age = word(state.get("created_at")), len(messages)
         if thread not in self._states or age > self._states[thread][0]:
-            self._states[thread] = age, [Record(item, f"message {n}") for n, item in enumerate(messages)]
+            self._states[thread] = age, [RawRecord(item, f"message {n}") for n, item in enumerate(messages)]
         return True
 
-    def _take_update(self, record: Record) -> bool:
+    def _take_update(self, record: RawRecord) -> bool:
         if not record.value.keys().isdisjoint(HOLDERS):
             return False
         updates = {node: dig(update, "messages") for node, update in record.value.items()}
@@ -50,7 +50,7 @@ class Threads:
                 if message and (not message.id or message.id not in self._seen):  # a subgraph returns its whole history
                     self._seen.add(message.id)
                     unnamed = message.role == "assistant" and not message.name and not STOCK_NODE.fullmatch(node)
-                    self._updates.append(Record(item | {"agent": node} if unnamed else item, record.place))
+                    self._updates.append(RawRecord(item | {"agent": node} if unnamed else item, record.place))
         return True
 
     def runs(self) -> Iterator[Transcript]:

@@ -2,10 +2,10 @@
 
 from moot.readers.outcomes import outcome_of_scores
 from moot.readers.spans.runs import SpanFormat
-from moot.readers.spans.span import Meaning, Span, Work, nanoseconds
+from moot.readers.spans.span import Meaning, Span, SpanKind, nanoseconds
 from moot.readers.values import Json, decoded, dig, first, mapping, mappings, text, word
 
-_WORK: dict[str, Work] = {"llm": "model", "tool": "tool", "retriever": "tool", "chain": "chain"}
+_KINDS: dict[str, SpanKind] = {"llm": "model", "tool": "tool", "retriever": "tool", "chain": "chain"}
 _ID_LENGTH = 36
 
 
@@ -19,7 +19,7 @@ def _spans_in(record: Json, parent: Span | None = None) -> list[Span] | None:
     lineage = word(record.get("dotted_order")).split(".")
     ancestors = [part[-_ID_LENGTH:] for part in lineage[:-1]]
     began = lineage[-1][:-_ID_LENGTH]
-    work = _WORK.get(word(record.get("run_type")), "")
+    work = _KINDS.get(word(record.get("run_type")), "")
     is_root = bool(work) and not record.get("parent_run_id")
     inputs = mapping(decoded(record.get("inputs")))
     feedback = mapping(record.get("feedback_stats"))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from moot.readers.calls import written_calls
-from moot.readers.containers import Record
-from moot.readers.content import Message, Result
+from moot.readers.containers import RawRecord
+from moot.readers.content import LogMessage, ToolResult, as_call
 from moot.readers.messages import ROLES, speaker_in
 from moot.readers.outcomes import as_outcome
 from moot.readers.values import Json, lookup, mappings, text, whole, word
@@ -43,7 +43,7 @@ def is_header(names: Iterable[str], agent_key: str | None = None) -> bool:
     return _layout(tuple(names), agent_key)[1]
 
 
-def message_of_row(record: Json, agent_key: str | None) -> Message | None:
+def message_of_row(record: Json, agent_key: str | None) -> LogMessage | None:
     chosen = word(lookup(record, agent_key)) if agent_key else ""
     if not is_header([*record, "agent"] if chosen else record, agent_key):
         return None
@@ -51,24 +51,26 @@ def message_of_row(record: Json, agent_key: str | None) -> Message | None:
     name, to = speaker_in(chosen or word(row.get("agent")))
     kind, tool = column(word(row["kind"])) if "kind" in row else "", word(row.get("tool"))
     role = ROLES.get(word(row.get("role")).lower()) or ROLES.get(kind) or ROLES.get(name.lower(), "assistant")
-    message = Message(role, name, reasoning=text(row.get("reasoning")), id=word(row.get("id")))
+    message = LogMessage(role, name, reasoning=text(row.get("reasoning")), id=word(row.get("id")))
     content = row.get("text")
     message.add(content.get("content", content) if isinstance(content, dict) else content)
     message.to = to or word(row.get("to"))
     message.error = bool(as_outcome(row.get("error")))
     call_id = word(row.get("call"))
     if role == "tool" or kind == "toolresult":
-        return Message("tool", results=[Result(message.text, tool or name, call_id, message.error)], id=message.id)
+        return LogMessage(
+            "tool", results=[ToolResult(message.text, tool or name, call_id, message.error)], id=message.id
+        )
     if kind == "toolcall":
         message.text, message.calls = written_calls(tool, message.text)
-        ids = [word(call.get("id")) for call in mappings(record.get("calls"))] or [call_id]
-        message.calls[: len(ids)] = [replace(c, id=given or None) for c, given in zip(message.calls, ids, strict=False)]
+        typed = [as_call(call) for call in mappings(record.get("calls"))]  # as `moot show --json` gives them
+        message.calls = typed or [replace(call, id=call_id or None) for call in message.calls]
     return message
 
 
-def without_margins(records: Iterable[Record], agent_key: str | None) -> Iterator[Record]:
+def without_margins(records: Iterable[RawRecord], agent_key: str | None) -> Iterator[RawRecord]:
     """Leaves out a sheet's notes and totals: rows with neither agent nor text, and rows after the last text."""
-    waiting: list[Record] = []
+    waiting: list[RawRecord] = []
     has_text = False
     for record in records:
         row = _row(record.value, agent_key)
@@ -91,14 +93,14 @@ def run_of_row(record: Json) -> str:
     return word(_cell(record, "run"))
 
 
-def in_order(records: list[Record]) -> list[Record]:
+def in_order(records: list[RawRecord]) -> list[RawRecord]:
     """Sorted by a column of step numbers, where every row has one of its own."""
     numbers = [whole(_cell(record.value, "order")) for record in records]
     by_number = {number: record for number, record in zip(numbers, records, strict=True) if number is not None}
     return [by_number[number] for number in sorted(by_number)] if len(by_number) == len(records) else records
 
 
-def outcome_of_rows(records: list[Record]) -> bool | None:
+def outcome_of_rows(records: list[RawRecord]) -> bool | None:
     """The last that a row gives."""
     outcomes = (as_outcome(_cell(record.value, "outcome")) for record in reversed(records))
     return next((outcome for outcome in outcomes if outcome is not None), None)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from moot.readers.content import Message
+from moot.readers.content import LogMessage
 from moot.trace import ToolCall
 
 Key = tuple[str, str]
@@ -13,23 +13,23 @@ Key = tuple[str, str]
 _RELAYED = re.compile(r"(?:For context:[^\[]{0,1000})?\[([^\]\n]{1,100})\] ")
 
 
-class History:
+class SeenMessages:
     """All that has become a step. Roles are left out of it, since one agent's reply is the next one's user message."""
 
     def __init__(self) -> None:
-        self._told: list[Key] = []
+        self._seen: list[Key] = []
         self._times: Counter[Key] = Counter()
         self._last_reply: dict[str, tuple[list[Key], int]] = {}
         self._last_prompt = ""
 
-    def note(self, message: Message) -> None:
+    def note(self, message: LogMessage) -> None:
         keys = _keys(message)
-        self._told += keys
+        self._seen += keys
         self._times.update(keys)
 
-    def note_reply(self, message: Message, agent: str) -> None:
+    def note_reply(self, message: LogMessage, agent: str) -> None:
         self.note(message)
-        self._last_reply[agent] = _keys(message), len(self._told)
+        self._last_reply[agent] = _keys(message), len(self._seen)
 
     def has_replied(self, agent: str) -> bool:
         return agent in self._last_reply
@@ -37,11 +37,11 @@ class History:
     def has(self, words: str) -> bool:
         return self._times[_text_key(words)] > 0
 
-    def news(self, messages: list[Message], agent: str) -> Iterator[Message]:
+    def unseen(self, messages: list[LogMessage], agent: str) -> Iterator[LogMessage]:
         """What has not been told. The third "go on" of a history is new if only two have been."""
         messages = self._trimmed(messages)
         keys = [_keys(message) for message in messages]
-        reply, told_then = self._last_reply.get(agent, ([], 0))
+        reply, seen_then = self._last_reply.get(agent, ([], 0))
         own = (place for place in reversed(range(len(keys))) if messages[place].role == "assistant")
         anchor = next((place for place in own if not set(keys[place]).isdisjoint(reply)), len(messages))
         last_spoken = max((place for place, m in enumerate(messages) if m.role == "assistant"), default=-1)
@@ -50,7 +50,7 @@ class History:
         for place, message in enumerate(messages):
             if place == anchor + 1:
                 # Past the agent's own last reply only what was told since can be old, even if the window has slid.
-                known, met = Counter(self._told[told_then:]), Counter()
+                known, met = Counter(self._seen[seen_then:]), Counter()
             met.update(keys[place])
             fresh = {key for key in keys[place] if met[key] > (self._times if message.role == "system" else known)[key]}
             calls = [call for call in message.calls if fresh.issuperset(_call_keys(call))]
@@ -64,7 +64,7 @@ class History:
             if words.strip() or calls or results:
                 yield replace(message, text=words, calls=calls, results=results)
 
-    def _trimmed(self, messages: list[Message]) -> list[Message]:
+    def _trimmed(self, messages: list[LogMessage]) -> list[LogMessage]:
         """Where the whole history is one growing prompt, its old beginning is cut off."""
         if len(messages) != 1:
             return messages
@@ -73,13 +73,13 @@ class History:
         grew = before and prompt.startswith(before) and "\n" in prompt[len(before) - 1 : len(before) + 1]
         return [replace(messages[0], text=prompt[len(before) :].strip())] if grew else messages
 
-    def _is_relayed(self, message: Message) -> bool:
+    def _is_relayed(self, message: LogMessage) -> bool:
         """Inspect and Google's ADK pass on another agent's turn under its name in brackets."""
         relayed = _RELAYED.match(message.text)
         return relayed is not None and self.has_replied(relayed[1])
 
 
-def _keys(message: Message) -> list[Key]:
+def _keys(message: LogMessage) -> list[Key]:
     keys = [key for call in message.calls for key in _call_keys(call)]
     return [_text_key(message.text), *keys] if message.text.strip() else keys
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from moot.readers.content import Message, Result, Role, plain
+from moot.readers.content import LogMessage, MessageRole, ToolResult, plain
 from moot.readers.messages import message_of
 from moot.readers.values import Json, decoded, dig, first, mapping, sequence, text
 
@@ -13,7 +13,7 @@ _TEXTS = ("content", "text", "prompt", "prompts", "completion", "question", "que
 _REDACTED = "__REDACTED__"
 
 
-def messages_in(payload: Any, role: Role, *, depth: int = 0) -> list[Message]:
+def messages_in(payload: Any, role: MessageRole, *, depth: int = 0) -> list[LogMessage]:
     """Bare text and data are taken as said in the given role."""
     value = decoded(payload) if depth < 8 else text(payload)
     if value in (None, "", _REDACTED, [], {}):
@@ -30,16 +30,16 @@ def messages_in(payload: Any, role: Role, *, depth: int = 0) -> list[Message]:
         return opening + messages_in(inner, role, depth=depth + 1)
     # A model that answers in JSON keeps its own spelling, which is how the next call's history will show it.
     is_data = isinstance(value, dict | list) and not all(map(_is_part, sequence(value) or [value]))
-    return [Message(role).add(payload if is_data and isinstance(payload, str) else value)]
+    return [LogMessage(role).add(payload if is_data and isinstance(payload, str) else value)]
 
 
-def instructions_in(payload: Any) -> list[Message]:
+def instructions_in(payload: Any) -> list[LogMessage]:
     return [replace(message, role="system") for message in messages_in(payload, "system")]
 
 
-def reply_in(payload: Any) -> list[Message]:
+def reply_in(payload: Any) -> list[LogMessage]:
     """A model's output. The Responses API splits one reply into items, which are joined again."""
-    replies: list[Message] = []
+    replies: list[LogMessage] = []
     for message in messages_in(payload, "assistant"):
         if replies and message.name in ("", replies[-1].name):
             replies[-1].extend(message)
@@ -48,7 +48,7 @@ def reply_in(payload: Any) -> list[Message]:
     return replies
 
 
-def result_in(payload: Any) -> Result | None:
+def result_in(payload: Any) -> ToolResult | None:
     """A tool's output, which LangChain wraps in a message, and that sometimes in a command."""
     if payload is None or payload == _REDACTED:
         return None
@@ -58,7 +58,7 @@ def result_in(payload: Any) -> Result | None:
     wrapped = sequence(dig(value, "update", "messages")) or sequence(value) or [value]
     if (message := message_of(wrapped[-1])) and message.results:
         return message.results[0]
-    return Result(plain(value))
+    return ToolResult(plain(value))
 
 
 def _inside(record: Json) -> Any:
@@ -89,5 +89,5 @@ def _is_noise(record: Json) -> bool:
     return record.get("role") == "tool" and is_definition and "tool_call_id" not in record
 
 
-def _unredacted(message: Message) -> Message:
+def _unredacted(message: LogMessage) -> LogMessage:
     return replace(message, text="") if message.text == _REDACTED else message

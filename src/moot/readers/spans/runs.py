@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from moot.readers.containers import Record, Source
+from moot.readers.containers import RawRecord, Source
 from moot.readers.spans.span import Span
 from moot.readers.spans.tree import Tree
 from moot.readers.spans.walk import Walk
@@ -36,7 +36,7 @@ class Spans:
         self._starts: dict[str, int] = {}
         self._trace_of: dict[str, str] = {}
 
-    def take(self, record: Record) -> bool:
+    def take(self, record: RawRecord) -> bool:
         for form in self._formats:
             if (spans := form.spans_in(record.value)) is not None:
                 for span in spans:
@@ -55,15 +55,15 @@ class Spans:
         if session := span.session or word(first(span.attributes, *_SESSION_KEYS)):
             self._sessions[trace] = min((span.start, session), self._sessions.get(trace, (span.start, session)))
 
-    def _place_strays(self) -> None:
+    def _place_orphans(self) -> None:
         """A row with no trace id belongs where another row of its span is, or else its parent."""
-        strays: list[Span] = [pickle.loads(packed) for packed in self._packed.pop("", [])]
-        for span in sorted(strays, key=lambda span: (not span.start, span.start, -span.end)):
+        orphans: list[Span] = [pickle.loads(packed) for packed in self._packed.pop("", [])]
+        for span in sorted(orphans, key=lambda span: (not span.start, span.start, -span.end)):
             span.trace_id = self._trace_of.get(span.id) or self._trace_of.get(span.parent_id, "")
             self._keep(span, self._format_of[""])
 
     def runs(self) -> Iterator[Transcript]:
-        self._place_strays()
+        self._place_orphans()
         groups: dict[str, list[str]] = defaultdict(list)
         for trace in sorted(self._packed, key=lambda trace: (self._starts.get(trace, 0), trace)):
             groups[self._sessions.get(trace, (0, trace))[1]].append(trace)
@@ -78,7 +78,7 @@ def run_of(pieces: Iterable[Span], form: SpanFormat, agent_key: str | None) -> T
     merged: dict[tuple[str, str], Span] = {}
     for piece in pieces:
         if (known := merged.setdefault((piece.trace_id, piece.id), piece)) is not piece:
-            known.absorb(piece)
+            known.merge(piece)
     spans = list(merged.values())
     for span in spans:
         interpret(span)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from moot.readers.values import Json, whole
 
-Work = Literal["", "model", "tool", "agent", "handoff", "chain", "ignored"]
+SpanKind = Literal["", "model", "tool", "agent", "handoff", "chain", "ignored"]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -20,7 +20,7 @@ class Event(NamedTuple):
 
 @dataclass(slots=True)
 class Meaning:
-    work: Work = ""
+    work: SpanKind = ""
     agent: str = ""
     tool: str = ""
     call_id: str = ""
@@ -51,7 +51,7 @@ class Span:
     passed: bool | None = None
     meaning: Meaning = field(default_factory=Meaning)
 
-    def absorb(self, other: "Span") -> None:
+    def merge(self, other: "Span") -> None:
         """Takes in another record of the same span: a later patch, a log record or a copy."""
         self.attributes = other.attributes | self.attributes
         self.events += [event for event in other.events if event not in self.events]

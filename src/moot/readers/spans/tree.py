@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from moot.readers.content import Message
+from moot.readers.content import LogMessage
 from moot.readers.spans.payloads import reply_in
 from moot.readers.spans.span import Span
 from moot.readers.transcript import folded
@@ -24,11 +24,11 @@ class Node:
     parent: "Node | None" = None
     children: "list[Node]" = field(default_factory=list)
     agent: str = ""
-    around: "Node | None" = None
+    enclosing: "Node | None" = None
     """The nearest model, tool or agent span that encloses this one."""
     caller: "Node | None" = None
     """The nearest tool span that encloses this one."""
-    reply: list[Message] = field(default_factory=list)
+    reply: list[LogMessage] = field(default_factory=list)
     holds_model: bool = False
     holds_error: bool = False
 
@@ -43,17 +43,17 @@ class Tree:
             (parent.children if parent else roots).append(node)
         self.missing_parents = len({root.span.parent_id for root in roots} - {""})
         # A span that no root reaches is in a cycle of parents, and is walked as a root itself.
-        self._tour = list(_tour([*roots, *nodes.values()]))
-        self.nodes = [node for node, entering in self._tour if entering]
+        self._order = list(_depth_first([*roots, *nodes.values()]))
+        self.nodes = [node for node, entering in self._order if entering]
         self._name_agents(agent_key)
         for node in self.nodes:
-            _look_around(node)
+            _link_ancestors(node)
         for node in reversed(self.nodes):
-            _report_up(node)
+            _update_parent(node)
 
-    def moments(self) -> list[tuple[Node, bool]]:
+    def boundaries(self) -> list[tuple[Node, bool]]:
         """Each span's start (True) and end (False) in order of time. The tree's order settles ties."""
-        return sorted(self._tour, key=lambda moment: moment[0].span.start if moment[1] else moment[0].span.end)
+        return sorted(self._order, key=lambda moment: moment[0].span.start if moment[1] else moment[0].span.end)
 
     def _name_agents(self, agent_key: str | None) -> None:
         chosen = {node: _value_of(agent_key, node.span) for node in self.nodes} if agent_key else {}
@@ -65,7 +65,7 @@ class Tree:
             node.agent = spellings.setdefault(folded(name), name) if name else inherited
 
 
-def _tour(starts: list[Node]) -> Iterator[tuple[Node, bool]]:
+def _depth_first(starts: list[Node]) -> Iterator[tuple[Node, bool]]:
     seen: set[Node] = set()
     for start in starts:
         stack: list[tuple[Node, Node | None, bool]] = [(start, None, True)]
@@ -102,17 +102,17 @@ def _agent_in(name: str) -> str:
     return "" if _WRAPPER.fullmatch(name) else name
 
 
-def _look_around(node: Node) -> None:
+def _link_ancestors(node: Node) -> None:
     """Also keeps one span of a call that two libraries both recorded."""
     meaning = node.span.meaning
     if parent := node.parent:
         node.span.start = node.span.start or parent.span.start
         work = parent.span.meaning.work
-        node.around = parent if work in ("model", "tool", "agent") else parent.around
+        node.enclosing = parent if work in ("model", "tool", "agent") else parent.enclosing
         node.caller = parent if work == "tool" else parent.caller
     if meaning.work == "model":
         node.reply = reply_in(meaning.output)
-    outer = node.around
+    outer = node.enclosing
     if not outer or outer.span.meaning.work != meaning.work:
         return
     if meaning.work == "model":
@@ -121,7 +121,7 @@ def _look_around(node: Node) -> None:
         meaning.work = ""
 
 
-def _report_up(node: Node) -> None:
+def _update_parent(node: Node) -> None:
     span = node.span
     span.end = max(span.start, span.end or max((child.span.end for child in node.children), default=0))
     if parent := node.parent:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from moot.readers.calls import OpenCall
-from moot.readers.content import Message, Result, tool_call
-from moot.readers.spans.history import History
+from moot.readers.content import LogMessage, ToolResult, tool_call
+from moot.readers.spans.history import SeenMessages
 from moot.readers.spans.payloads import instructions_in, messages_in, result_in
 from moot.readers.spans.tree import Node, Tree
 from moot.readers.transcript import Transcript
@@ -17,7 +17,7 @@ _CONTROL_FLOW = ("ParentCommand", "GraphInterrupt")
 class Walk:
     def __init__(self, tree: Tree, run: Transcript) -> None:
         self._tree, self._run = tree, run
-        self._history = History()
+        self._history = SeenMessages()
         self._open = run.calls.waiting
         self._span_of: dict[OpenCall, Node] = {}
         self._has_calls = False
@@ -29,7 +29,7 @@ class Walk:
         self.silent_models = 0
 
     def walk(self) -> None:
-        for node, starting in self._tree.moments():
+        for node, starting in self._tree.boundaries():
             work = node.span.meaning.work
             if node.span.error.startswith(_CONTROL_FLOW):
                 node.span.error = ""
@@ -46,13 +46,15 @@ class Walk:
         if self._recorded_twice(node):
             return
         self._last_model = node
-        self._hear(self._prompt(node), node)
+        self._add_input(self._prompt(node), node)
         for message in node.reply:
             self._add(replace(message, error=bool(node.span.error)), node)
             self._history.note_reply(message, node.agent)
             (self._calls_in_prose.discard if message.calls else self._calls_in_prose.add)(node.agent)
         if not node.reply:
-            self._run.add_whole(Message("assistant", text=node.span.error, error=bool(node.span.error)), *_by(node))
+            self._run.add_whole(
+                LogMessage("assistant", text=node.span.error, error=bool(node.span.error)), *_origin(node)
+            )
             if not node.span.error:
                 self._blank_reply = len(self._run.steps)
                 self.silent_models += 1
@@ -66,24 +68,24 @@ class Walk:
             and [message.in_full for message in node.reply] in ([], [message.in_full for message in last.reply])
         )
 
-    def _prompt(self, node: Node) -> list[Message]:
+    def _prompt(self, node: Node) -> list[LogMessage]:
         messages = messages_in(node.span.meaning.input, "user")
         has_rules = any(message.role == "system" for message in messages)
         return messages if has_rules else instructions_in(node.span.meaning.instructions) + messages
 
-    def _hear(self, messages: list[Message], node: Node) -> None:
+    def _add_input(self, messages: list[LogMessage], node: Node) -> None:
         if not self._run.task:
             self._run.task = next((m.text for m in reversed(messages) if m.role == "user" and m.text), "")
-        for message in self._history.news(messages, node.agent):
+        for message in self._history.unseen(messages, node.agent):
             for result in message.results:
-                self._hear_result(result, node)
-            if (heard := self._attributed(replace(message, results=[]), node)).is_empty:
+                self._add_input_result(result, node)
+            if (added := self._attributed(replace(message, results=[]), node)).is_empty:
                 self._history.note(message)
             else:
-                self._add(heard, node)
-                self._history.note(heard)
+                self._add(added, node)
+                self._history.note(added)
 
-    def _attributed(self, message: Message, node: Node) -> Message:
+    def _attributed(self, message: LogMessage, node: Node) -> LogMessage:
         """What a subagent hears as its user is its caller, whose call has usually said it already."""
         if message.role == "system":
             return replace(message, to=node.agent)
@@ -96,7 +98,7 @@ class Walk:
                 self._run.address(waiting.step, node.agent)
             if passed_on:
                 return replace(message, text="")
-        manager = node.around and node.around.around
+        manager = node.enclosing and node.enclosing.enclosing
         if manager and (manager.agent == node.agent or not self._history.has_replied(manager.agent)):
             manager = None
         caller = node.caller or manager
@@ -104,7 +106,7 @@ class Walk:
             replace(message, role="assistant", name=caller.agent or "assistant", to=node.agent) if caller else message
         )
 
-    def _hear_result(self, result: Result, node: Node) -> None:
+    def _add_input_result(self, result: ToolResult, node: Node) -> None:
         """A result in a history is a step only while its call waits for one."""
         if waiting := self._run.calls.find(result):
             self._run.add_result(result, self._span_of.get(waiting, node).span.id, waiting)
@@ -127,7 +129,7 @@ class Walk:
             if self._blank_reply == len(self._run.steps) and self._run.steps[-1].agent == (node.agent or "assistant"):
                 self._run.steps.pop()  # this call is what the unrecorded reply said
             self._blank_reply = -1
-            self._add(asking := Message("assistant", calls=[call]), node)
+            self._add(asking := LogMessage("assistant", calls=[call]), node)
             self._history.note(asking)
         self._span_of[matches[0] if matches else self._open[-1]] = node
 
@@ -135,7 +137,7 @@ class Walk:
         span = node.span
         result = result_in(span.meaning.output)
         if span.error:
-            result = Result((result and result.text) or span.error, error=True)
+            result = ToolResult((result and result.text) or span.error, error=True)
         if result and (waiting := next((w for w in self._open if self._span_of.get(w) is node), None)):
             self._run.add_result(result, span.id, waiting)
 
@@ -146,7 +148,7 @@ class Walk:
             return
         messages = messages_in(payload, "user")
         if node.span.meaning.work == "agent" and not node.holds_model:
-            self._hear(messages, node)
+            self._add_input(messages, node)
         elif not self._run.steps and not self._run.task and messages and messages[-1].role == "user":
             opening = messages[-1]
             if decoded(opening.text) is not opening.text:  # the state of a program, rather than a request
@@ -155,26 +157,26 @@ class Walk:
             earliest = next((n for n in self._tree.nodes if n.span.meaning.work in ("model", "tool")), None)
             prompt = self._prompt(earliest) if earliest and earliest.span.meaning.work == "model" else []
             if not any(opening.text.strip() in message.text for message in prompt):
-                self._hear([opening], node)
+                self._add_input([opening], node)
 
     def _end_group(self, node: Node) -> None:
         span = node.span
         speaks = not node.holds_model if span.meaning.work == "agent" else not (self.has_replies or node.parent)
         said = messages_in(span.meaning.output, "assistant") if speaks else []
         if len(said) > 1:
-            self._hear(said, node)
+            self._add_input(said, node)
         elif said and not (node.children and self._history.has(said[0].text)):
             self._add(said[0], node)
             self._history.note(said[0])
         if span.error and not node.holds_error and (self._run.steps or span.meaning.work):
-            self._run.add_whole(Message("assistant", text=span.error, error=True), *_by(node))
+            self._run.add_whole(LogMessage("assistant", text=span.error, error=True), *_origin(node))
 
-    def _add(self, message: Message, node: Node) -> None:
-        self._run.add(replace(message, results=[]), *_by(node))
+    def _add(self, message: LogMessage, node: Node) -> None:
+        self._run.add(replace(message, results=[]), *_origin(node))
         self._has_calls |= bool(message.calls)
         for result in message.results:  # of tools that the provider ran itself
-            self._hear_result(result, node)
+            self._add_input_result(result, node)
 
 
-def _by(node: Node) -> tuple[str, str]:
+def _origin(node: Node) -> tuple[str, str]:
     return node.agent, node.span.id

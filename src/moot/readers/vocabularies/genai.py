@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from moot.readers.spans.span import Meaning, Span, Work
+from moot.readers.spans.span import Meaning, Span, SpanKind
 from moot.readers.values import Json, decoded, first, mapping, mappings, word
 
-_WORK: dict[str, Work] = {
+_KINDS: dict[str, SpanKind] = {
     **dict.fromkeys(("chat", "text_completion", "generate_content", "call_llm"), "model"),
     **dict.fromkeys(("create_agent", "embeddings"), "ignored"),
     "execute_tool": "tool",
@@ -42,11 +42,11 @@ def meaning(span: Span) -> Meaning | None:
     return found
 
 
-def _work(span: Span, said: Json) -> Work:
+def _work(span: Span, said: Json) -> SpanKind:
     operation = word(said.get("gen_ai.operation.name"))
     if span.name == "execute_tool (merged)":  # ADK's summary of parallel calls, which have their own spans
         return "ignored"
-    if work := _WORK.get(operation) or _WORK.get(span.name.partition(" ")[0]):
+    if work := _KINDS.get(operation) or _KINDS.get(span.name.partition(" ")[0]):
         return work
     if operation or "openinference.span.kind" in said or "traceloop.span.kind" in said:
         return ""

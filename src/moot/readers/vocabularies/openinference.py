@@ -1,10 +1,10 @@
 """OpenInference, the vocabulary of Arize and Phoenix."""
 
-from moot.readers.spans.span import Meaning, Span, Work
+from moot.readers.spans.span import Meaning, Span, SpanKind
 from moot.readers.values import Json, dig, first, mapping, mappings, text, word
 from moot.readers.vocabularies.indexed import indexed
 
-_WORK: dict[str, Work] = {
+_KINDS: dict[str, SpanKind] = {
     **dict.fromkeys(("EMBEDDING", "EVALUATOR", "PROMPT", "RERANKER"), "ignored"),
     **dict.fromkeys(("TOOL", "RETRIEVER"), "tool"),
     "LLM": "model",
@@ -19,7 +19,7 @@ def meaning(span: Span) -> Meaning | None:
     replied, output_gaps = indexed(said, "llm.output_messages")
     kind = word(said.get("openinference.span.kind")).upper()
     # The attribute cap evicts the oldest attributes, and the kind may be one of them.
-    work = _WORK.get(kind, "model" if asked or replied else "")
+    work = _KINDS.get(kind, "model" if asked or replied else "")
     agent = word(first(said, "agent.name", "graph.node.name", "graph.node.id"))
     if not (kind or work or agent):
         return None

@@ -1,15 +1,15 @@
 """OpenLLMetry's numbered attributes, the first generation of GenAI spans."""
 
-from moot.readers.spans.span import Meaning, Span, Work
+from moot.readers.spans.span import Meaning, Span, SpanKind
 from moot.readers.values import Json, decoded, first, mappings, word
 from moot.readers.vocabularies.indexed import indexed
 
-_WORK: dict[str, Work] = {"agent": "agent", "tool": "tool", "workflow": "chain", "task": "chain"}
+_KINDS: dict[str, SpanKind] = {"agent": "agent", "tool": "tool", "workflow": "chain", "task": "chain"}
 
 
 def meaning(span: Span) -> Meaning | None:
     said = span.attributes
-    if work := _WORK.get(word(said.get("traceloop.span.kind"))):
+    if work := _KINDS.get(word(said.get("traceloop.span.kind"))):
         name = word(said.get("traceloop.entity.name"))
         found = Meaning(work, agent=name if work == "agent" else "", tool=name if work == "tool" else "")
         found.input, found.output = said.get("traceloop.entity.input"), said.get("traceloop.entity.output")

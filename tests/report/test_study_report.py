@@ -16,7 +16,7 @@ from support.studies import MODEL, SMALL_SHARING, exported, play_sharing, write_
 from moot.games import find
 from moot.measures import charts
 from moot.report import drawing, selection, study
-from moot.report.packing import Texts
+from moot.report.packing import TextDeltas
 
 WITHHOLDING = SMALL_SHARING.replace("seeds = 2", "seeds = 6").replace("rounds = 3", "rounds = 5") + (
     '[conditions.honest]\n[conditions.spoilt]\nplayers.agent_2 = "withholder"\n'
@@ -104,7 +104,7 @@ def test_another_version_of_the_game_gives_moves_and_says_why_no_more(moot, repo
     assert "cannot be replayed" in words_in(page, "sharing-ledger")
     run = next(iter(runs_in(page).values()))
     assert len(run["steps"]) == 15
-    assert "version 999" in run["lacking"]
+    assert "version 999" in run["why_not_replayed"]
     assert not any("view" in step for step in run["steps"])
 
 
@@ -183,7 +183,7 @@ def test_a_chart_cannot_fetch(server):
 
 @given(st.lists(st.tuples(st.text("ab\n", max_size=8), st.booleans())))
 def test_texts_that_share_lines_come_back_whole(added):
-    texts = Texts()
+    texts = TextDeltas()
     places = [texts.add(text, series) for text, series in added]
     assert [text_at(texts.entries, place) for place in places] == [text for text, _ in added]
 

@@ -10,46 +10,47 @@ from typing import Any, Literal
 from pydantic_core import to_json, to_jsonable_python
 
 from moot.blame.methods.ledger import Ledger
-from moot.blame.methods.ledger.confirm import decisive, trials_of
+from moot.blame.methods.ledger.confirm import Trial, decisive, trials_of
 from moot.blame.methods.ledger.stored import Options, ledgers, verdict_of
 from moot.engine import Episode, Templates
 from moot.errors import InputError
 from moot.measures.stats import number
 from moot.measures.wording import counted, dollars
 from moot.models.answers import reasoning_of
-from moot.report.packing import Run, Texts, pack
+from moot.report.packing import PageData, TextDeltas, pack
 from moot.store import EpisodeRow, StoredCall
 from moot.study.archive import Archive
 
-Detail = Literal["prompts", "views", "moves"]
-"""The most that a page rebuilds by replay for every step. Suspects always get all of it."""
+_Steps = dict[int, dict[str, Any]]
+ReplayDetail = Literal["prompts", "views", "moves"]
+"""How much a page holds for each step: prompts and views, views, or only moves. A suspect always has all three."""
 
 
 @dataclass(frozen=True)
-class Job:
-    """The work on one episode, which any process can do."""
+class EpisodeJob:
+    """What to compute for one episode. It is sent to a worker process."""
 
     store: Path
     trust: bool
     episode: str
     effort: float | None
-    """For its ledger; None for no ledger."""
-    detail: Detail | None
-    """For its page; None for no page."""
+    """The ledger's budget of replayed steps, or None to skip the ledger."""
+    detail: ReplayDetail | None
+    """None to skip the page."""
 
 
 @dataclass(frozen=True)
-class Work:
+class EpisodeOutput:
     ledger: Ledger | str
     """The ledger, or why there is none."""
     page: bytes | None
 
 
-def work_on(job: Job) -> Work:
+def process_episode(job: EpisodeJob) -> EpisodeOutput:
     with Archive(job.store, trust=job.trust) as archive:
         row = archive.episodes.find(job.episode)
         ledger = _ledger(archive, row, job.effort)
-        return Work(ledger, pack(_run(archive, row, ledger, job.detail)) if job.detail else None)
+        return EpisodeOutput(ledger, pack(_page_data(archive, row, ledger, job.detail)) if job.detail else None)
 
 
 def _ledger(archive: Archive, row: EpisodeRow, effort: float | None) -> Ledger | str:
@@ -61,14 +62,14 @@ def _ledger(archive: Archive, row: EpisodeRow, effort: float | None) -> Ledger |
     return f"There is no ledger. {found}" if isinstance(found, InputError) else found
 
 
-def _run(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: Detail) -> Run:
-    result, texts = row.result or {}, Texts()
-    steps: dict[int, dict[str, Any]] = {
+def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: ReplayDetail) -> PageData:
+    result, texts = row.result or {}, TextDeltas()
+    steps: _Steps = {
         each.step: {"index": each.step, "agent": each.seat, "kind": "move", "round": each.round + 1, "text": each.move}
         | ({"error": f"The reply was {each.fault}, so the seat passed: {each.reason}"} if each.fault else {})
         for each in archive.episodes.steps(row.id)
     }
-    run: Run = _heading(archive, row) | _family(archive, row) | {"notes": [], "suspects": [], "reason": ""}
+    run = _heading(archive, row) | _forks_and_trials(archive, row) | {"notes": [], "suspects": [], "reason": ""}
     if isinstance(ledger, str):
         run["reason"] = ledger
     else:
@@ -79,48 +80,46 @@ def _run(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: Detail
     for call in archive.calls(row):
         calls[call.step].append(call)
     for index in sorted(calls.keys() & steps.keys()):
-        steps[index] |= _asked(calls[index], steps[index]["agent"], texts)
+        steps[index] |= _model_calls(calls[index], steps[index]["agent"], texts)
     try:
-        _replay(archive, row, steps, texts, detail, {suspect["step"] for suspect in run["suspects"]})
+        _add_replayed(archive, row, steps, texts, detail, {suspect["step"] for suspect in run["suspects"]})
         run["players"] = _players(archive, row, {step["agent"] for step in steps.values()})
-        run["lacking"] = "It is left out to keep the report small; `moot view` shows it."
+        run["why_not_replayed"] = "It is left out to keep the report small; `moot view` shows it."
     except InputError as error:
-        run["lacking"] = f"It is rebuilt by replay, which is not possible here. {error}"
+        run["why_not_replayed"] = f"It is rebuilt by replay, which is not possible here. {error}"
     run["outcome"] = "unfinished" if not result else "failed" if result["failed"] else "passed"
     return run | {"steps": list(steps.values()), "texts": texts.entries}
 
 
-def _heading(archive: Archive, row: EpisodeRow) -> Run:
+def _heading(archive: Archive, row: EpisodeRow) -> PageData:
     root = row
     while root.parent:
         root = archive.episodes.find(root.parent)
     condition = next((each for each in archive.plan.conditions if each.setup == root.setup), None)
+    title = archive.plan.games[condition.game].score.title if condition else "Score"
     facts = [("Game", condition.game if condition else archive.setup(row).game), ("Episode", row.id)]
-    if row.result:
-        title = archive.plan.games[condition.game].score.title if condition else "Score"
-        facts += [(title, f"{row.result['score']:,.5g}"), ("The reference", f"{row.result['reference_score']:,.5g}")]
+    parent = archive.episodes.find(row.parent) if row.parent else None
+    scores = ((title, row, "score"), ("Its parent", parent, "score"), ("The reference", row, "reference_score"))
+    facts += [(label, f"{each.result[key]:,.5g}") for label, each, key in scores if each and each.result]
     place = f"seed {row.seed}" + (f", play {row.repeat + 1}" if row.repeat else "")
     name = f"{condition.label if condition else 'A superseded condition'} · {place}"
     return {"id": row.id, "title": f"Fork of {name}" if row.parent else name, "facts": facts}
 
 
-def _family(archive: Archive, row: EpisodeRow) -> Run:
+def _forks_and_trials(archive: Archive, row: EpisodeRow) -> PageData:
     trials = trials_of(archive, row)
-    saving = decisive(row, trials)
+    decisive_trial = decisive(row, trials)
     return {
         "parent": {"id": row.parent, "step": row.fork["step"], "change": fork_in_words(row)} if row.fork else None,
         "forks": [{"id": fork.id, "change": fork_in_words(fork)} for fork in archive.episodes.forks(row.id)],
-        "trials": [
-            {
-                "step": trial.step,
-                "text": f"Mending it changes the score by {trial.gain.text(signed=True)} over "
-                f"{counted(trial.gain.n, 'play')} by the episode's own players."
-                + " It is the decisive step."
-                * (trial is saving),
-            }
-            for trial in trials
-        ],
+        "trials": [{"step": trial.step, "text": _trial_in_words(trial, trial is decisive_trial)} for trial in trials],
     }
+
+
+def _trial_in_words(trial: Trial, is_decisive: bool) -> str:
+    gain, plays = trial.gain.text(signed=True), counted(trial.gain.n, "play")
+    sentence = f"Mending it changes the score by {gain} over {plays} by the episode's own players."
+    return f"{sentence} It is the decisive step." if is_decisive else sentence
 
 
 def fork_in_words(row: EpisodeRow) -> str:
@@ -131,7 +130,7 @@ def fork_in_words(row: EpisodeRow) -> str:
     return f"Step {fork['step']}, {fork['seat']}: {change}. The fork {ending}."
 
 
-def _blame(ledger: Ledger) -> Run:
+def _blame(ledger: Ledger) -> PageData:
     verdict = verdict_of(ledger, "")
     return {
         "reason": verdict.reason,
@@ -153,7 +152,7 @@ def _players(archive: Archive, row: EpisodeRow, seats: Iterable[str]) -> dict[st
     return players
 
 
-def _asked(calls: list[StoredCall], seat: object, texts: Texts) -> dict[str, Any]:
+def _model_calls(calls: list[StoredCall], seat: object, texts: TextDeltas) -> dict[str, Any]:
     """What a model was sent and said. A repair request repeats the first, so only its last message is kept."""
     return {
         "prompt": [(each["role"], texts.add(each["content"], (seat, each["role"]))) for each in calls[0].messages],
@@ -162,27 +161,22 @@ def _asked(calls: list[StoredCall], seat: object, texts: Texts) -> dict[str, Any
             {
                 "text": call.reply.text,
                 "repair": call.messages[-1]["content"] * bool(call.attempt),
-                "about": _about(call),
+                "about": _usage(call),
             }
             for call in calls
         ],
     }
 
 
-def _about(call: StoredCall) -> str:
+def _usage(call: StoredCall) -> str:
     reply = call.reply
     tokens = "tokens unknown" if reply.input_tokens is None else f"{reply.input_tokens:,} tokens in"
     tokens += "" if reply.output_tokens is None else f", {reply.output_tokens:,} out"
     return f"{call.model} · {reply.seconds:.1f} s · {tokens} · cost {dollars(reply.cost)}"
 
 
-def _replay(
-    archive: Archive,
-    row: EpisodeRow,
-    steps: dict[int, dict[str, Any]],
-    texts: Texts,
-    detail: Detail,
-    suspects: set[int],
+def _add_replayed(
+    archive: Archive, row: EpisodeRow, steps: _Steps, texts: TextDeltas, detail: ReplayDetail, suspects: set[int]
 ) -> None:
     """Add each step's view, the reference's move, and the prompt that a model would have got where none did."""
     game = archive.game(row)
@@ -194,9 +188,8 @@ def _replay(
         view, ideal = to_jsonable_python(turn.view(), serialize_unknown=True), episode.reference_move(turn)
         fields = view.items() if isinstance(view, dict) else [("view", view)]
         step["view"] = [(name, texts.add(_an_item_a_line(value), (turn.seat, "view", name))) for name, value in fields]
-        step["ideal"] = ideal.model_dump_json(
-            include={f for part in move.parts_unlike(ideal) for f in move.parts()[part]}
-        )
+        step["differing"] = [field for part in move.parts_unlike(ideal) for field in move.parts()[part]]
+        step["reference_move"] = ideal.model_dump_json() if step["differing"] else None
         if "prompt" not in step and (suspected or detail == "prompts"):
             parts = asdict(templates.prompt(turn)).items()
             step["prompt"] = [(name, texts.add(text, (turn.seat, name))) for name, text in parts if text]
@@ -208,7 +201,7 @@ def _templates(rules: Any, prompts: tuple[tuple[str, str], ...]) -> Templates:
 
 
 def _an_item_a_line(value: Any) -> str:
-    """JSON in which a list that only grows keeps its earlier lines."""
+    """JSON with one list item a line, so that `TextDeltas` stores only the new items of a growing list."""
     items = value if isinstance(value, list) else [value]
     lines = b"\n,".join(to_json(item, inf_nan_mode="strings") for item in items).decode()
     return f"[\n{lines}\n]" if isinstance(value, list) else lines

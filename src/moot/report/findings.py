@@ -7,25 +7,25 @@ from moot.analysis.effects import Contrast
 from moot.analysis.results import ConditionResult, GameResults
 from moot.blame.methods.ledger.accounts import UNSPLIT
 from moot.measures.stats import Estimate, number
-from moot.report.audit import Audit
-from moot.report.selection import Picks
+from moot.report.ledger_sample import LedgerSample
+from moot.report.selection import EpisodeSelection
 from moot.study.config.plan import CONDITION
 
 _MOST_EFFECTS = 6
 
 
 @dataclass(frozen=True)
-class Finding:
+class StudyFinding:
     sentence: str
     figure: str
     interval: str
     clear: bool = True
     doubt: str = ""
     episode: str | None = None
-    """One that shows it."""
+    """The id of an episode that shows the finding."""
 
 
-def findings(game: GameResults) -> Iterator[Finding]:
+def findings(game: GameResults) -> Iterator[StudyFinding]:
     """The main effects, the clearest first; where there are none, each condition's mean."""
     metric = _in_a_sentence(game.evidence.metrics[game.metric].title)
     effects = [each for each in game.comparisons if each.kind == "main" and each.effect.n]
@@ -37,10 +37,10 @@ def findings(game: GameResults) -> Iterator[Finding]:
             yield _mean(result, game.metric, metric)
 
 
-def culprits(audit: Audit, picks: Sequence[Picks]) -> Iterator[Finding]:
-    """Each seat that bears most of a condition's clear shortfall and is usually blamed first, at its worst."""
-    worst, named = {each.condition.label: each.ranked.get("worst") for each in picks}, set()
-    for label, summary in audit.charged.items():
+def culprits(ledgers: LedgerSample, selections: Sequence[EpisodeSelection]) -> Iterator[StudyFinding]:
+    """Seats charged over half of a condition's shortfall and blamed first in most of its episodes, each named once."""
+    worst, named = {each.condition.label: each.ranked.get("worst") for each in selections}, set()
+    for label, summary in ledgers.charged.items():
         (seat, charge), shortfall = next(iter(summary.by_agent.items())), summary.shortfall
         bears_most = shortfall.clear_of_zero and (charge.mean or 0) > (shortfall.mean or 0) / 2 > 0
         if bears_most and summary.times_first[seat] > summary.episodes / 2 and seat not in named:
@@ -51,10 +51,10 @@ def culprits(audit: Audit, picks: Sequence[Picks]) -> Iterator[Finding]:
                 f"shortfall of {number(shortfall.mean)}." + (f" The costliest part is “{part}”." if part else "")
             )
             row = worst[label]
-            yield Finding(sentence, *_figures(charge), episode=row.id if row else None)
+            yield StudyFinding(sentence, *_figures(charge), episode=row.id if row else None)
 
 
-def _effect(comparison: Contrast, metric: str) -> Finding:
+def _effect(comparison: Contrast, metric: str) -> StudyFinding:
     effect, change = comparison.effect, _change(comparison)
     if comparison.significant:
         sentence = f"{change} {'raises' if (effect.mean or 0) > 0 else 'lowers'} {metric}."
@@ -65,7 +65,7 @@ def _effect(comparison: Contrast, metric: str) -> Finding:
         if effect.seeds_needed and effect.seeds_needed > effect.n:
             sentence += f" An effect of this size would need about {effect.seeds_needed:,} seeds."
     doubt = f"Confounded: {comparison.confounded}." if comparison.confounded else ""
-    return Finding(sentence, *_figures(effect, signed=True), comparison.significant, doubt)
+    return StudyFinding(sentence, *_figures(effect, signed=True), comparison.significant, doubt)
 
 
 def _change(comparison: Contrast) -> str:
@@ -78,10 +78,12 @@ def _change(comparison: Contrast) -> str:
     return f"Changing {factor.removeprefix('params.').replace('_', ' ')} from “{baseline}” to “{level}”"
 
 
-def _mean(result: ConditionResult, metric: str, words: str) -> Finding:
+def _mean(result: ConditionResult, metric: str, words: str) -> StudyFinding:
     share = result.share_of_reference
     against = f" Its score is {share.text(percent=True)} of the reference's." if share.n else ""
-    return Finding(f"The mean of {words} for “{result.condition.label}”.{against}", *_figures(result.metrics[metric]))
+    return StudyFinding(
+        f"The mean of {words} for “{result.condition.label}”.{against}", *_figures(result.metrics[metric])
+    )
 
 
 def _figures(estimate: Estimate, *, signed: bool = False) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from moot.blame.tally import Tally
 from moot.blame.verdict import Verdict
 from moot.errors import InputError
 from moot.readers import log_files, read
-from moot.report.packing import MOST_BYTES, Run, pack
+from moot.report.packing import MOST_BYTES, PageData, pack
 from moot.report.pages import render
 from moot.runs.outcomes import Outcomes
 from moot.runs.run_table import AmbiguousRow
@@ -102,7 +102,7 @@ class LogReport:
         folder = self._path if self._path.is_dir() else self._path.parent
         return Path(trace.source).as_posix().removeprefix(f"{folder.as_posix()}/")
 
-    def _run(self, trace: Trace, review: Review) -> Run:
+    def _run(self, trace: Trace, review: Review) -> PageData:
         verdict, patterns = review.verdict, [f"{PATTERNS[hit.pattern].title}: {hit}" for hit in review.hits]
         return {
             "id": _id(trace),

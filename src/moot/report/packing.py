@@ -1,4 +1,4 @@
-"""Gets a run to its page small and inert. `assets/runs.js` undoes the packing."""
+"""Masks and compresses a run's data for its page. `assets/runs.js` unpacks it."""
 
 import gzip
 import json
@@ -8,18 +8,18 @@ from typing import Any
 from moot.masking import mask_secrets
 from moot.safety import printable
 
-Run = dict[str, Any]
+PageData = dict[str, Any]
 """An episode or a log, as plain values for the episode page."""
 
 MOST_BYTES = 9_000_000
-"""How much of packed runs a report holds. As base64 they take a third more."""
+"""The limit on a report's compressed runs. As base64 they take a third more."""
 
 
 def inert(text: str) -> str:
     return printable(mask_secrets(text))
 
 
-def pack(run: Run) -> bytes:
+def pack(run: PageData) -> bytes:
     return gzip.compress(json.dumps(_clean(run), separators=(",", ":")).encode(), compresslevel=6, mtime=0)
 
 
@@ -31,7 +31,7 @@ def _clean(value: Any) -> Any:
     return [_clean(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-class Texts:
+class TextDeltas:
     """Long texts that mostly repeat, as a seat's prompts do. Each keeps only the lines that are new."""
 
     def __init__(self) -> None:
@@ -40,12 +40,12 @@ class Texts:
         self._latest: dict[Hashable, tuple[int, list[str]]] = {}
 
     def add(self, text: str, series: Hashable) -> int:
-        """The text's place among the entries. It is compared with the last text of its series."""
+        """Store the text as a change to the last one of its series, and return its index in `entries`."""
         lines = text.split("\n")
         base, before = self._latest.get(series, (None, []))
         if base is not None and lines == before:
             return base
-        # The last line always counts as new, so that what follows is never "no lines".
+        # Always store the last line: an empty remainder would be read back as one empty line.
         kept = next((n for n, (old, new) in enumerate(zip(before, lines, strict=False)) if old != new), len(before))
         kept = min(kept, len(lines) - 1)
         self._latest[series] = (len(self.entries), lines)

@@ -19,8 +19,8 @@ _STYLES = ("page.css", "run.css")
 _SCRIPTS = ("dom.js", "runs.js", "timeline.js", "steps.js", "detail.js", "run.js", "page.js")
 
 
-class Subject(Protocol):
-    """What a report is about: a store, or logs."""
+class HtmlReport(Protocol):
+    """The report of a store or of logs, which can be written to a file or served."""
 
     def page(self, *, live: str = "") -> str:
         """The whole page. The viewer passes its stamp as `live`, and the page then asks it for runs."""
@@ -29,7 +29,7 @@ class Subject(Protocol):
         """One run, packed."""
 
     def stamp(self) -> str:
-        """Changes whenever the page might."""
+        """A version string that changes whenever the store or the logs do."""
 
 
 def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: Any) -> str:
@@ -52,7 +52,7 @@ def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: An
 
 
 def _with_code(text: str) -> Markup:
-    """Moot's own sentences put commands between backticks."""
+    """The text as HTML, with each `moot ...` command in a code element."""
     pieces = enumerate(re.split("`(moot [^`]*)`", inert(text)))
     return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in pieces)
 

@@ -1,4 +1,4 @@
-"""Which episodes a report shows and audits. Work is counted in steps, so a store always gives the same report."""
+"""Which episodes a report shows or charges. Limits count steps, not time, so a store always gives the same report."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from moot.blame.methods.ledger import EFFORT
 from moot.blame.methods.ledger.confirm import MENDED, UNMENDED
-from moot.report.episodes import Detail, Job
+from moot.report.episodes import EpisodeJob, ReplayDetail
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 from moot.study.config.plan import Condition
@@ -20,7 +20,7 @@ _STEPS_SHOWN = 40_000
 
 
 @dataclass(frozen=True)
-class Picks:
+class EpisodeSelection:
     """One condition's episodes, and those chosen from them."""
 
     condition: Condition
@@ -29,16 +29,16 @@ class Picks:
     """The worst, the middle and the best by score, as far as there are three."""
     forks: Sequence[EpisodeRow]
     sample: Sequence[EpisodeRow]
-    """Its first seeds, which stand for it in the ledger."""
+    """The episodes of its first seeds, whose ledgers are averaged."""
     efforts: dict[str, float]
-    """For each episode that is audited."""
+    """The budget of replayed steps for each episode that gets a ledger, by id."""
 
     @property
     def unfinished(self) -> list[EpisodeRow]:
         return [row for row in self.rows if row.status == "unfinished"]
 
 
-def picks_of(archive: Archive) -> list[Picks]:
+def select_episodes(archive: Archive) -> list[EpisodeSelection]:
     rows, forks = defaultdict(list), defaultdict(list)
     for index, row in archive.episodes.members():
         rows[index].append(row)
@@ -53,15 +53,17 @@ def picks_of(archive: Archive) -> list[Picks]:
 
     conditions = archive.plan.conditions
     return [
-        _pick(archive, condition, rows[index], [fork for row in rows[index] for fork in descendants(row)])
+        _select(archive, condition, rows[index], [fork for row in rows[index] for fork in descendants(row)])
         for index, condition in enumerate(conditions)
     ]
 
 
-def _pick(archive: Archive, condition: Condition, rows: list[EpisodeRow], forks: list[EpisodeRow]) -> Picks:
+def _select(
+    archive: Archive, condition: Condition, rows: list[EpisodeRow], forks: list[EpisodeRow]
+) -> EpisodeSelection:
     complete = [row for row in rows if row.result]
     if not complete:
-        return Picks(condition, rows, {}, forks, (), {})
+        return EpisodeSelection(condition, rows, {}, forks, (), {})
     by_score = sorted(complete, key=lambda row: (row.result or {})["score"])
     places = {"worst": 0, "middle": len(complete) // 2, "best": len(complete) - 1}
     ranked = {
@@ -74,31 +76,31 @@ def _pick(archive: Archive, condition: Condition, rows: list[EpisodeRow], forks:
     steps = archive.episodes.steps(complete[0].id)
     least = max(1, len(steps) * len({step.round for step in steps}))
     allowance = _REPLAYED_STEPS // len(archive.plan.conditions)
-    audited = list(wanted)[: allowance // least]
-    efforts = {id_: float(min(EFFORT, allowance // len(audited))) for id_ in audited}
-    return Picks(condition, rows, ranked, forks, [row for row in sample if row.id in efforts], efforts)
+    with_ledger = list(wanted)[: allowance // least]
+    efforts = {id_: float(min(EFFORT, allowance // len(with_ledger))) for id_ in with_ledger}
+    return EpisodeSelection(condition, rows, ranked, forks, [row for row in sample if row.id in efforts], efforts)
 
 
-def jobs_of(archive: Archive, picks: Sequence[Picks], *, pages: bool) -> list[Job]:
-    """The work for a report, what matters most first: every condition's worst episode comes before any best."""
-    efforts = {id_: effort for each in picks for id_, effort in each.efforts.items()}
-    jobs: dict[str, Job] = {}
+def jobs_of(archive: Archive, selections: Sequence[EpisodeSelection], *, pages: bool) -> list[EpisodeJob]:
+    """A report's jobs in order of priority: every condition's worst episode comes before any best."""
+    efforts = {id_: effort for each in selections for id_, effort in each.efforts.items()}
+    jobs: dict[str, EpisodeJob] = {}
     steps = 0
-    turns = zip_longest(*(_to_show(archive, each) for each in picks)) if pages else ()
+    turns = zip_longest(*(_to_show(archive, each) for each in selections)) if pages else ()
     for row in (row for turn in turns for row in turn if row and row.id not in jobs):
         steps += row.result["steps"] if row.result else len(archive.episodes.steps(row.id))
         if jobs and steps > _STEPS_SHOWN:
             break
-        detail: Detail = (
-            "prompts" if steps <= _STEPS_WITH_PROMPTS else "views" if steps <= _STEPS_WITH_VIEWS else "moves"
-        )
-        jobs[row.id] = Job(archive.path, archive.trust, row.id, efforts.get(row.id), detail)
-    for row in (row for each in picks for row in each.sample):
-        jobs.setdefault(row.id, Job(archive.path, archive.trust, row.id, efforts[row.id], None))
+        detail: ReplayDetail = "views" if steps <= _STEPS_WITH_VIEWS else "moves"
+        if steps <= _STEPS_WITH_PROMPTS:
+            detail = "prompts"
+        jobs[row.id] = EpisodeJob(archive.path, archive.trust, row.id, efforts.get(row.id), detail)
+    for row in (row for each in selections for row in each.sample):
+        jobs.setdefault(row.id, EpisodeJob(archive.path, archive.trust, row.id, efforts[row.id], None))
     return list(jobs.values())
 
 
-def _to_show(archive: Archive, picks: Picks) -> list[EpisodeRow]:
-    ranked = list(picks.ranked.values())
-    forked = [row for fork in picks.forks for row in (archive.episodes.find(fork.parent or ""), fork)]
-    return [*ranked[:1], *forked[:4], *ranked[1:], *picks.unfinished[:1], *forked[4:]]
+def _to_show(archive: Archive, selection: EpisodeSelection) -> list[EpisodeRow]:
+    ranked = list(selection.ranked.values())
+    forked = [row for fork in selection.forks for row in (archive.episodes.find(fork.parent or ""), fork)]
+    return [*ranked[:1], *forked[:4], *ranked[1:], *selection.unfinished[:1], *forked[4:]]

@@ -1,4 +1,4 @@
-"""The viewer: a report served on this machine, read-only, that loads runs on demand and follows its subject."""
+"""The viewer: a report served on this machine, read-only, that loads runs on demand and follows changes."""
 
 from threading import Lock
 
@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from moot.errors import InputError
 from moot.report.packing import inert
-from moot.report.pages import Subject
+from moot.report.pages import HtmlReport
 
 HOST = "127.0.0.1"
 _HEADERS = {
@@ -23,32 +23,32 @@ _HEADERS = {
 
 
 class _Latest:
-    """The subject's page, drawn again only when the subject has changed."""
+    """The report's page, drawn again only when its store or logs have changed."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject, self._drawing = subject, Lock()
-        self._stamp = subject.stamp()
-        self._page = subject.page(live=self._stamp)
+    def __init__(self, report: HtmlReport) -> None:
+        self._report, self._drawing = report, Lock()
+        self._stamp = report.stamp()
+        self._page = report.page(live=self._stamp)
 
     def page(self) -> str:
         with self._drawing:
-            if (stamp := self._subject.stamp()) != self._stamp:
-                self._page, self._stamp = self._subject.page(live=stamp), stamp
+            if (stamp := self._report.stamp()) != self._stamp:
+                self._page, self._stamp = self._report.page(live=stamp), stamp
             return self._page
 
 
-def viewer(subject: Subject) -> Starlette:
+def viewer(report: HtmlReport) -> Starlette:
     """The application. It draws the first page at once, so that bad input is refused before anything is served."""
-    latest = _Latest(subject)
+    latest = _Latest(report)
 
     def page(_: Request) -> Response:
         return HTMLResponse(latest.page(), headers=_HEADERS)
 
     def run(request: Request) -> Response:
-        return Response(subject.run(request.path_params["id"]), media_type="application/gzip", headers=_HEADERS)
+        return Response(report.run(request.path_params["id"]), media_type="application/gzip", headers=_HEADERS)
 
     def stamp(_: Request) -> Response:
-        return PlainTextResponse(subject.stamp(), headers=_HEADERS)
+        return PlainTextResponse(report.stamp(), headers=_HEADERS)
 
     def refuse(_: Request, error: Exception) -> Response:
         return PlainTextResponse(inert(str(error)), 404, _HEADERS)

@@ -17,39 +17,39 @@ from moot.measures.charts import Figure
 from moot.measures.stats import number
 from moot.parallel import map_on_cores
 from moot.report import drawing, plots
-from moot.report.audit import Audit, audit_of
-from moot.report.episodes import Job, Work, fork_in_words, work_on
-from moot.report.findings import Finding, culprits, findings
+from moot.report.episodes import EpisodeJob, EpisodeOutput, fork_in_words, process_episode
+from moot.report.findings import StudyFinding, culprits, findings
+from moot.report.ledger_sample import LedgerSample, ledger_sample_of
 from moot.report.packing import MOST_BYTES
 from moot.report.pages import render
-from moot.report.selection import Picks, jobs_of, picks_of
+from moot.report.selection import EpisodeSelection, jobs_of, select_episodes
 from moot.store import Database
 from moot.study.archive import Archive
 
 
 @dataclass(frozen=True)
-class Chapter:
+class GameReport:
     """All that the report says of one game."""
 
     results: GameResults
-    findings: list[Finding]
+    findings: list[StudyFinding]
     figures: dict[str, list[tuple[Figure, Markup]]]
     """Each with its drawing, by section."""
-    audit: Audit
-    picks: list[Picks]
+    ledgers: LedgerSample
+    selections: list[EpisodeSelection]
 
 
 class StudyReport:
     def __init__(self, store: Path, *, metric: str = "score", episode: str | None = None, trust: bool = False) -> None:
         self._store, self._metric, self._episode, self._trust = store, metric, episode, trust
-        self._done: dict[Job, Work] = {}
+        self._done: dict[EpisodeJob, EpisodeOutput] = {}
 
     def page(self, *, live: str = "") -> str:
         with Archive(self._store, trust=self._trust) as archive:
             return self._one_episode(archive, self._episode) if self._episode else self._study(archive, live=live)
 
     def run(self, id_: str) -> bytes:
-        return work_on(Job(self._store, self._trust, id_, EFFORT, "prompts")).page or b""
+        return process_episode(EpisodeJob(self._store, self._trust, id_, EFFORT, "prompts")).page or b""
 
     def stamp(self) -> str:
         return str(self._watcher.one("PRAGMA data_version"))
@@ -75,21 +75,23 @@ class StudyReport:
         return render("base.html", runs, live="", title=archive.plan.name, opens=row.id)
 
     def _study(self, archive: Archive, *, live: str) -> str:
-        results, picks, places = results_of(archive, self._metric), picks_of(archive), count()
+        results, selections, places = results_of(archive, self._metric), select_episodes(archive), count()
         shown = {game.game for game in results.games}
-        work = self._work(jobs_of(archive, [each for each in picks if each.condition.game in shown], pages=not live))
-        chapters = []
+        jobs = jobs_of(archive, [each for each in selections if each.condition.game in shown], pages=not live)
+        outputs = self._outputs(jobs)
+        game_reports = []
         for game in results.games:
-            own = [each for each in picks if each.condition.game == game.game]
+            own = [each for each in selections if each.condition.game == game.game]
             drawn = {
                 section: [(figure, drawing.inline(figure, next(places))) for figure in figures]
                 for section, figures in _figures(archive, game).items()
             }
-            audit = audit_of(own, work)
-            chapters.append(Chapter(game, [*findings(game), *islice(culprits(audit, own), 2)], drawn, audit, own))
+            ledgers = ledger_sample_of(own, outputs)
+            found = [*findings(game), *islice(culprits(ledgers, own), 2)]
+            game_reports.append(GameReport(game, found, drawn, ledgers, own))
         return render(
             "study.html",
-            dict(_pages_that_fit(work)),
+            dict(_pages_that_fit(outputs)),
             live=live,
             title=archive.plan.name,
             opens=None,
@@ -97,7 +99,7 @@ class StudyReport:
             plan=archive.plan,
             tally=archive.episodes.tally(),
             results=results,
-            chapters=chapters,
+            game_reports=game_reports,
             profile=profile_of(archive, results) if self._metric == "score" else [],
             judgements=list(judgements_of(archive)),
             limits=LIMITS,
@@ -105,10 +107,10 @@ class StudyReport:
             fork_in_words=fork_in_words,
         )
 
-    def _work(self, jobs: Sequence[Job]) -> dict[str, Work]:
+    def _outputs(self, jobs: Sequence[EpisodeJob]) -> dict[str, EpisodeOutput]:
         """The viewer draws the page again and again as a study runs, so finished work is kept."""
         new = [job for job in jobs if job not in self._done]
-        self._done |= dict(zip(new, map_on_cores(work_on, new), strict=True))
+        self._done |= dict(zip(new, map_on_cores(process_episode, new), strict=True))
         return {job.episode: self._done[job] for job in jobs}
 
 
@@ -121,9 +123,9 @@ def _figures(archive: Archive, game: GameResults) -> dict[str, list[Figure]]:
     }
 
 
-def _pages_that_fit(work: Mapping[str, Work]) -> Iterator[tuple[str, bytes]]:
+def _pages_that_fit(outputs: Mapping[str, EpisodeOutput]) -> Iterator[tuple[str, bytes]]:
     room = MOST_BYTES
-    for id_, each in work.items():
+    for id_, each in outputs.items():
         if each.page and len(each.page) <= room:
             room -= len(each.page)
             yield id_, each.page

@@ -15,7 +15,7 @@ def demo(
     from moot.cli.running import play
     from moot.cli.terminal import say
     from moot.games import shipped_studies
-    from moot.report.selection import picks_of
+    from moot.report.selection import select_episodes
     from moot.report.study import StudyReport
     from moot.study.archive import Archive
     from moot.study.config.file import read_study
@@ -25,7 +25,7 @@ def demo(
     play(make_plan(read_study(str(shipped_studies()["demo"]))), store)
     with Archive(store) as archive:
         print_results(results_of(archive), brief=True)
-        worst = (picks.ranked["worst"] for picks in picks_of(archive))
+        worst = (picks.ranked["worst"] for picks in select_episodes(archive))
         failure = next(row for row in worst if row.result and row.result["failed"])
     say("\nThe ledger replays the worst episode of the first team that failed, to find who is to blame.\n")
     blame_store(store, failure.id, Options(), steps_shown=1)

@@ -26,18 +26,18 @@ function valueOf(value, pattern) {
   return words(value);
 }
 
-function fields(entries, pattern, unlike = {}) {
+function fields(entries, pattern, unlike = []) {
   const field = ([name, value]) => [
-    html("dt", { class: Object.hasOwn(unlike, name) ? "unlike" : "" }, name.replaceAll("_", " ")),
+    html("dt", { class: unlike.includes(name) ? "unlike" : "" }, name.replaceAll("_", " ")),
     html("dd", {}, valueOf(value, pattern)),
   ];
   return html("dl", { class: "fields" }, entries.map(field));
 }
 
-function moveOf(text, pattern, ideal = "{}") {
+function moveOf(text, pattern, differing = []) {
   const move = parsed(text);
   if (!isRecord(move)) return html("pre", {}, marked(text, pattern));
-  return fields(Object.entries(move).filter(([name, value]) => name !== "note" || value), pattern, parsed(ideal));
+  return fields(Object.entries(move).filter(([name, value]) => name !== "note" || value), pattern, differing);
 }
 
 function evidenceOf(run, step) {
@@ -58,10 +58,10 @@ function deedOf(step, pattern) {
     const text = pattern ? marked(step.text, pattern) : marked(step.text, patternOf(step.suspect?.quote ?? ""), "quote");
     return html("pre", {}, step.text ? text : html("small", {}, "No text was recorded."));
   }
-  const differs = step.ideal && step.ideal !== "{}";
+  const differs = step.reference_move;
   return html("div", { class: "versus" },
-    html("div", {}, html("h3", {}, step.ideal === "{}" ? "Its move, in effect the reference's" : "Its move"), moveOf(step.text, pattern, step.ideal)),
-    differs && html("div", {}, html("h3", {}, "The reference, where it differs"), moveOf(step.ideal, null, step.ideal)));
+    html("div", {}, html("h3", {}, step.reference_move === null ? "Its move, in effect the reference's" : "Its move"), moveOf(step.text, pattern, step.differing)),
+    differs && html("div", {}, html("h3", {}, "The reference would have"), moveOf(step.reference_move, null, step.differing)));
 }
 
 function detailOf(run, index, pattern, whose = "") {
@@ -80,7 +80,7 @@ function detailOf(run, index, pattern, whose = "") {
     step.prompt.map(([part, place]) => [html("h3", {}, part), block(textAt(run, place))]),
   ];
   const view = () => fields(step.view.map(([name, place]) => [name, parsed(textAt(run, place))]), pattern);
-  const lacking = () => html("p", { class: "note" }, withCode(run.lacking));
+  const lacking = () => html("p", { class: "note" }, withCode(run.why_not_replayed));
   return html("article", {},
     html("h2", {}, whose && `${whose}: `, html("a", { href: linkTo(run.id, index), title: "A link to this step" }, `Step ${index}`),
       ` ${step.agent} `, html("small", {}, about.filter(Boolean).join(" · "))),

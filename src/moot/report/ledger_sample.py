@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from moot.blame.methods.ledger.summary import EpisodeCharges, LedgerSummary, summarise
-from moot.report.episodes import Work
-from moot.report.selection import Picks
+from moot.report.episodes import EpisodeOutput
+from moot.report.selection import EpisodeSelection
 
 
 @dataclass(frozen=True)
-class Audit:
+class LedgerSample:
     summaries: dict[str, LedgerSummary]
     """By condition."""
     pooled: bool
-    """Whether some rounds were charged whole."""
+    """Whether some round's charge was shared evenly among its steps, to save replays."""
     problems: list[str]
 
     @property
@@ -25,21 +25,21 @@ class Audit:
 
     @cached_property
     def largest(self) -> float:
-        """The charge that fills a bar."""
+        """The largest mean charge, which sets the scale of the bars."""
         means = (mean for each in self.summaries.values() for mean in (*each.by_agent.values(), *each.by_part.values()))
         return max(abs(mean.mean or 0) for mean in means)
 
 
-def audit_of(picks: Sequence[Picks], work: Mapping[str, Work]) -> Audit:
+def ledger_sample_of(selections: Sequence[EpisodeSelection], outputs: Mapping[str, EpisodeOutput]) -> LedgerSample:
     summaries, pooled, problems = {}, False, []
-    for each in picks:
+    for each in selections:
         entries = []
         for row in each.sample:
-            if isinstance(ledger := work[row.id].ledger, str):
+            if isinstance(ledger := outputs[row.id].ledger, str):
                 problems.append(ledger)
             else:
                 entries.append(EpisodeCharges.of(row.seed, ledger))
                 pooled |= any(charge.pooled and charge.amount for charge in ledger.charges)
         if entries:
             summaries[each.condition.label] = summarise(entries)
-    return Audit(summaries, pooled, list(dict.fromkeys(problems))[:3])
+    return LedgerSample(summaries, pooled, list(dict.fromkeys(problems))[:3])

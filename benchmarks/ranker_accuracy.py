@@ -11,7 +11,7 @@ from statistics import fmean
 from moot.blame.evaluation.baselines import BASELINES
 from moot.blame.evaluation.labelled import Labelled, labelled_logs
 from moot.blame.methods.ranker import Passing, Ranker
-from moot.blame.methods.ranker.fitting import PRIORS, Example, by_question, by_system, fit
+from moot.blame.methods.ranker.fitting import PRIORS, TrainingExample, by_question, by_system, fit
 from moot.blame.methods.ranker.model import SHIPPED
 from moot.measures.stats import estimate
 from moot.readers import log_files, read
@@ -53,8 +53,8 @@ def main():
     logs += [replace(log, subset=TAU) for log in natural(arguments.tau_retail / "failed")]
     passing = Passing.of(trace for file in log_files([arguments.tau_retail / "passing"]) for trace in read(file))
 
-    plain = [Example.of(log) for log in logs]
-    contrasted = [Example.of(log, passing=passing if log.subset == TAU else None) for log in logs]
+    plain = [TrainingExample.of(log) for log in logs]
+    contrasted = [TrainingExample.of(log, passing=passing if log.subset == TAU else None) for log in logs]
     methods = {
         "Ranker, by question": by_question(plain),
         "Ranker, system left out": by_system(plain),

@@ -51,8 +51,8 @@ def test_fitting_learns_a_systems_own_kind_of_fault(moot):
 
 
 def test_nothing_held_out_is_learnt_from():
-    guessing = [fitting.Example.of(log) for log in system("one", 60, GUESS)]
-    other = [fitting.Example.of(log) for log in system("two", 2, INVENTION, start=100)]
+    guessing = [fitting.TrainingExample.of(log) for log in system("one", 60, GUESS)]
+    other = [fitting.TrainingExample.of(log) for log in system("two", 2, INVENTION, start=100)]
     assert all(each.step for each in fitting.by_question(guessing))
     assert not any(each.step for each in fitting.by_system(guessing + other))
     reruns = [guessing[0]] * 60 + other * 31
@@ -60,7 +60,9 @@ def test_nothing_held_out_is_learnt_from():
 
 
 def test_a_small_system_counts_as_much_as_a_large_one():
-    one, two = (fitting.Example.of(system(name, 1, step)[0]) for name, step in (("one", GUESS), ("two", INVENTION)))
+    one, two = (
+        fitting.TrainingExample.of(system(name, 1, step)[0]) for name, step in (("one", GUESS), ("two", INVENTION))
+    )
     even, uneven = fitting.fit([one] * 10 + [two] * 10), fitting.fit([one] * 19 + [two])
     assert uneven.weights == pytest.approx(even.weights, abs=0.002)
 

@@ -2,7 +2,7 @@ import pytest
 from support.traces import call, result, say, trace_of, user
 
 from moot.blame.evaluation.baselines import BASELINES, Accuracy
-from moot.blame.evidence import Action, Cue, Evidence, Role
+from moot.blame.evidence import ActionKind, Cue, Evidence, Role
 from moot.blame.evidence.tokens import figures_in, words_in
 from moot.readers import Label
 
@@ -24,7 +24,7 @@ def test_an_environment_that_speaks_as_the_user_is_a_tool():
     turn = [say("bot", "Thought: go on.\nAction: examine desk"), user("You see a lamp.")]
     played = evidence(user("Find the lamp."), *turn, *turn)
     assert played.roles == [Role.SETUP, Role.AGENT, Role.TOOL, Role.AGENT, Role.TOOL]
-    assert played.actions == {1: Action.LOOKUP, 3: Action.LOOKUP}
+    assert kinds(played) == {1: ActionKind.LOOKUP, 3: ActionKind.LOOKUP}
 
 
 def test_a_person_and_a_reviewer_of_code_are_not_tools():
@@ -34,10 +34,10 @@ def test_a_person_and_a_reviewer_of_code_are_not_tools():
 
 @pytest.mark.parametrize(
     ("tool", "action"),
-    [("getUser", Action.LOOKUP), ("crm.delete_list", Action.CHANGE), ("forget", Action.OTHER)],
+    [("getUser", ActionKind.LOOKUP), ("crm.delete_list", ActionKind.CHANGE), ("forget", ActionKind.OTHER)],
 )
 def test_a_tools_first_verb_says_what_it_does(tool, action):
-    assert evidence(call("a", tool)).actions == {0: action}
+    assert kinds(evidence(call("a", tool))) == {0: action}
 
 
 @pytest.mark.parametrize(
@@ -91,3 +91,7 @@ def test_baselines_are_exact_expectations():
         "last-agent-step": Accuracy(agent=1, step=0, top_3=1, within_1=0, within_5=1),
     }
     assert BASELINES["random-agent-step"](run, Label("user", 4)).top_3 == 0
+
+
+def kinds(found):
+    return {at: action.kind for at, (action,) in found.actions.items()}

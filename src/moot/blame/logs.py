@@ -10,8 +10,7 @@ from typing import Any, Literal, Self
 from moot.blame.evidence import Evidence, Role
 from moot.blame.methods.judges import METHODS as JUDGES
 from moot.blame.methods.judges import Judge, Judged, judge_log
-from moot.blame.methods.ranker import Passing, Ranker
-from moot.blame.methods.ranker.case import Case as RankerCase
+from moot.blame.methods.ranker import Passing, Ranker, RankerInput
 from moot.blame.patterns import Hit, find_patterns
 from moot.blame.verdict import Verdict
 from moot.errors import InputError, suggest
@@ -90,11 +89,11 @@ class Ranking:
     passing: Passing | None = None
 
     def __call__(self, case: Case) -> Verdict:
-        return self._verdict(case, RankerCase(case.trace, case.answer, self.passing))
+        return self._verdict(case, RankerInput(case.trace, case.answer, self.passing))
 
     def review(self, case: Case) -> Review:
         """The ranker and the patterns share one reading of the evidence."""
-        evidence = RankerCase(case.trace, case.answer, self.passing)
+        evidence = RankerInput(case.trace, case.answer, self.passing)
         return Review.of(evidence, case.outcome, self._verdict(case, evidence))
 
     def reviews(self, cases: Iterable[Case]) -> Iterator[Review]:
@@ -104,7 +103,7 @@ class Ranking:
         ours, theirs = tee(cases)
         return zip(ours, map_on_cores(self, theirs), strict=True)
 
-    def _verdict(self, case: Case, evidence: RankerCase) -> Verdict:
+    def _verdict(self, case: Case, evidence: RankerInput) -> Verdict:
         if case.passed:
             return Verdict(case.trace.source, RANKER, (), "The run passed, so nobody is blamed.")
         return self.ranker.weigh(evidence)

@@ -1,20 +1,25 @@
 """What a call does to the world, going by the verb in its tool's name or at the head of its command."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum
+from typing import NamedTuple
 
 from moot.blame.evidence.tokens import ends
-from moot.trace import Step
+from moot.readers.transcript import addressee, folded
+from moot.readers.values import mapping, text
+from moot.trace import Step, ToolCall
 
 _REACH = 400
 _WRITTEN = re.compile(
     r"(?:<(?:action|execute\w*)>|<function=|^\W{0,3}action\W{0,3}:)\W{0,6}(\w*)", re.IGNORECASE | re.MULTILINE
 )
-_COMMAND = re.compile(r'(?:"(?:command|cmd|action)": ?"|```(?:bash|sh|shell)\n)(?:cd \S+ && )?(\w+)')
+_WRITTEN_COMMAND = re.compile(r'(?:"(?:command|cmd|action)": ?"|```(?:bash|sh|shell)\n)(.*)')
+_PROGRAM = re.compile(r"(?:cd \S+ && )?(\w*)")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-class Action(Enum):
+class ActionKind(Enum):
     LOOKUP = (
         "browse cat check describe examine fetch find get glob grep head inspect list look lookup ls open query read "
         "retrieve scroll search show tail think view visit"
@@ -26,19 +31,40 @@ class Action(Enum):
     OTHER = ""
 
 
-_BY_VERB = {verb: action for action in Action for verb in action.value.split()}
+_BY_VERB = {verb: kind for kind in ActionKind for verb in kind.value.split()}
 
 
-def action_of(step: Step, *, answered: bool) -> Action | None:
-    """None where the step only speaks. `answered` says that a tool's result followed it."""
-    name = (step.tool or "") if step.kind == "tool_call" else written_action(step)
-    if name is None and not (answered and "```" in step.text):
-        return None
-    if step.to:
-        return Action.OTHER  # A handoff, whatever its verb.
-    command = _COMMAND.search(step.text)
-    verbs = _PIECE.findall(f"{command[1] if command else ''} {name or ''}")
-    return next((_BY_VERB[verb] for verb in map(str.lower, verbs) if verb in _BY_VERB), Action.OTHER)
+class AgentAction(NamedTuple):
+    step: Step
+    call: ToolCall | None
+    """None where the agent wrote the action, or the code to run, in its message."""
+    kind: ActionKind
+
+
+def actions_of(step: Step, *, answered: bool) -> Iterator[AgentAction]:
+    """One for each call. `answered` says that a tool's result followed the step."""
+    for call in step.calls:
+        hands_off = step.to and (len(step.calls) == 1 or addressee(call))
+        command = _written_command(step) if call.arguments is None else argument(call, "command", "cmd", "action")
+        yield AgentAction(step, call, ActionKind.OTHER if hands_off else _kind(command or "", call.name))
+    if not step.calls and ((name := written_action(step)) is not None or (answered and "```" in step.text)):
+        yield AgentAction(step, None, ActionKind.OTHER if step.to else _kind(_written_command(step), name or ""))
+
+
+def argument(call: ToolCall, *names: str) -> str | None:
+    """The first of these that the call has, in any spelling. Some tracers wrap all arguments in one object."""
+    given = mapping(call.arguments)
+    named = {folded(key): value for holder in (*given.values(), given) for key, value in mapping(holder).items()}
+    return next((text(named[name]) for name in names if name in named), None)
+
+
+def _written_command(step: Step) -> str:
+    return found[1] if (found := _WRITTEN_COMMAND.search(step.speech)) else ""
+
+
+def _kind(command: str, name: str) -> ActionKind:
+    verbs = _PIECE.findall(f"{_PROGRAM.findall(command[:_REACH])[0]} {name}")
+    return next((_BY_VERB[verb] for verb in map(str.lower, verbs) if verb in _BY_VERB), ActionKind.OTHER)
 
 
 def written_action(step: Step) -> str | None:

@@ -1,7 +1,7 @@
 """Errors in a trace: which step caused each, and whether it was put right."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from moot.blame.evidence.roles import Role
@@ -36,8 +36,7 @@ class Failure:
     """The next step at which the same tool or agent worked."""
 
 
-def find_failures(steps: Sequence[Step], roles: Sequence[Role]) -> list[Failure]:
-    causes = find_causes(steps, roles)
+def find_failures(steps: Sequence[Step], roles: Sequence[Role], causes: Mapping[int, int]) -> list[Failure]:
     failures = []
     next_success: dict[str, int] = {}
     for step in reversed(steps):
@@ -52,21 +51,6 @@ def find_failures(steps: Sequence[Step], roles: Sequence[Role]) -> list[Failure]
         else:
             next_success[source] = step.index
     return failures[::-1]
-
-
-def find_causes(steps: Sequence[Step], roles: Sequence[Role]) -> dict[int, int]:
-    """For each tool's result, the agent's step that asked for it."""
-    causes = {}
-    last_call: dict[str | None, int] = {}
-    latest = None
-    for step in steps:
-        if roles[step.index] is Role.AGENT:
-            latest = step.index
-            if step.tool:
-                last_call[step.tool] = latest
-        elif roles[step.index] is Role.TOOL and latest is not None:
-            causes[step.index] = last_call.pop(step.tool, latest)
-    return causes
 
 
 def _error_in(step: Step, role: Role) -> str | None:

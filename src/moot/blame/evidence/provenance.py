@@ -9,7 +9,7 @@ from moot.blame.evidence.tokens import Words, ends, figures_in, names_in, prose,
 from moot.trace import Step, Trace
 
 _ANSWER_MARK = re.compile(r"final[ _]answer\W{0,4}(?:is\b|[:(>\n])", re.IGNORECASE)
-_SIGN_OFF = 4
+_FEWEST_WORDS = 4
 """A closing turn of fewer words, with no figure in it, is a goodbye and not an answer."""
 
 
@@ -39,7 +39,7 @@ class Provenance:
         """The last step in which an agent says something of substance."""
         for step in reversed(self._steps):
             words = self._words[step.index]
-            if self._roles[step.index] is Role.AGENT and (len(words) >= _SIGN_OFF or figures_in(step.text)):
+            if self._roles[step.index] is Role.AGENT and (len(words) >= _FEWEST_WORDS or figures_in(step.text)):
                 return step
         return None
 
@@ -55,7 +55,7 @@ class Provenance:
         *before, marked = _ANSWER_MARK.split(text)
         if before and (words := words_in(marked.strip().partition("\n")[0]) - self.given):
             return words
-        if self.answer_step.kind == "tool_call" and self.answer_step.text.rstrip().endswith(")"):
+        if self.answer_step.speech != self.answer_step.text:
             return frozenset()  # The run stopped at a call, and gave no answer.
         text = prose(text)
         caseless = frozenset(word for word in words_in(text) if word.isalpha() and not word.islower())

@@ -13,7 +13,7 @@ class Cue(Enum):
         r"assum(?:e|ed|ing|ptions?)|hypothetical(?:ly)?|simulat(?:e|ed|ing)|placeholders?|presumably|suppose"
         r"|guess|dummy|made.up|for (?:the sake of|simplicity|demonstration|illustration)|mock(?:ed)? (?:data|values?)"
     )
-    SETBACK = (
+    INABILITY = (
         r"unfortunately|unable to|not able to|can(?:not|.t)|could(?: not|n.t)|failed to|not possible"
         r"|did(?: not|n.t) (?:\w+ )?(?:return|yield|provide|find|work|contain|show|give)"
         r"|no (?:relevant|useful|specific|results?)|not (?:available|found|accessible)"

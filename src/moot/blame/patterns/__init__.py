@@ -8,7 +8,7 @@ from moot.blame.evidence import Evidence
 from moot.blame.patterns.edits import undone_edits
 from moot.blame.patterns.errors import false_successes, ignored_errors
 from moot.blame.patterns.figures import unsupported_figures
-from moot.blame.patterns.hit import Hit, Sign
+from moot.blame.patterns.hit import Detection, Hit
 from moot.blame.patterns.repetition import loops, same_outputs
 from moot.blame.patterns.requests import unanswered_requests
 
@@ -21,7 +21,7 @@ _MOST_HITS = 3
 class Pattern:
     name: str
     title: str
-    find: Callable[[Evidence], Iterator[Sign]]
+    find: Callable[[Evidence], Iterator[Detection]]
     in_games: bool = False
     """Whether it can show in a game's moves, which call no tool and give no final answer."""
 
@@ -43,8 +43,8 @@ PATTERNS = {
 def find_patterns(evidence: Evidence) -> tuple[Hit, ...]:
     """The first few hits of each pattern."""
     return tuple(
-        sign.hit(pattern.name)
+        found.hit(pattern.name)
         for pattern in PATTERNS.values()
         if pattern.in_games or not evidence.moves
-        for sign in islice(pattern.find(evidence), _MOST_HITS)
+        for found in islice(pattern.find(evidence), _MOST_HITS)
     )

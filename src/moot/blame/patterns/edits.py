@@ -4,11 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from moot.blame.evidence import Action, Evidence
-from moot.blame.patterns.hit import Sign
-from moot.readers.transcript import folded
-from moot.readers.values import decoded, mapping
-from moot.trace import Step
+from moot.blame.evidence import ActionKind, Evidence
+from moot.blame.evidence.actions import argument
+from moot.blame.patterns.hit import Detection
+from moot.trace import Step, ToolCall
 
 _TARGETS = ("filepath", "path", "file", "filename", "targetfile", "notebookpath", "key")
 _OLD = ("oldstring", "oldstr", "oldtext", "old", "search", "find")
@@ -16,8 +15,9 @@ _NEW = ("newstring", "newstr", "newtext", "new", "replace", "content", "contents
 _RECENT = 20
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     step: Step
+    call: ToolCall
     target: str
     old: str | None
     """What it replaced. None where it wrote the whole, and the log does not show what was there."""
@@ -25,20 +25,20 @@ class Edit(NamedTuple):
     whole: bool
 
 
-def undone_edits(evidence: Evidence) -> Iterator[Sign]:
+def undone_edits(evidence: Evidence) -> Iterator[Detection]:
     """An edit that puts back exactly what another agent's edit had replaced."""
-    history: dict[str, deque[Edit]] = defaultdict(lambda: deque(maxlen=_RECENT))
+    history: dict[str, deque[FileEdit]] = defaultdict(lambda: deque(maxlen=_RECENT))
     for edit in _edits(evidence):
         earlier = history[edit.target]
         if edit.whole and earlier and earlier[-1].whole:
             edit = edit._replace(old=earlier[-1].new)
         if undone := next((other for other in reversed(earlier) if _undoes(edit, other)), None):
             what = f"It put back what {undone.step.agent} had changed in {edit.target} at step {undone.step.index}."
-            yield Sign(edit.step, what, f"{edit.step.tool}(")
+            yield Detection(edit.step, what, str(edit.call))
         earlier.append(edit)
 
 
-def _undoes(edit: Edit, other: Edit) -> bool:
+def _undoes(edit: FileEdit, other: FileEdit) -> bool:
     """The second edit may quote more of the lines around the change than the first did, or fewer."""
     if edit.step.agent == other.step.agent or edit.old is None or other.old is None or edit.old == edit.new:
         return False
@@ -47,16 +47,9 @@ def _undoes(edit: Edit, other: Edit) -> bool:
     return edit.old in other.new and other.new.replace(edit.old, edit.new, 1) == other.old
 
 
-def _edits(evidence: Evidence) -> Iterator[Edit]:
-    failed = {failure.cause for failure in evidence.tool_errors}
-    for step in evidence.agent_steps:
-        if step.kind != "tool_call" or step.index in failed or evidence.actions.get(step.index) is Action.LOOKUP:
-            continue
-        for line in step.text.splitlines():
-            arguments = mapping(decoded(line.partition("(")[2].removesuffix(")")))
-            named = {folded(name): value for name, value in arguments.items()}
-            target, old, new = (
-                next((str(named[name]) for name in names if name in named), None) for names in (_TARGETS, _OLD, _NEW)
-            )
+def _edits(evidence: Evidence) -> Iterator[FileEdit]:
+    for step, call, kind in evidence.successful(evidence.tool_errors):
+        if call and kind is not ActionKind.LOOKUP:
+            target, old, new = (argument(call, *names) for names in (_TARGETS, _OLD, _NEW))
             if target and new is not None:
-                yield Edit(step, target, old, new, whole=old is None)
+                yield FileEdit(step, call, target, old, new, whole=old is None)

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from moot.blame.evidence import Action, Evidence, Failure
+from moot.blame.evidence import ActionKind, AgentAction, Evidence, Failure
+from moot.blame.evidence.actions import argument
 from moot.blame.evidence.tokens import ends, prose
-from moot.blame.patterns.hit import Sign, quote
+from moot.blame.patterns.hit import Detection, quote
 from moot.trace import Step
 
 _REACH = 1500
@@ -30,12 +31,12 @@ _CHECK = re.compile(
     r"(?<![a-z])(?:(?:py|unit|doc|vi|c)?tests?|jest|tox|(?:es|py)?lint|ruff|mypy|tsc|build|compile|verify|validate"
     r"|assert|run.checks?)(?![a-z])"
 )
-_COMMAND = re.compile(r'"(?:command|cmd|code|script)": ?"(.*)|```(.*)', re.DOTALL)
+_WRITTEN_COMMAND = re.compile(r'"(?:command|cmd|code|script)": ?"(.*)|```(.*)', re.DOTALL)
 _WINDOW = 3
 """The agents' steps after an error in which a reaction to it is sought."""
 
 
-def ignored_errors(evidence: Evidence) -> Iterator[Sign]:
+def ignored_errors(evidence: Evidence) -> Iterator[Detection]:
     """A tool fails and never works again, and the team goes on with no word on it and no other try."""
     answer = evidence.provenance.answer_step
     if not evidence.tool_errors or answer is None or _may_admit_trouble(answer):
@@ -47,19 +48,19 @@ def ignored_errors(evidence: Evidence) -> Iterator[Sign]:
         after = _after(evidence, failure)[:_WINDOW]
         reacts = any(_may_admit_trouble(step) or _may_work_round(evidence, failure, step) for step in after)
         if not reacts and (step := next((step for step in after if step.text.strip()), None)):
-            yield Sign(step, f"It went on without a word on {_describe(evidence, failure)}.")
+            yield Detection(step, f"It went on without a word on {_describe(evidence, failure)}.")
 
 
-def false_successes(evidence: Evidence) -> Iterator[Sign]:
+def false_successes(evidence: Evidence) -> Iterator[Detection]:
     """The last check failed, and an agent then says without reserve that all is well."""
     if not evidence.tool_errors:
         return
-    checks = [at for at, call in evidence.causes.items() if _is_check(evidence, evidence.steps[call])]
+    checks = [result for result in evidence.causes if any(map(_is_check, evidence.behind(result)))]
     for failure in evidence.tool_errors:
         if checks and failure.step == checks[-1]:
             for step in _after(evidence, failure):
                 if (claim := _claim_in(step)) and not _may_admit_trouble(step):
-                    yield Sign(
+                    yield Detection(
                         step, f"It claims success, though the last check was {_describe(evidence, failure)}.", claim
                     )
                     return
@@ -67,8 +68,8 @@ def false_successes(evidence: Evidence) -> Iterator[Sign]:
 
 def _may_work_round(evidence: Evidence, failure: Failure, step: Step) -> bool:
     """Any call may, except one that acts on the world when what failed was to find something out."""
-    action, failed = evidence.actions.get(step.index), evidence.actions.get(failure.cause)
-    return action is not None and not (action is Action.CHANGE and failed is not Action.CHANGE)
+    was_change = any(action.kind is ActionKind.CHANGE for action in evidence.behind(failure.step))
+    return any(was_change or action.kind is not ActionKind.CHANGE for action in evidence.actions.get(step.index, []))
 
 
 def _after(evidence: Evidence, failure: Failure) -> list[Step]:
@@ -76,12 +77,16 @@ def _after(evidence: Evidence, failure: Failure) -> list[Step]:
     return steps[bisect_right(steps, failure.step, key=lambda step: step.index) :]
 
 
-def _is_check(evidence: Evidence, call: Step) -> bool:
+def _is_check(action: AgentAction) -> bool:
     """A test, a build or a linter, going by the tool's name or its command."""
-    if evidence.actions.get(call.index) is Action.CHANGE:
-        return False
-    command = None if evidence.actions.get(call.index) is Action.LOOKUP else _COMMAND.search(call.text)
-    return _CHECK.search(f"{call.tool} {command[0][:_REACH] if command else ''}".lower()) is not None
+    step, call, kind = action
+    if call and call.arguments is not None:
+        command = argument(call, "command", "cmd", "code", "script") or ""
+        command += f" {argument(call, 'description')}" if command else ""
+    else:
+        command = written[0] if (written := _WRITTEN_COMMAND.search(step.speech)) else ""
+    words = f"{call.name if call else ''} {command[:_REACH] if kind is ActionKind.OTHER else ''}"
+    return kind is not ActionKind.CHANGE and _CHECK.search(words.lower()) is not None
 
 
 def _said(step: Step) -> str:

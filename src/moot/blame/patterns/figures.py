@@ -7,7 +7,7 @@ from itertools import accumulate, combinations, islice
 
 from moot.blame.evidence import Evidence
 from moot.blame.evidence.tokens import ends, locate
-from moot.blame.patterns.hit import Sign
+from moot.blame.patterns.hit import Detection
 from moot.trace import Step
 
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d{1,15})?")
@@ -21,7 +21,7 @@ _LINE = 120
 _UNITS = (1, 1e-2, 1e2, 1e-3, 1e3, 1e6, 1e9)
 
 
-def unsupported_figures(evidence: Evidence) -> Iterator[Sign]:
+def unsupported_figures(evidence: Evidence) -> Iterator[Detection]:
     """Only where a tool was used: in a run of pure talk, every figure is an agent's own."""
     answer = evidence.provenance.answer_step
     if answer is None or not evidence.causes or "```" in answer.text:  # With code to run, it was still at work.
@@ -40,7 +40,7 @@ def unsupported_figures(evidence: Evidence) -> Iterator[Sign]:
             continue
         if not _is_worked_out(figure, origin, evidence):
             what = f"It brings in {figure}, which is in the answer but came from no tool, user or simple sum."
-            yield Sign(origin, what, figure)
+            yield Detection(origin, what, figure)
             return
 
 

@@ -26,7 +26,7 @@ class Hit:
         return f"{self.agent}, step {self.step}. {self.evidence}"
 
 
-class Sign(NamedTuple):
+class Detection(NamedTuple):
     step: Step
     evidence: str
     words: str = ""
@@ -39,7 +39,7 @@ class Sign(NamedTuple):
 def quote(step: Step, words: str = "", length: int = _QUOTE) -> str:
     """The passage around some words, else the step's opening, on one line."""
     text = ends(mask_secrets(step.text))
-    start, _ = next(locate(text, [words]), (0, 0)) if words else (0, 0)
+    start, _ = next(locate(text, [words[:_QUOTE]]), (0, 0)) if words else (0, 0)
     return " ".join(passage(text, start, length).split())
 
 

@@ -1,13 +1,13 @@
-"""An agent that goes round in circles, and agents that say the same thing."""
+"""An agent that repeats itself, and agents that say the same thing."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from itertools import chain
+from itertools import accumulate, chain
 
-from moot.blame.evidence import Action, Evidence, Words
+from moot.blame.evidence import ActionKind, Evidence, Words
 from moot.blame.evidence.repeats import alike
 from moot.blame.evidence.tokens import words_in
-from moot.blame.patterns.hit import Sign, listed
+from moot.blame.patterns.hit import Detection, listed
 from moot.trace import Step
 
 _TIMES = 3
@@ -16,65 +16,66 @@ _SUBSTANCE = 12
 _RECENT = 12
 
 
-def loops(evidence: Evidence) -> Iterator[Sign]:
+def loops(evidence: Evidence) -> Iterator[Detection]:
     """Each step counts towards one loop at most."""
     counted: set[int] = set()
-    for steps, what in chain(_floods(evidence), _circles(evidence)):
+    for steps, what, tool in chain(_failure_streaks(evidence), _repeats(evidence)):
         places = {step.index for step in steps}
         if len(steps) >= _TIMES and counted.isdisjoint(places):
             counted |= places
-            yield Sign(steps[_TIMES - 1], f"{what} {len(steps)} times ({listed(steps)}).", _call_of(steps[0]))
+            yield Detection(
+                steps[_TIMES - 1], f"{what} {len(steps)} times ({listed(steps)}).", f"{tool}(" if tool else ""
+            )
 
 
-def _floods(evidence: Evidence) -> Iterator[tuple[list[Step], str]]:
-    """Failures of one tool, with no success between them. A test that fails while the code is being edited is work."""
-    streaks: dict[tuple[str, str, int | None, int], list[Step]] = defaultdict(list)
-    edition = _editions(evidence)
+def _failure_streaks(evidence: Evidence) -> Iterator[tuple[list[Step], str, str | None]]:
+    """Failures of one tool, with no success between them. An edit between them starts a new count."""
+    streaks: dict[tuple[str, str, int | None, int], dict[int, Step]] = defaultdict(dict)
+    changes = _change_counts(evidence)
     for failure in evidence.tool_errors:
         call, result = evidence.steps[failure.cause], evidence.steps[failure.step]
-        streaks[call.agent, result.tool or result.agent, failure.repaired_at, edition[call.index]].append(call)
+        streaks[call.agent, result.tool or result.agent, failure.repaired_at, changes[call.index]][call.index] = call
     for (_, tool, _, _), calls in streaks.items():
-        yield calls, f"Its calls of {tool} failed in a row"
+        yield list(calls.values()), f"Its calls of {tool} failed in a row", tool
 
 
-def _circles(evidence: Evidence) -> Iterator[tuple[list[Step], str]]:
+def _repeats(evidence: Evidence) -> Iterator[tuple[list[Step], str, str | None]]:
     """The same call or message again, with the same effect. Paging and polling get new results, and are no loop."""
     latest: dict[tuple[str, object, int], list[Step]] = {}
     found = []
-    edition = _editions(evidence)
+    changes = _change_counts(evidence)
     for step in evidence.agent_steps:
-        if (gist := _gist(evidence, step)) is None:
+        if (said := _repeat_key(evidence, step)) is None:
             continue
-        key = step.agent, gist, edition[step.index]
+        key = step.agent, said, changes[step.index]
         if key not in latest or not _same_reply(evidence, latest[key][-1], step):
             latest[key] = []
             found.append(latest[key])
         latest[key].append(step)
     for steps in found:
         acts = steps[0].index in evidence.actions
-        yield steps, "It made the same call, to the same effect," if acts else "It said much the same thing"
+        yield (
+            steps,
+            "It made the same call, to the same effect," if acts else "It said much the same thing",
+            steps[0].tool,
+        )
 
 
-def _gist(evidence: Evidence, step: Step) -> object:
+def _repeat_key(evidence: Evidence, step: Step) -> object:
     """Equal for a step and its repeats. A call must be exact, since one argument makes it another call."""
     if step.index in evidence.actions:
         return step.text
     if step.to:
         return step.to, evidence.repeats.get(step.index, step.index)
-    words = _speech(evidence, step)
+    words = _free_text(evidence, step)
     return words if len(words) >= _SUBSTANCE else None
 
 
-def _editions(evidence: Evidence) -> list[int]:
+def _change_counts(evidence: Evidence) -> list[int]:
     """For each step, how many different changes to the world have gone through so far."""
-    failed = {failure.cause for failure in evidence.tool_errors}
-    changes: set[str] = set()
-    editions = []
-    for step in evidence.steps:
-        if evidence.actions.get(step.index) is Action.CHANGE and step.index not in failed:
-            changes.add(step.text)
-        editions.append(len(changes))
-    return editions
+    changes = [each.step for each in evidence.successful(evidence.tool_errors) if each.kind is ActionKind.CHANGE]
+    firsts = set({step.text: step.index for step in reversed(changes)}.values())
+    return list(accumulate(int(step.index in firsts) for step in evidence.steps))
 
 
 def _same_reply(evidence: Evidence, one: Step, other: Step) -> bool:
@@ -83,33 +84,31 @@ def _same_reply(evidence: Evidence, one: Step, other: Step) -> bool:
     first, second = (evidence.replies.get(step.index) for step in (one, other))
     if first is None or second is None:
         return True
-    was, now = evidence.words[first], evidence.words[second]
+    was, now = (Words().union(*(evidence.words[reply.index] for reply in each)) for each in (first, second))
     return was == now if one.index in evidence.actions else alike(was, now)
 
 
-def same_outputs(evidence: Evidence) -> Iterator[Sign]:
-    """One agent's message in another's mouth. To pass on the answer of an agent that one has asked is not that."""
+def same_outputs(evidence: Evidence) -> Iterator[Detection]:
+    """Two agents send nearly the same message, and neither has asked the other."""
     asked = {frozenset((step.agent, step.to)) for step in evidence.agent_steps if step.to}
     recent: deque[tuple[Step, Words]] = deque(maxlen=_RECENT)
     pairs = set()
     for step in evidence.own_work:
-        if step.index in evidence.actions or len(words := _speech(evidence, step)) < _SUBSTANCE:
+        if step.index in evidence.actions or len(words := _free_text(evidence, step)) < _SUBSTANCE:
             continue
         for earlier, its_words in recent:
             pair = frozenset((step.agent, earlier.agent))
             if len(pair) > 1 and pair not in asked and pair not in pairs and alike(words, its_words):
                 pairs.add(pair)
-                yield Sign(step, f"It says what {earlier.agent} said at step {earlier.index}, almost word for word.")
+                yield Detection(
+                    step, f"It says what {earlier.agent} said at step {earlier.index}, almost word for word."
+                )
                 break
         recent.append((step, words))
 
 
-def _speech(evidence: Evidence, step: Step) -> Words:
-    """Of a move, only its free text counts: to bid or vote the same again is play."""
+def _free_text(evidence: Evidence, step: Step) -> Words:
+    """Of a move, only its free text counts: the same bid or vote again is normal."""
     if not evidence.moves:
         return evidence.words[step.index]
     return words_in(" ".join(value for value in evidence.moves[step.index].values() if isinstance(value, str)))
-
-
-def _call_of(step: Step) -> str:
-    return f"{step.tool}(" if step.tool else ""

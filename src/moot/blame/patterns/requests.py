@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from moot.blame.evidence import Evidence, Role
 from moot.blame.evidence.tokens import ends, prose
-from moot.blame.patterns.hit import Sign
-from moot.readers.transcript import folded
+from moot.blame.patterns.hit import Detection
+from moot.readers.transcript import addressee, folded
 from moot.trace import Step
 
 _REACH = 1500
 _ASKS = re.compile(r"[?\uff1f]|\b(?:please|(?:can|could|would) you|i need)\b", re.IGNORECASE)
 _PERSON = re.compile("^user$|human")
-"""A run that is handed to a person ends there, and rightly."""
+"""A handoff to a person normally ends the run."""
 _POLITE = re.compile(", (?i:please|can you|could you)")
 _CALLED = re.compile(
     r"(?:(?<!\w)@(?P<mention>[\w-]{2,60})|(?:^|(?<=[.!?] ))\**(?P<name>\w[\w -]{1,59})\**,"
@@ -22,8 +22,8 @@ _CALLED = re.compile(
 )
 
 
-def unanswered_requests(evidence: Evidence) -> Iterator[Sign]:
-    """The agent asked never speaks again. Whether what it says is an answer is beyond a rule."""
+def unanswered_requests(evidence: Evidence) -> Iterator[Detection]:
+    """The agent asked never speaks again. Any later step of its counts as an answer."""
     speakers = [step for step in evidence.steps if evidence.roles[step.index] is not Role.SETUP]
     last_word = {_plain(step.agent): step.index for step in speakers if step.text.strip()}
     agents = {_plain(step.agent) for step in evidence.agent_steps}
@@ -33,11 +33,11 @@ def unanswered_requests(evidence: Evidence) -> Iterator[Sign]:
             asked = _plain(name)
             if asked in silent or _PERSON.search(asked) or last_word.get(asked, -1) >= step.index:
                 continue
-            if step.kind == "tool_call" and _came_back(evidence, step):
+            if step.calls and _was_answered(evidence, step):
                 continue
             silent.add(asked)
             ending = "the run ended there" if step.index == len(evidence.steps) - 1 else "it never answered"
-            yield Sign(step, f"It asked {name}, and {ending}.", words)
+            yield Detection(step, f"It asked {name}, and {ending}.", words)
 
 
 def _addressees(step: Step, agents: set[str]) -> Iterator[tuple[str, str]]:
@@ -52,13 +52,14 @@ def _addressees(step: Step, agents: set[str]) -> Iterator[tuple[str, str]]:
                 yield name, called[0][: len(name) + 2]
 
 
-def _came_back(evidence: Evidence, call: Step) -> bool:
+def _was_answered(evidence: Evidence, step: Step) -> bool:
     """Many logs keep a delegate's answer only as the call's result, or name the agent handed to in another way."""
-    later = evidence.agent_steps[-1]
-    if (call.tool or "").startswith(("transfer", "handoff")):
-        return later.index > call.index and (later.agent != call.agent or later.agent == "assistant")
-    result = evidence.replies.get(call.index)
-    return result is not None and bool(evidence.words[result]) and not evidence.steps[result].error
+    later, call = evidence.agent_steps[-1], next(filter(addressee, step.calls), step.calls[0])
+    if call.name.startswith(("transfer", "handoff")):
+        return later.index > step.index and (later.agent != step.agent or later.agent == "assistant")
+    replies = evidence.replies.get(step.index, [])
+    own = [reply for reply in replies if reply.call_id == call.id] or replies
+    return any(evidence.words[reply.index] and not reply.error for reply in own[:1])
 
 
 def _plain(name: str) -> str:

@@ -8,7 +8,7 @@ from moot.cli import options
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from moot.blame.methods.ranker.fitting import Example
+    from moot.blame.methods.ranker.fitting import TrainingExample
 
 _FEW_LOGS = 20
 
@@ -37,7 +37,7 @@ def fit(
             "the labelled agent's. The ranker learns from the step. Steps count from 0, as `moot show` prints them."
         )
 
-    examples = [fitting.Example.of(log, contrast) for log in logs]
+    examples = [fitting.TrainingExample.of(log, contrast) for log in logs]
     fitting.fit(examples).save(to)
     _show_held_out(examples)
     if len(logs) < _FEW_LOGS:
@@ -58,7 +58,7 @@ def _check_target(to: Path) -> None:
         raise InputError(f"{to}: this file holds something other than weights. Choose another, or delete it.")
 
 
-def _show_held_out(examples: "Sequence[Example]") -> None:
+def _show_held_out(examples: "Sequence[TrainingExample]") -> None:
     from moot.blame.evaluation.baselines import BASELINES
     from moot.blame.methods.ranker.fitting import by_question, by_system
     from moot.cli.terminal import table

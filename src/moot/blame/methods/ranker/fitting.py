@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 
 from moot.blame.evaluation.baselines import Accuracy
 from moot.blame.evaluation.labelled import Labelled
-from moot.blame.methods.ranker.case import Case
 from moot.blame.methods.ranker.features import FEATURES, marks_of
+from moot.blame.methods.ranker.inputs import RankerInput
 from moot.blame.methods.ranker.model import Ranker, digest
 from moot.blame.methods.ranker.passing import Passing
 
@@ -20,12 +20,12 @@ Array = NDArray[np.float64]
 
 FOLDS = 10
 PRIORS = np.array([each.prior for each in FEATURES])
-_STIFFNESS = 10.0
+_PRIOR_PRECISION = 10.0
 """The precision of the Gaussian prior on each weight. It takes tens of logs to move one far."""
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class TrainingExample:
     log: Labelled
     values: Array
     """A row for each step and a column for each feature, signed."""
@@ -34,33 +34,35 @@ class Example:
 
     @classmethod
     def of(cls, log: Labelled, passing: Passing | None = None) -> Self:
-        values = _values(Case(log.trace, None, passing))
-        return cls(log, values, _values(Case(log.trace, log.label.answer, passing)) if log.label.answer else values)
+        values = _values(RankerInput(log.trace, None, passing))
+        return cls(
+            log, values, _values(RankerInput(log.trace, log.label.answer, passing)) if log.label.answer else values
+        )
 
     def accuracy(self, weights: Array, *, answer: bool = False) -> Accuracy:
         order = np.argsort(-((self.with_answer if answer else self.values) @ weights), kind="stable")
         return Accuracy.of_ranking([self.log.trace.steps[at] for at in order[:3]], self.log.label)
 
 
-def fit(examples: Sequence[Example]) -> Ranker:
+def fit(examples: Sequence[TrainingExample]) -> Ranker:
     weights = {each.name: round(float(weight), 3) for each, weight in zip(FEATURES, _weights(examples), strict=True)}
     fitted_on = dict(Counter(example.log.subset for example in examples))
     return Ranker(weights, fitted_on, frozenset(digest(example.log.trace) for example in examples))
 
 
-def by_question(examples: Sequence[Example], *, answer: bool = False) -> list[Accuracy]:
+def by_question(examples: Sequence[TrainingExample], *, answer: bool = False) -> list[Accuracy]:
     """Each log's accuracy under weights fitted without its question."""
     questions = _questions(examples)
     folds = {question: place % FOLDS for place, question in enumerate(sorted(set(questions)))}
     return _held_out(examples, [folds[question] for question in questions], answer)
 
 
-def by_system(examples: Sequence[Example]) -> list[Accuracy]:
+def by_system(examples: Sequence[TrainingExample]) -> list[Accuracy]:
     """Each log's accuracy under weights fitted without its system, and without any question that the system met."""
     return _held_out(examples, [example.log.subset for example in examples], answer=False)
 
 
-def _questions(examples: Sequence[Example]) -> list[str]:
+def _questions(examples: Sequence[TrainingExample]) -> list[str]:
     """Runs of one question stay on one side of a split. A task that most logs share is a standing instruction."""
     tasks = [" ".join(example.log.trace.task.split()) for example in examples]
     counts = Counter(tasks)
@@ -70,7 +72,7 @@ def _questions(examples: Sequence[Example]) -> list[str]:
     ]
 
 
-def _held_out(examples: Sequence[Example], groups: Sequence[Hashable], answer: bool) -> list[Accuracy]:
+def _held_out(examples: Sequence[TrainingExample], groups: Sequence[Hashable], answer: bool) -> list[Accuracy]:
     questions, weights = _questions(examples), {}
     for group in set(groups):
         tested = {question for question, its_group in zip(questions, groups, strict=True) if its_group == group}
@@ -79,7 +81,7 @@ def _held_out(examples: Sequence[Example], groups: Sequence[Hashable], answer: b
     return [example.accuracy(weights[group], answer=answer) for example, group in zip(examples, groups, strict=True)]
 
 
-def _weights(examples: Sequence[Example]) -> Array:
+def _weights(examples: Sequence[TrainingExample]) -> Array:
     """The most probable weights, with each system counting the same however many logs it has."""
     if not examples:
         return PRIORS
@@ -95,16 +97,16 @@ def _weights(examples: Sequence[Example]) -> Array:
         scores = values @ weights
         totals = np.logaddexp.reduceat(scores, starts)
         chances = np.exp(scores - np.repeat(totals, lengths))
-        pull = _STIFFNESS * (weights - PRIORS)
+        pull = _PRIOR_PRECISION * (weights - PRIORS)
         value = shares @ totals - labelled @ weights + pull @ (weights - PRIORS) / 2
         return float(value), (chances * np.repeat(shares, lengths)) @ values - labelled + pull
 
     return np.asarray(minimize(loss, PRIORS, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(FEATURES)).x)
 
 
-def _values(case: Case) -> Array:
-    marks = marks_of(case)
-    values = np.zeros((len(case.steps), len(FEATURES)))
+def _values(run: RankerInput) -> Array:
+    marks = marks_of(run)
+    values = np.zeros((len(run.steps), len(FEATURES)))
     for column, each in enumerate(FEATURES):
         for mark in marks[each.name].values():
             values[mark.step, column] = each.sign * mark.strength

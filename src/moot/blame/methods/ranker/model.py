@@ -10,10 +10,10 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from moot.blame.evidence import Role
-from moot.blame.methods.ranker.case import Case, Mark
 from moot.blame.methods.ranker.features import FEATURES, marks_of
+from moot.blame.methods.ranker.inputs import Mark, RankerInput
 from moot.blame.methods.ranker.passing import Passing
-from moot.blame.methods.ranker.reasons import Explainer, Finding
+from moot.blame.methods.ranker.reasons import Explainer, MarkedFeature
 from moot.blame.verdict import Suspect, Verdict
 from moot.errors import InputError, explain
 from moot.trace import Trace
@@ -72,17 +72,17 @@ class Ranker:
 
     def rank(self, trace: Trace, *, answer: str | None = None, passing: Passing | None = None) -> Verdict:
         """`answer` is the task's right answer, and `passing` sums up runs of the same system that passed."""
-        return self.weigh(Case(trace, answer, passing))
+        return self.weigh(RankerInput(trace, answer, passing))
 
-    def weigh(self, case: Case) -> Verdict:
-        """As `rank`, for a caller with further use for the case's evidence."""
-        trace = case.trace
+    def weigh(self, run: RankerInput) -> Verdict:
+        """As `rank`, for a caller with further use for the run's evidence."""
+        trace = run.trace
         if not trace.steps:
             return Verdict(trace.source, "ranker", (), "The log has no steps.")
-        marks = marks_of(case)
+        marks = marks_of(run)
         chances = self.probabilities(marks, len(trace.steps))
         best = nlargest(_MOST_SUSPECTS, trace.steps, key=lambda step: chances[step.index])
-        best[_FEWEST_SUSPECTS:] = [s for s in best[_FEWEST_SUSPECTS:] if case.roles[s.index] in (Role.AGENT, Role.USER)]
+        best[_FEWEST_SUSPECTS:] = [s for s in best[_FEWEST_SUSPECTS:] if run.roles[s.index] in (Role.AGENT, Role.USER)]
 
         explainer, suspects = Explainer(trace), []
         for step in best:
@@ -91,10 +91,10 @@ class Ranker:
             suspects.append(Suspect(step.agent, step.index, chances[step.index], evidence, quote))
 
         first = suspects[0]
-        support = sum(map(self._force, self._findings(marks, first.step)))
+        support = sum(map(self._log_odds, self._findings(marks, first.step)))
         weak = chances[first.step] < _CLEAR_PROBABILITY or support < _CLEAR_EVIDENCE
         reason = first.evidence + (f' The step says: "{" ".join(first.quote.split())}"' if first.quote else "")
-        caveats = (*([WEAK] if weak else []), *self._caveats(case))
+        caveats = (*([WEAK] if weak else []), *self._caveats(run))
         return Verdict(trace.source, "ranker", tuple(suspects), reason, caveats)
 
     def probabilities(self, marks: dict[str, dict[int, Mark]], steps: int) -> list[float]:
@@ -108,22 +108,24 @@ class Ranker:
         total = sum(odds)
         return [each / total for each in odds]
 
-    def _findings(self, marks: dict[str, dict[int, Mark]], step: int) -> list[Finding]:
+    def _findings(self, marks: dict[str, dict[int, Mark]], step: int) -> list[MarkedFeature]:
         """The evidence against a step, strongest first."""
         found = [(each, marks[each.name][step]) for each in FEATURES if each.says and step in marks[each.name]]
-        return sorted((each for each in found if self._force(each) >= _WORTH_CITING), key=self._force, reverse=True)
+        return sorted(
+            (each for each in found if self._log_odds(each) >= _WORTH_CITING), key=self._log_odds, reverse=True
+        )
 
-    def _force(self, finding: Finding) -> float:
+    def _log_odds(self, finding: MarkedFeature) -> float:
         feature, mark = finding
         return self.weights[feature.name] * mark.strength
 
-    def _caveats(self, case: Case) -> list[str]:
+    def _caveats(self, run: RankerInput) -> list[str]:
         caveats = []
-        if case.trace.passed:
+        if run.trace.passed:
             caveats.append("The log says that this run passed, so there may be nothing to blame.")
-        if case.moves:
+        if run.moves:
             caveats.append("These steps are moves in a game. If Moot played it, blame its store: replay is exact.")
-        if case.is_unlike_passing:
+        if run.is_unlike_passing:
             caveats.append("No passing run has an agent of this run, so none was compared with it.")
         systems = ", ".join(self.fitted_on)
         caveats.append(

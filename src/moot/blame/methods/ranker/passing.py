@@ -1,4 +1,4 @@
-"""What runs of a system do when they pass, so that a failed run can be held against them."""
+"""What runs of a system do when they pass, so that a failed run can be compared with them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,17 +9,17 @@ from moot.blame.evidence import TASK_WORDS, Evidence, Failure, Words
 from moot.blame.evidence.tokens import figures_in, words_in
 from moot.trace import Step, Trace
 
-Deed = tuple[str, str]
-"""An agent and the tool that it called or the agent that it addressed, if any."""
+StepKey = tuple[str, str]
+"""An agent, and the tools that it called or else the agent that it addressed."""
 
 
 @dataclass(slots=True)
 class Passing:
     runs: int = 0
     agents: set[str] = field(default_factory=set)
-    sequels: Counter[tuple[Deed, Deed]] = field(default_factory=Counter)
-    """In how many runs one deed followed another."""
-    failures: set[tuple[Deed, bool]] = field(default_factory=set)
+    transitions: Counter[tuple[StepKey, StepKey]] = field(default_factory=Counter)
+    """In how many runs one kind of step followed another."""
+    failures: set[tuple[StepKey, bool]] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     """Every word that an agent used."""
     figures: dict[Words, set[str]] = field(default_factory=dict)
@@ -49,26 +49,27 @@ class Passing:
     def add(self, evidence: Evidence) -> None:
         self.runs += 1
         self.agents.update(step.agent for step in evidence.agent_steps)
-        self.sequels.update({sequel for _, sequel in sequels(evidence)})
+        self.transitions.update({transition for _, transition in transitions(evidence)})
         self.failures.update({_kind_of(evidence, failure) for failure in evidence.failures})
         self.words.update(*(evidence.words[step.index] for step in evidence.agent_steps))
         if len(task := words_in(evidence.trace.task)) >= TASK_WORDS:
             self.figures.setdefault(task, set()).update(*(figures_in(step.text) for step in evidence.agent_steps))
 
 
-def sequels(evidence: Evidence) -> Iterator[tuple[Step, tuple[Deed, Deed]]]:
-    """Each agent's step, with the deed before it and its own. An agent's talk between its calls is passed over."""
+def transitions(evidence: Evidence) -> Iterator[tuple[Step, tuple[StepKey, StepKey]]]:
+    """Each agent's step, with the key before it and its own. An agent's talk between its calls is passed over."""
     before = ("", "")
     for step in evidence.agent_steps:
-        deed = _deed(step)
-        yield step, (before, deed)
-        if deed[1] or deed[0] != before[0]:
-            before = deed
+        key = _key(step)
+        yield step, (before, key)
+        if key[1] or key[0] != before[0]:
+            before = key
 
 
-def _deed(step: Step) -> Deed:
-    return step.agent, step.tool or step.to or ""
+def _key(step: Step) -> StepKey:
+    return step.agent, " ".join(sorted({call.name for call in step.calls})) or step.to or ""
 
 
-def _kind_of(evidence: Evidence, failure: Failure) -> tuple[Deed, bool]:
-    return _deed(evidence.steps[failure.cause]), failure.empty
+def _kind_of(evidence: Evidence, failure: Failure) -> tuple[StepKey, bool]:
+    result, (agent, tools) = evidence.steps[failure.step], _key(evidence.steps[failure.cause])
+    return (agent, result.agent if result.call_id else tools), failure.empty

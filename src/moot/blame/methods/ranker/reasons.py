@@ -5,8 +5,8 @@ from functools import cache
 from itertools import islice
 
 from moot.blame.evidence.tokens import ends, locate, passage
-from moot.blame.methods.ranker.case import Mark
 from moot.blame.methods.ranker.features import Feature
+from moot.blame.methods.ranker.inputs import Mark
 from moot.masking import mask_secrets
 from moot.trace import Step, Trace
 
@@ -16,7 +16,7 @@ _NAMED = 3
 _LONGEST_WORD = 40
 _NO_EVIDENCE = "Nothing in this step stands out; it ranks here by its place, its size and who took it."
 
-Finding = tuple[Feature, Mark]
+MarkedFeature = tuple[Feature, Mark]
 
 
 class Explainer:
@@ -24,21 +24,24 @@ class Explainer:
         self._steps = trace.steps
         self._text = cache(lambda at: ends(mask_secrets(trace.steps[at].text)))
 
-    def evidence(self, findings: Sequence[Finding]) -> str:
+    def evidence(self, findings: Sequence[MarkedFeature]) -> str:
         """One sentence on a step's findings, in the order given."""
         clauses = [clause for finding in findings if (clause := self._clause(*finding))]
         if not clauses:
             return _NO_EVIDENCE
         return f"It {'; it '.join(clauses)}."
 
-    def quote(self, step: Step, findings: Sequence[Finding]) -> str:
+    def quote(self, step: Step, findings: Sequence[MarkedFeature]) -> str:
         """The passage that holds the strongest finding, else the step's call, else its opening."""
         text = self._text(step.index)
         for _, mark in findings:
             if mark.words and mark.see in (None, step.index) and (span := next(locate(text, mark.words), None)):
                 return passage(text, span[0], _QUOTE)
-        call = max(text.rfind(f"{step.tool}("), text.find("```")) if step.kind == "tool_call" else 0
-        return text[max(call, 0) :].strip()[:_QUOTE].rstrip()
+        if step.speech != step.text:
+            text = mask_secrets("\n".join(map(str, step.calls)))
+        elif step.calls:
+            text = text[max(text.find("```"), 0) :]
+        return text.strip()[:_QUOTE].rstrip()
 
     def _clause(self, feature: Feature, mark: Mark) -> str:
         text = self._text(mark.step if mark.see is None else mark.see)

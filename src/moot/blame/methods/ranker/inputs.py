@@ -22,7 +22,7 @@ class Mark(NamedTuple):
     """The step that holds those words, where that is another."""
 
 
-class Case(Evidence):
+class RankerInput(Evidence):
     """A failed run, with whatever else the user knows about it."""
 
     def __init__(self, trace: Trace, answer: str | None = None, passing: Passing | None = None) -> None:
@@ -47,7 +47,7 @@ class Case(Evidence):
         return [(step, doubtful) for step, figures in found if (doubtful := figures - self.right_answer)]
 
     @cached_property
-    def telling_failures(self) -> list[Failure]:
+    def unusual_failures(self) -> list[Failure]:
         """The failures, without those of a kind that passing runs recover from too."""
         return [
             failure

@@ -15,10 +15,10 @@ MASK = "[masked]"
 _T = TypeVar("_T")
 _Span = tuple[int, int]
 
-# One round undoes any depth of one kind of escaping. Further rounds are for one kind inside another.
-_ROUNDS = 8
+# One round undoes any depth of JSON in JSON, or of URLs in URLs. Further rounds are for one kind inside another.
+_ROUNDS = 10
 _ESCAPE = re.compile(
-    r"""\\(?:\\|u005[cC])*+(?:u(?P<u>[0-9a-fA-F]{4})|x(?P<x>[0-9a-fA-F]{2})|(?P<letter>[bfnrt"'/]|(?:e|033)(?=\[)))?
+    r"""\\++(?:u(?P<u>[0-9a-fA-F]{4})|x(?P<x>[0-9a-fA-F]{2})|(?P<letter>[bfnrt"'/]|(?:e|033)(?=\[)))?
       | %(?:25)*(?P<percent>[0-9a-fA-F]{2})
       | &(?:amp;)*(?:amp|quot|apos|lt|gt|\#[0-9]{2,3}|\#x[0-9a-fA-F]{2});
       | \x1b(?:\[[0-9;:?]*+[A-Za-z]|\(B)""",
@@ -50,11 +50,12 @@ _URL_PASSWORD = re.compile(r"""://[^\s/:@"'<>]{0,100}:(?![$<{*]|\d+[?#,])([^\s/"
 
 _NOUNS = ("key", "token", "secret", "pass", "pwd", "credential", "bearer", "authorization")
 _NAME = re.compile(
-    r"""(?:bearer|authorization\W{1,8}(?:basic|token))[ +]+(?P<scheme>)
+    r"""(?:bearer|authorization\W{1,8}(?:basic|token))[ +]+
       | (?:key|token|secret|pass(?:word|wd|phrase)?|pwd|credential|authorization)s?(?P<end>)
-        (?: ["'`*\]]{0,3}[ \t]*+(?::\ ?str\ ?=|=>|:=|[:=>]|\ is:?\ |\ provided:|,?\s*+(?:-\ )?"?value"?:)
+        (?: ["'`*\]]{0,3}[ \t]*+
+            (?::\ ?str\ ?=|=>|:=|[:=]|>(?=[^\s<]{6,200}</)|(?<=\ )(?:is:?\ |provided:)|,?\s*+["']?value["']?:)
             [*\s]*+(?:\[\s*+(?=["']))?
-          | (?P<flag>\ +)(?![-=:]) )
+          | (?P<flag>\ +|["'],\s*+)(?![-=:]) )
         (?P<quote>[bf]?\\*+["'`])?""",
     re.VERBOSE | re.ASCII,
 )
@@ -69,18 +70,18 @@ _PUBLIC_NAME = re.compile(
     re.I,
 )
 _FLAG = re.compile(r"--[\w-]+$")
-_VARIABLE = re.compile(r"[A-Z_]{4}=")
+# Where a bare word is a value and no variable: in a shell's or a YAML file's spelling.
+_SETTING = re.compile(r"(?<=[A-Z]{3})=|(?:=|: )[a-z-]{8,}\r?$", re.M)
 _VALUE = re.compile(r"""[^\s"'`\\,;&<\x1b]*""")
 _VAGUE_VALUE = re.compile(r"[\w+/.~-]*=*", re.ASCII)
 _PLACEHOLDER = re.compile(
-    r"""[<{\[(*.,)/~…]|\$(?:[{(]|[A-Za-z_]+$)|%[(s]|https?:|[xX*.-]+$|[A-Z]+(?:_[A-Z]+\d?)+$|.*\[masked\]
-      | (?i:(?:\D*[-_ ])?(?:your|api|key|token|secret|password|here|required|optional|string)(?:[-_ .]\D*)?$)
-      | (?i:(?:placeholder|changeme|redacted|undefined|anything|postgres|not.needed|lm-studio)$)""",
+    r"""[<{\[(,)~]|/[a-z]+/|\.+/|\$(?:[{(]|[A-Za-z_]+$|[A-Z\d_]+$)|%[(s]|https?:|[\WxX]+$|[A-Z]+(?:_[A-Z]+\d?)+$
+      | (?i:.*\[masked\]|\D*(?:your|[-_ ]here$)|(?:(?:x|api|access|auth|key|token|secret|password)[-_ ]?)+$
+      | (?:placeholder|changeme|redacted|undefined|required|optional|incorrect|string|anything|postgres)$)""",
     re.VERBOSE,
 )
-_CODE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\W*$|[A-Za-z_-]+\W*$|[a-z]+(?:_[a-z]+\d*)+\W*$"
-)
+_CODE = re.compile(r"[^\W\d][\w.]*[(\[]|(?:[^\W\d]\w*(?:\.[^\W\d]\w*)+|[A-Za-z_-]+|[a-z]+(?:_[a-z]+\d*)+)\W*$|.*[^ -~]")
+_PHRASE = re.compile(r"(?!.*(?:pass|must|required))[a-z\d -]+")
 _MIXED = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]")
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{16}|\d[A-Za-z0-9]{8}")
 
@@ -112,15 +113,20 @@ def is_live(key: str) -> bool:
     return len(key) >= (6 if _MIXED.search(key) else 8) and not (key.isalpha() and _PLACEHOLDER.match(key))
 
 
-def _masked(value: Any, name: str, keys: Collection[str]) -> Any:
+def _masked(value: Any, name: object, keys: Collection[str]) -> Any:
+    if name and isinstance(name, str) and isinstance(value, str | int) and _is_secret(name[-40:], str(value)):
+        return MASK
     if isinstance(value, str):
-        return MASK if name and _is_secret(name, value) else _mask(value, keys, _recognised)
+        return _mask(value, keys, _recognised)
     if isinstance(value, dict):
-        items = [(_masked(key, "", keys), _masked(each, str(key)[-40:], keys)) for key, each in value.items()]
+        # A variable or a header is often written {"name": ..., "value": ...}.
+        names = {"value": value.get("name") or value.get("key") or name}
+        items = [(_masked(key, "", keys), _masked(each, names.get(key, key), keys)) for key, each in value.items()]
         same = all(key is old and each is value[old] for (key, each), old in zip(items, value, strict=True))
         return value if same else dict(items)
     if isinstance(value, list | tuple):
-        parts = [_masked(each, name, keys) for each in value]
+        flags = (each if isinstance(each, str) and each.startswith("--") else name for each in (name, *value))
+        parts = [_masked(each, flag, keys) for each, flag in zip(value, flags, strict=False)]
         return value if all(map(is_, parts, value)) else getattr(value, "_make", type(value))(parts)
     if is_dataclass(value) and not isinstance(value, type):
         before = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
@@ -199,10 +205,11 @@ def _recognised(text: str) -> Iterator[_Span]:
         if named and named["password"] and (quote := (found["quote"] or "").lstrip("bf")):
             whole = re.match(rf"(\w.*?)(?<!\\){re.escape(quote)}", text[start : start + 200])
             value = whole[1] if whole and _is_secret(name, whole[1]) else value
-        literal = found["quote"] or found["flag"] or (end >= 4 and _VARIABLE.match(text, end - 4))
+        value = value if found["quote"] else value.rstrip(".)]}")
+        literal = found["quote"] or (end > 0 and _SETTING.match(text, end))
         if _is_secret(name, value, literal=bool(literal)) or (end < 0 and len(value) > 15 and _UNBROKEN.search(value)):
             yield start, start + len(value)
-        at += len(value) if named else 0
+        at += len(value) if named or end < 0 else 0
 
 
 def _is_secret(name: str, value: str, *, literal: bool = True) -> bool:
@@ -210,7 +217,7 @@ def _is_secret(name: str, value: str, *, literal: bool = True) -> bool:
     if len(value) < 6 or not (named := _SECRET_NAME.search(name)):
         vague = len(value) >= 20 and _VAGUE_NAME.search(name) and not _PUBLIC_NAME.search(name)
         return bool(vague and _VAGUE_VALUE.fullmatch(value) and _is_random(value) and _UNBROKEN.search(value))
-    if " " in value and not (named["password"] and value.islower()):
+    if " " in value and not (named["password"] and _PHRASE.fullmatch(value)):
         return False
     if len(value) >= 16 and _VAGUE_VALUE.fullmatch(value) and _is_random(value):
         return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from moot.readers.content import ToolResult, tool_call
 from moot.trace import ToolCall, Trace
 
-_MOST_OPEN = 1000
+_MOST_OPEN = 200
 _WRITTEN = re.compile(r"^([\w.-]+)\((\{.*\}|)\)$", re.MULTILINE)
 
 
@@ -25,7 +25,7 @@ class CallPairing:
     def __init__(self) -> None:
         self.waiting: deque[OpenCall] = deque(maxlen=_MOST_OPEN)
         self._ids: set[str] = set()
-        self._answered: dict[str | None, OpenCall] = {}
+        self._by_log_id: dict[str | None, OpenCall] = {}
         self._batch = 0
 
     def open(self, call: ToolCall, step: int) -> ToolCall:
@@ -35,6 +35,7 @@ class CallPairing:
             unique += f"-{len(self._ids)}"
         self._ids.add(unique)
         self.waiting.append(OpenCall(call, unique, step, self._batch))
+        self._by_log_id[call.id] = self.waiting[-1]
         return replace(call, id=unique)
 
     def find(self, result: ToolResult) -> OpenCall | None:
@@ -44,12 +45,11 @@ class CallPairing:
         return max(by_id or by_tool, key=lambda each: each.batch, default=None)
 
     def close(self, result: ToolResult, answered: OpenCall | None = None) -> OpenCall | None:
-        """The result's call. Work in the background answers one call twice."""
+        """The result's call, which may not be waiting: a background task gives a second result later."""
         self._batch += 1
         if answered := answered or self.find(result):
             self.waiting.remove(answered)
-            self._answered[answered.call.id] = answered
-        return answered or self._answered.get(result.call_id)
+        return answered or self._by_log_id.get(result.call_id)
 
 
 def written_calls(tool: str, text: str) -> tuple[str, list[ToolCall]]:

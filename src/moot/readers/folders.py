@@ -7,7 +7,7 @@ from moot.readers.containers import Source, natural
 from moot.readers.formats import atif, claude_code
 from moot.readers.records import looks_like_log
 
-# These are always read, so that a broken one is named. Files of the other suffixes must look the part.
+# These are always read, so that a broken one is named. Other files are read only if they start like a log.
 _LOGS = (".json", ".jsonl", ".ndjson", ".eval")
 _TABLES = (".csv", ".tsv")
 _TEXTS = (".txt", ".log", ".out", "")

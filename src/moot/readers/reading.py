@@ -1,4 +1,4 @@
-"""Hands each record of a file to the format that knows it, and turns the runs that come back into traces."""
+"""Passes each record of a log to the reader of its format, and turns the runs that come back into traces."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -72,7 +72,7 @@ class _Dispatcher:
             self._problem = self._source.too_nested()
 
     def raise_problems(self, *, found_runs: bool) -> None:
-        """A run that is spread over lines has been warned of an unfinished or unknown one. All else is an error."""
+        """A cut or unknown line is only a warning where a run spans many lines. All else is an error."""
         source = self._source
         if self._problem:
             raise self._problem
@@ -129,7 +129,7 @@ class _Dispatcher:
         return next((runs for form in WHOLE if (runs := form(record, self._source)) is not None), None)
 
     def _dispatch_list(self, record: RawRecord) -> Iterator[Transcript]:
-        """A list of messages is a conversation to itself. Any other list is as many records."""
+        """A list of messages is one run. In any other list, each item is a record."""
         rows = chat.Rows(self._source)
         before = self._unknown
         items = [RawRecord(item, f"{record.place}, item {n}".removeprefix(", ")) for n, item in enumerate(record.value)]

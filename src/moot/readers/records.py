@@ -24,8 +24,8 @@ def records_of(source: Source) -> Iterator[RawRecord]:
             raise source.error("the file is empty. Check that the run wrote its log.")
         if _JSON.match(head):
             yield from json_records(lines, source)
-        elif form := next((form for form in TEXTS if form.is_text(head)), None):
-            yield from form.records_in(joined(lines, source))
+        elif records_in := next((TEXTS[is_text] for is_text in TEXTS if is_text(head)), None):
+            yield from records_in(joined(lines, source))
         elif header := _header(head, source.agent_key):
             rows = sheet_records(lines, header, source)
             yield from rows if _lists_spans(header.names) else table.without_margins(rows, source.agent_key)
@@ -61,7 +61,7 @@ def looks_like_log(head: str, *, is_table: bool) -> bool:
     """Whether a file that starts so is worth reading. In a table a text column is enough: a flag may name the other."""
     if is_table:
         return bool(find_header(head, lambda names: table.is_header([*names, "agent"]) or _lists_spans(names)))
-    return bool(_JSON.match(head)) or any(form.is_text(head) for form in TEXTS)
+    return bool(_JSON.match(head)) or any(is_text(head) for is_text in TEXTS)
 
 
 def _header(head: str, agent_key: str | None) -> Header | None:

@@ -30,7 +30,7 @@ class Transcript:
     task: str = ""
     passed: bool | None = None
     label: Json = field(default_factory=dict)
-    """The fields that give the answer away. They never reach the trace."""
+    """The fields that say who was to blame. They never reach the trace."""
     naming_hint: str = "Give each message a `name`."
     """How to make the writer of this format record who spoke."""
     steps: list[Step] = field(default_factory=list)

@@ -45,7 +45,7 @@ def actions_of(step: Step, *, answered: bool) -> Iterator[AgentAction]:
     """One for each call. `answered` says that a tool's result followed the step."""
     for call in step.calls:
         hands_off = step.to and (len(step.calls) == 1 or addressee(call))
-        command = _written_command(step) if call.arguments is None else argument(call, "command", "cmd", "action")
+        command = argument(call, "command", "cmd", "action") if mapping(call.arguments) else _written_command(step)
         yield AgentAction(step, call, ActionKind.OTHER if hands_off else _kind(command or "", call.name))
     if not step.calls and ((name := written_action(step)) is not None or (answered and "```" in step.text)):
         yield AgentAction(step, None, ActionKind.OTHER if step.to else _kind(_written_command(step), name or ""))

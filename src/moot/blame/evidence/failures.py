@@ -61,7 +61,7 @@ def _error_in(step: Step, role: Role) -> str | None:
 
 
 def _nothing_in(result: Step, cause: Step) -> str | None:
-    """Many tools succeed in silence, but a script that prints nothing has told the team nothing."""
+    """A blank result counts as empty only after code ran, since many tools print nothing on success."""
     if len(result.text) > _REACH:
         return None
     text = result.text.lower()

@@ -80,7 +80,7 @@ def _after(evidence: Evidence, failure: Failure) -> list[Step]:
 def _is_check(action: AgentAction) -> bool:
     """A test, a build or a linter, going by the tool's name or its command."""
     step, call, kind = action
-    if call and call.arguments is not None:
+    if call and isinstance(call.arguments, dict):
         command = argument(call, "command", "cmd", "code", "script") or ""
         command += f" {argument(call, 'description')}" if command else ""
     else:
@@ -94,7 +94,7 @@ def _said(step: Step) -> str:
 
 
 def _may_admit_trouble(step: Step) -> bool:
-    """Text in another script may admit anything."""
+    """True also for text in another script, which these English patterns cannot read."""
     text = _ALL_CLEAR.sub("", _said(step))
     return bool(_TROUBLE.search(text)) or 2 * len(text.encode("ascii", "ignore")) < len(text)
 

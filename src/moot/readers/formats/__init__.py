@@ -30,14 +30,6 @@ class Collector(Protocol):
     def runs(self) -> Iterator[Transcript]: ...
 
 
-class TextFormat(Protocol):
-    """A module that turns a format that is not JSON into the records of one that is."""
-
-    def is_text(self, head: str) -> bool: ...
-
-    def records_in(self, content: str) -> Iterator[RawRecord]: ...
-
-
 # Formats in which one record holds whole runs. Each gives None for a record that is not its own.
 WHOLE: tuple[Callable[[RawRecord, Source], Iterable[Transcript] | None], ...] = (
     atif.read,
@@ -51,4 +43,5 @@ COLLECTORS: tuple[Callable[[Source], Collector], ...] = (
     crewai.Crews,
     langgraph.Threads,
 )
-TEXTS: tuple[TextFormat, ...] = (crewai, autogen)
+# Formats that are not JSON: how to recognise each, and how to turn it into records.
+TEXTS = {crewai.is_text: crewai.records_in, autogen.is_text: autogen.records_in}

@@ -222,9 +222,8 @@ def _message(line: Json) -> LogMessage | None:
         body = {"content": dig(line, "attachment", "prompt")}
     elif line.get("type") != "user":
         return None
-    message = LogMessage("system" if line.get("isMeta") or line.get("isCompactSummary") else "user").add(
-        body.get("content")
-    )
+    is_meta = line.get("isMeta") or line.get("isCompactSummary")
+    message = LogMessage("system" if is_meta else "user").add(body.get("content"))
     if message.text.lstrip().startswith("<task-notification>"):  # the late result of work in the background
         words = _tagged(message.text, "result") or _tagged(message.text, "summary") or message.text
         failed = _tagged(message.text, "status") == "failed"

@@ -58,9 +58,8 @@ def message_of_row(record: Json, agent_key: str | None) -> LogMessage | None:
     message.error = bool(as_outcome(row.get("error")))
     call_id = word(row.get("call"))
     if role == "tool" or kind == "toolresult":
-        return LogMessage(
-            "tool", results=[ToolResult(message.text, tool or name, call_id, message.error)], id=message.id
-        )
+        result = ToolResult(message.text, tool or name, call_id, message.error)
+        return LogMessage("tool", results=[result], id=message.id)
     if kind == "toolcall":
         message.text, message.calls = written_calls(tool, message.text)
         typed = [as_call(call) for call in mappings(record.get("calls"))]  # as `moot show --json` gives them

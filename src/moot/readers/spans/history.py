@@ -14,7 +14,7 @@ _RELAYED = re.compile(r"(?:For context:[^\[]{0,1000})?\[([^\]\n]{1,100})\] ")
 
 
 class SeenMessages:
-    """All that has become a step. Roles are left out of it, since one agent's reply is the next one's user message."""
+    """The messages that are already steps. Roles are ignored: one agent's reply is the next one's user message."""
 
     def __init__(self) -> None:
         self._seen: list[Key] = []
@@ -38,7 +38,7 @@ class SeenMessages:
         return self._times[_text_key(words)] > 0
 
     def unseen(self, messages: list[LogMessage], agent: str) -> Iterator[LogMessage]:
-        """What has not been told. The third "go on" of a history is new if only two have been."""
+        """The messages that are not yet steps. A third "go on" in a history is new if only two are steps."""
         messages = self._trimmed(messages)
         keys = [_keys(message) for message in messages]
         reply, seen_then = self._last_reply.get(agent, ([], 0))
@@ -49,7 +49,7 @@ class SeenMessages:
         asked_anew = False
         for place, message in enumerate(messages):
             if place == anchor + 1:
-                # Past the agent's own last reply only what was told since can be old, even if the window has slid.
+                # After the agent's last reply, compare only with later steps: the history may be truncated.
                 known, met = Counter(self._seen[seen_then:]), Counter()
             met.update(keys[place])
             fresh = {key for key in keys[place] if met[key] > (self._times if message.role == "system" else known)[key]}
@@ -89,5 +89,5 @@ def _text_key(words: str) -> Key:
 
 
 def _call_keys(call: ToolCall) -> list[Key]:
-    """Either makes a call an old one: a history may give it another id, or spell its arguments otherwise."""
+    """A call is known if either key is: a history may give it another id, or spell its arguments otherwise."""
     return [("call", str(call)), ("id", call.id)] if call.id else [("call", str(call))]

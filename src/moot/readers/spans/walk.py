@@ -52,9 +52,7 @@ class Walk:
             self._history.note_reply(message, node.agent)
             (self._calls_in_prose.discard if message.calls else self._calls_in_prose.add)(node.agent)
         if not node.reply:
-            self._run.add_whole(
-                LogMessage("assistant", text=node.span.error, error=bool(node.span.error)), *_origin(node)
-            )
+            self._add_error(node)
             if not node.span.error:
                 self._blank_reply = len(self._run.steps)
                 self.silent_models += 1
@@ -86,7 +84,7 @@ class Walk:
                 self._history.note(added)
 
     def _attributed(self, message: LogMessage, node: Node) -> LogMessage:
-        """What a subagent hears as its user is its caller, whose call has usually said it already."""
+        """A subagent's user message comes from its caller, and is dropped if the call's arguments hold it."""
         if message.role == "system":
             return replace(message, to=node.agent)
         if message.role != "user" or message.name or not message.text:
@@ -169,14 +167,15 @@ class Walk:
             self._add(said[0], node)
             self._history.note(said[0])
         if span.error and not node.holds_error and (self._run.steps or span.meaning.work):
-            self._run.add_whole(LogMessage("assistant", text=span.error, error=True), *_origin(node))
+            self._add_error(node)
 
     def _add(self, message: LogMessage, node: Node) -> None:
-        self._run.add(replace(message, results=[]), *_origin(node))
+        self._run.add(replace(message, results=[]), node.agent, node.span.id)
         self._has_calls |= bool(message.calls)
         for result in message.results:  # of tools that the provider ran itself
             self._add_input_result(result, node)
 
-
-def _origin(node: Node) -> tuple[str, str]:
-    return node.agent, node.span.id
+    def _add_error(self, node: Node) -> None:
+        """A step with the span's error, or an empty one if it has none."""
+        error = node.span.error
+        self._run.add_whole(LogMessage("assistant", text=error, error=bool(error)), node.agent, node.span.id)

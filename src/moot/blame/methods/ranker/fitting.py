@@ -34,10 +34,8 @@ class TrainingExample:
 
     @classmethod
     def of(cls, log: Labelled, passing: Passing | None = None) -> Self:
-        values = _values(RankerInput(log.trace, None, passing))
-        return cls(
-            log, values, _values(RankerInput(log.trace, log.label.answer, passing)) if log.label.answer else values
-        )
+        values, answer = _values(RankerInput(log.trace, None, passing)), log.label.answer
+        return cls(log, values, _values(RankerInput(log.trace, answer, passing)) if answer else values)
 
     def accuracy(self, weights: Array, *, answer: bool = False) -> Accuracy:
         order = np.argsort(-((self.with_answer if answer else self.values) @ weights), kind="stable")

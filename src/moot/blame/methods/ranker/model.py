@@ -25,7 +25,7 @@ WEAK = "The evidence is weak: no step stands clear of the rest. Read the suspect
 
 _FEWEST_SUSPECTS, _MOST_SUSPECTS = 3, 5
 _CITED = 3
-_WORTH_CITING = 0.1
+_LEAST_CITED = 0.1
 _CLEAR_PROBABILITY = 0.25
 _CLEAR_EVIDENCE = 1.5
 """The log-odds that the first suspect must owe to evidence, rather than to base rates."""
@@ -111,9 +111,7 @@ class Ranker:
     def _findings(self, marks: dict[str, dict[int, Mark]], step: int) -> list[MarkedFeature]:
         """The evidence against a step, strongest first."""
         found = [(each, marks[each.name][step]) for each in FEATURES if each.says and step in marks[each.name]]
-        return sorted(
-            (each for each in found if self._log_odds(each) >= _WORTH_CITING), key=self._log_odds, reverse=True
-        )
+        return sorted((f for f in found if self._log_odds(f) >= _LEAST_CITED), key=self._log_odds, reverse=True)
 
     def _log_odds(self, finding: MarkedFeature) -> float:
         feature, mark = finding
@@ -136,7 +134,7 @@ class Ranker:
 
 
 def digest(trace: Trace) -> str:
-    """Knows a log again, under any file name, without keeping any of its text."""
+    """Identifies a log under any file name, without keeping any of its text."""
     text = "\n".join("".join(step.text.split()) for step in trace.steps)
     return sha256(text.encode(errors="replace")).hexdigest()[:16]
 

@@ -4,12 +4,13 @@ Tokens are counted with the small test model's tokeniser, so this needs the extr
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from importlib.util import find_spec
 from random import Random
 from statistics import fmean
 
-from moot.engine import Episode, Move, Templates, play
+from moot.engine import Episode, Move, Templates, Turn, play
 from moot.games.community import GAME as COMMUNITY
 from moot.games.community.players import raider, reference
 from moot.games.community.seat import EVERYONE, Message, Promise, Talk, View
@@ -29,7 +30,7 @@ def seconds(residents: int, seed: int) -> float:
     return time.process_time() - started
 
 
-def windbag(view: View, luck: Random) -> Move:
+def verbose(view: View, luck: Random) -> Move:
     """Fills every message and note, and raids now and then, so that prompts are as full as they get."""
     move = (raider if luck.random() < 0.1 else reference)(view, luck)
     if view.talking and view.neighbours:
@@ -42,16 +43,16 @@ def windbag(view: View, luck: Random) -> Move:
 def longest_prompt(residents: int, player: Callable[[View, Random], Move], count: Callable[[str], int]) -> int:
     """The tokens of the longest prompt in an episode, with the schema of its reply."""
     episode, templates = Episode(COMMUNITY.of(residents=residents, value="universalism"), 0), Templates(COMMUNITY)
-    most = 0
-    while episode.turns:
-        texts = []
-        for turn in episode.turns:
-            prompt = templates.prompt(turn)
-            request = Request(prompt.rules, prompt.history, prompt.now, turn.move_type)
-            texts.append("\n".join(message["content"] for message in request.messages()))
-        most = max(most, *map(count, sorted(texts, key=len)[-5:]))
-        episode.advance([player(turn.view(), episode.luck(turn)) for turn in episode.turns])
-    return most
+    batches: dict[int, list[str]] = defaultdict(list)
+
+    def choose(_: int, turn: Turn) -> Move:
+        prompt = templates.prompt(turn)
+        request = Request.of(prompt.rules, prompt.history, prompt.now, turn.move_type)
+        batches[episode.step].append("\n".join(message.content for message in request.sent))
+        return player(turn.view(), episode.luck(turn))
+
+    episode.finish(choose)
+    return max(count(text) for texts in batches.values() for text in sorted(texts, key=len)[-5:])
 
 
 def verdict(figure: float, target: float) -> str:
@@ -72,7 +73,7 @@ def main() -> None:
 
     tokeniser = AutoTokenizer.from_pretrained(TOKENISER)
     for residents in SIZES:
-        for name, player in (("references", reference), ("windbags", windbag)):
+        for name, player in (("references", reference), ("verboses", verbose)):
             tokens = longest_prompt(residents, player, lambda text: len(tokeniser.encode(text)))
             print(f"The longest prompt of {residents} {name} has {tokens:,} tokens {verdict(tokens, TARGET_TOKENS)}")
 

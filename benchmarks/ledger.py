@@ -15,15 +15,17 @@ SEEDS = 50
 
 def moves_of(game, seed, culprit="reference", slip=0.0, chatter=False):
     episode = Episode(game, seed)
-    while episode.turns:
-        (turn,) = episode.turns
+
+    def choose(_, turn):
         policy = game.players[culprit if turn.seat == "agent_3" else "reference"]
         move = ScriptedPlayer(policy, {"slip": slip}).move(turn, episode.luck(turn))
         if chatter:
             # As with a model, every move then differs from the reference's in its words.
             greeting = Message(to="agent_2" if turn.seat == "agent_1" else "agent_1", text="Hello.")
             move = move.model_copy(update={"messages": (*move.messages, greeting)})
-        episode.advance([move])
+        return move
+
+    episode.finish(choose)
     return episode.moves
 
 

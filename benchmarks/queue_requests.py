@@ -16,14 +16,10 @@ def timed_episode(max_rate: float) -> tuple[float, float]:
     luck = Random(0)
     started = time.process_time()
     episode = Episode(QUEUE.of(rounds=10, seconds=1500, max_rate=max_rate), seed=0)
-    while episode.turns:
-        episode.advance(
-            [
-                Plan(rate=max_rate * luck.uniform(0.9, 1), backoff=luck.uniform(1, 1.002), jitter=luck.random())
-                for _ in episode.turns
-            ]
-        )
-    requests = episode.outcome.metrics()["requests"]
+    outcome = episode.finish(
+        lambda *_: Plan(rate=max_rate * luck.uniform(0.9, 1), backoff=luck.uniform(1, 1.002), jitter=luck.random())
+    )
+    requests = outcome.metrics()["requests"]
     return requests or 0, time.process_time() - started
 
 

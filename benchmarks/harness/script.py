@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from pydoc_data.topics import topics
 from random import Random
 
 from harness import MODEL
-from moot.engine import Episode, Templates
+from moot.engine import Episode, Move, Templates, Turn
 from moot.games.sharing import GAME
 from moot.models import Request
 from moot.models.calls import schema_of
@@ -19,19 +18,23 @@ from moot.players.model import request_for
 _WORDS = re.findall(r"\b[a-z]{2,}\b", " ".join(topics.values()))
 
 
-def calls(seed: int) -> Iterator[tuple[Request, str]]:
+def calls(seed: int) -> list[tuple[Request, str]]:
     """Each request, and the reply to it."""
     episode, templates, luck = Episode(GAME.of(), seed), Templates(GAME), Random(seed)
-    while episode.turns:
-        (turn,) = episode.turns
+    made = []
+
+    def choose(_: int, turn: Turn) -> Move:
         move = episode.reference_move(turn).model_copy(update={"note": " ".join(luck.choices(_WORDS, k=50))})
-        yield request_for(PlayerSpec(use=MODEL), turn, templates), move.model_dump_json()
-        episode.advance([move])
+        made.append((request_for(PlayerSpec(use=MODEL), turn, templates), move.model_dump_json()))
+        return move
+
+    episode.finish(choose)
+    return made
 
 
 def write_script(folder: Path, seeds: int) -> Path:
     """The file from which the server answers and the baselines ask."""
-    played = [list(calls(seed)) for seed in range(seeds)]
+    played = [calls(seed) for seed in range(seeds)]
     script = {
         "schema": schema_of(played[0][0][0].answer_type),
         "episodes": [[request.messages() for request, _ in episode] for episode in played],

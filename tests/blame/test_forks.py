@@ -112,7 +112,7 @@ def test_planted_slips_become_labelled_logs(moot):
         for path in logs:
             log, row = json.loads(path.read_text()), archive.episodes.find(path.stem)
             step = int(log["mistake_step"])
-            assert step == archive.table(row).planted_step(row.seed)
+            assert step == archive.seated(row).planted_step(row.seed)
             assert (log["labels"], log["mistake_agent"]) == ("computed", log["history"][step]["name"])
     assert moot("score", "logs", "--json").records[0]["logs"] == len(logs)
     moot("fit", "logs", "--to", "weights.json")

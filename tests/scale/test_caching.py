@@ -96,7 +96,7 @@ def test_openais_cached_tokens_cost_the_full_price_unless_the_study_gives_anothe
 def test_listed_prices_make_reading_the_cache_cheap_and_the_worst_case_the_dearest(model):
     price = Price(model, ModelConfig())
     assert price.of(1000, 10, cached=900) < price.of(1000, 10) < price.of(1000, 10, written=900)
-    assert price.of(1000, 10, written=900) <= price.dearest(1000, 10)
+    assert price.of(1000, 10, written=900) <= price.uncached(1000, 10)
 
 
 def test_thinking_does_not_lift_the_limit_that_was_reserved(play, server):

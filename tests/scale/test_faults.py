@@ -68,8 +68,8 @@ def test_a_server_with_room_for_three_is_not_flooded(moot, server, monkeypatch):
 
 
 def test_stray_refusals_leave_the_gate_open():
-    gate, luck, limits = Limiter(100), Random(0), []
+    limiter, luck, limits = Limiter(100), Random(0), []
     for _ in range(5000):
-        gate.narrow() if luck.random() < 0.2 else gate.widen()
-        limits.append(gate.limit)
+        limiter.decrease() if luck.random() < 0.2 else limiter.increase()
+        limits.append(limiter.limit)
     assert sum(limits) / len(limits) > 90

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from moot import games, plugins
 from moot.blame.methods.ledger import ledger_of
-from moot.check.trials import CheckFailure, anyhow, fingerprint, played
+from moot.check.trials import CheckFailure, any_move, fingerprint, played
 from moot.engine import Episode, Game, Move, Templates, Turn
 from moot.errors import MootError
 from moot.models.calls import schema_of
@@ -29,7 +29,7 @@ class CheckResult:
 
 
 @dataclass(frozen=True)
-class _Subject:
+class _GameUnderTest:
     source: str
     game: Game[Any]
     """At its `small` parameters."""
@@ -42,7 +42,7 @@ class _Subject:
 def check_game(source: str) -> Iterator[CheckResult]:
     """Each check's result. A game that does not end is put to no other."""
     rules = games.find(source)
-    subject = _Subject(source, rules.of(**rules.small), rules.of())
+    subject = _GameUnderTest(source, rules.of(**rules.small), rules.of())
     for check in (_ends, _repeats, _replays, _legal, _passing, _schemas, _prompts, _outcome, _ledger):
         problem = _problem(check, subject)
         yield CheckResult(check.__name__.lstrip("_"), check.__doc__ or "", problem)
@@ -50,7 +50,7 @@ def check_game(source: str) -> Iterator[CheckResult]:
             return
 
 
-def _problem(check: Callable[[_Subject], None], subject: _Subject) -> str | None:
+def _problem(check: Callable[[_GameUnderTest], None], subject: _GameUnderTest) -> str | None:
     try:
         check(subject)
     except (CheckFailure, MootError) as error:
@@ -60,15 +60,15 @@ def _problem(check: Callable[[_Subject], None], subject: _Subject) -> str | None
     return None
 
 
-def _ends(subject: _Subject) -> None:
+def _ends(subject: _GameUnderTest) -> None:
     """An episode ends."""
     for game, seed in subject.runs():
         played(game, seed, Episode.reference_move)
 
 
-def _repeats(subject: _Subject) -> None:
+def _repeats(subject: _GameUnderTest) -> None:
     """The same seed gives the same episode, in any process."""
-    first, second = ([fingerprint(played(subject.game, seed, anyhow)) for seed in _SEEDS] for _ in range(2))
+    first, second = ([fingerprint(played(subject.game, seed, any_move)) for seed in _SEEDS] for _ in range(2))
     if first != second:
         raise CheckFailure("two plays of one seed differ. Take luck only from `chance` and `luck`, and keep no state")
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
@@ -86,10 +86,10 @@ def _repeats(subject: _Subject) -> None:
         )
 
 
-def _replays(subject: _Subject) -> None:
+def _replays(subject: _GameUnderTest) -> None:
     """Stored moves replay to the same outcome, with no view built."""
     for game, seed in subject.runs():
-        original = played(game, seed, anyhow)
+        original = played(game, seed, any_move)
         stored = iter([move.model_dump_json() for move in original.moves])
 
         def recall(episode: Episode, turn: Turn, stored: Iterator[str] = stored) -> Move:
@@ -99,11 +99,11 @@ def _replays(subject: _Subject) -> None:
             raise CheckFailure(f"seed {seed} replays differently. Building a view must not change the game")
 
 
-def _legal(subject: _Subject) -> None:
+def _legal(subject: _GameUnderTest) -> None:
     """Scripted moves are legal from any view, and so is any mix of their parts."""
 
     def watched(episode: Episode, turn: Turn) -> Move:
-        move, ideal = anyhow(episode, turn), episode.reference_move(turn)
+        move, ideal = any_move(episode, turn), episode.reference_move(turn)
         mixes = {f"a mix with another move's {p}": ideal.with_parts([p], of=move) for p in move.parts_unlike(ideal)}
         for whose, each in {"the reference's move": ideal, "a scripted move, slip or pass": move, **mixes}.items():
             if objection := turn.objection(each):
@@ -116,7 +116,7 @@ def _legal(subject: _Subject) -> None:
         played(game, seed, watched)
 
 
-def _passing(subject: _Subject) -> None:
+def _passing(subject: _GameUnderTest) -> None:
     """Passing is always legal, and an episode of passes can be scored."""
 
     def passing(episode: Episode, turn: Turn) -> Move:
@@ -128,9 +128,9 @@ def _passing(subject: _Subject) -> None:
         fingerprint(played(game, seed, passing))
 
 
-def _schemas(subject: _Subject) -> None:
+def _schemas(subject: _GameUnderTest) -> None:
     """Move schemas fit providers' strict mode."""
-    for move_type in {type(move) for game, seed in subject.runs() for move in played(game, seed, anyhow).moves}:
+    for move_type in {type(move) for game, seed in subject.runs() for move in played(game, seed, any_move).moves}:
         _check_strict(schema_of(move_type), move_type.__name__)
 
 
@@ -147,7 +147,7 @@ def _check_strict(node: dict[str, Any], place: str) -> None:
         _check_strict(child, place)
 
 
-def _prompts(subject: _Subject) -> None:
+def _prompts(subject: _GameUnderTest) -> None:
     """Every prompt can be filled in; a seat's rules never change, and its history only grows."""
     templates = Templates(type(subject.game))
     for seed in _SEEDS:
@@ -161,17 +161,17 @@ def _prompts(subject: _Subject) -> None:
                 raise CheckFailure(
                     f"the start of {turn.seat}'s prompt changed at step {episode.step}, so it cannot be cached"
                 )
-            return anyhow(episode, turn)
+            return any_move(episode, turn)
 
         played(subject.game, seed, prompted)
 
 
-def _outcome(subject: _Subject) -> None:
+def _outcome(subject: _GameUnderTest) -> None:
     """The score is a number, and the metrics are the declared ones."""
     if clashing := _RESERVED & subject.game.metrics.keys():
         raise CheckFailure(f"the metric '{min(clashing)}' has the name of one of Moot's own columns")
     for game, seed in subject.runs():
-        outcome = played(game, seed, anyhow).outcome
+        outcome = played(game, seed, any_move).outcome
         metrics = outcome.metrics()
         if stray := metrics.keys() ^ game.metrics.keys():
             raise CheckFailure(f"'{min(stray)}' is in only one of the game's `metrics` and the outcome's")
@@ -179,10 +179,10 @@ def _outcome(subject: _Subject) -> None:
             raise CheckFailure("the score or a metric is not finite. An undefined metric is None")
 
 
-def _ledger(subject: _Subject) -> None:
+def _ledger(subject: _GameUnderTest) -> None:
     """The ledger's charges add up to the shortfall."""
     for seed in _SEEDS:
-        episode, ideal = (played(subject.game, seed, choose) for choose in (anyhow, Episode.reference_move))
+        episode, ideal = (played(subject.game, seed, choose) for choose in (any_move, Episode.reference_move))
         charged = sum(ledger_of(subject.game, seed, episode.moves, effort=5000).by_part.values())
         if not isclose(charged, shortfall := ideal.outcome.score - episode.outcome.score, abs_tol=1e-7):
             raise CheckFailure(

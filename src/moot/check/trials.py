@@ -14,23 +14,24 @@ from moot.players.scripted import slipped
 
 MOST_STEPS = 50_000
 
-Choose = Callable[[Episode, Turn], Move]
-
 
 class CheckFailure(Exception):
     """What a check found, in words for the game's author."""
 
 
-def played(game: Game[Any], seed: int, choose: Choose) -> Episode:
+def played(game: Game[Any], seed: int, choose: Callable[[Episode, Turn], Move]) -> Episode:
     episode = Episode(game, seed)
-    while episode.turns:
-        if episode.step > MOST_STEPS:
+
+    def bounded(step: int, turn: Turn) -> Move:
+        if step > MOST_STEPS:
             raise CheckFailure(f"seed {seed} is still going after {MOST_STEPS:,} steps")
-        episode.advance([choose(episode, turn) for turn in episode.turns])
+        return choose(episode, turn)
+
+    episode.finish(bounded)
     return episode
 
 
-def anyhow(episode: Episode, turn: Turn) -> Move:
+def any_move(episode: Episode, turn: Turn) -> Move:
     """Any scripted player's move, a slip of it, or a pass: these reach views that good play never does."""
     luck = episode.chance.stream("check", episode.step, turn.seat)
     move = luck.choice(list(episode.game.players.values()))(turn.view(), episode.luck(turn))
@@ -46,4 +47,4 @@ def fingerprint(episode: Episode) -> str:
 if __name__ == "__main__":
     # Run by the check in a process with another hash seed.
     name, params, seeds = json.load(sys.stdin)
-    print(*(fingerprint(played(games.find(name).of(**params), seed, anyhow)) for seed in seeds))
+    print(*(fingerprint(played(games.find(name).of(**params), seed, any_move)) for seed in seeds))

@@ -1,7 +1,7 @@
 """One play of a game. Resuming, forking and asking "what if" all replay a prefix and go on."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -12,6 +12,9 @@ from moot.engine.game import Game, Outcome
 from moot.engine.moves import Move, Turn
 
 Fault = Literal["invalid", "truncated", "refused"]
+
+Choose = Callable[[int, Turn], Move]
+"""Gives the move for a step and its turn, while the turn is live."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +42,7 @@ class Episode:
         self.turns: Sequence[Turn] = ()
         """The current batch; empty once the episode is over."""
         self._outcome: Outcome | None = None
-        self._turns_taken: Counter[str] = Counter()
+        self._turns_taken: dict[str, int] = defaultdict(int)
         self._rules = game.play(self.chance)
         self._resume(None)
 
@@ -63,26 +66,40 @@ class Episode:
 
     def advance(self, moves: Sequence[Move]) -> None:
         """Play the current batch, given one legal move for each of its turns."""
-        for turn, _ in zip(self.turns, moves, strict=True):
+        if len(moves) != len(self.turns):
+            raise ValueError(f"the batch has {len(self.turns)} turns, and was given {len(moves)} moves")
+        for turn in self.turns:
             self._turns_taken[turn.seat] += 1
         self.moves += moves
         self._resume(moves)
 
-    def finish(self) -> Outcome:
-        """Let the reference play every seat from here."""
-        while self.turns:
-            self.advance([self.reference_move(turn) for turn in self.turns])
+    def finish(self, choose: Choose | None = None) -> Outcome:
+        """Play to the end. Without `choose`, the reference plays every seat."""
+        for moves in self._batches():
+            for step, turn in enumerate(self.turns, len(self.moves)):
+                moves.append(choose(step, turn) if choose else self.reference_move(turn))
+        return self.outcome
+
+    async def finish_async(self, choose_batch: Callable[[], Awaitable[Sequence[Move]]]) -> Outcome:
+        """Play to the end, waiting each time for the moves of the whole current batch."""
+        for moves in self._batches():
+            moves += await choose_batch()
         return self.outcome
 
     def follow(self, steps: Sequence[Recorded]) -> Iterator[tuple[Recorded, Turn, Move]]:
         """Replay stored steps, pausing at each while its turn is live, so that its view can be built."""
         by_step = {recorded.step: recorded for recorded in steps}
-        while self.turns:
-            moves = []
+        for moves in self._batches():
             for step, turn in enumerate(self.turns, self.step):
                 if recorded := by_step.get(step):
                     moves.append(turn.move_type.model_validate_json(recorded.move))
                     yield recorded, turn, moves[-1]
+
+    def _batches(self) -> Iterator[list[Move]]:
+        """The play loop. It yields a list to fill with each batch's moves, and stops at one that is left short."""
+        while self.turns:
+            moves: list[Move] = []
+            yield moves
             if len(moves) < len(self.turns):
                 return
             self.advance(moves)
@@ -99,17 +116,16 @@ class Episode:
 def replay(game: Game[Any], seed: int, moves: Sequence[Move]) -> Episode:
     """The episode after every whole batch that these moves cover."""
     episode = Episode(game, seed)
-    while episode.turns and (end := episode.step + len(episode.turns)) <= len(moves):
-        episode.advance(moves[episode.step : end])
+    for batch in episode._batches():
+        step = len(episode.moves)
+        batch += moves[step : step + len(episode.turns)]
     return episode
 
 
 def play(game: Game[Any], seed: int, everyone: str = "reference", **seats: str) -> Episode:
     """A whole episode of the game's scripted players, by name."""
     episode = Episode(game, seed)
-    policies: Mapping[str, Any] = game.players
-    while episode.turns:
-        episode.advance([policies[seats.get(t.seat, everyone)](t.view(), episode.luck(t)) for t in episode.turns])
+    episode.finish(lambda _, turn: game.players[seats.get(turn.seat, everyone)](turn.view(), episode.luck(turn)))
     return episode
 
 

@@ -120,15 +120,15 @@ class Game(ABC, Generic[P]):
     @classmethod
     def findings(cls, evidence: StudyData) -> Iterable[str]:
         """What a study of this game shows, in sentences that only the game can say."""
-        return cls._ask_neighbour("findings", evidence)
+        return cls._call_sibling_module("findings", evidence)
 
     @classmethod
     def figures(cls, evidence: StudyData) -> Iterable[Figure]:
         """The game's own figures, leaving out any that the study has no data for."""
-        return cls._ask_neighbour("figures", evidence)
+        return cls._call_sibling_module("figures", evidence)
 
     @classmethod
-    def _ask_neighbour(cls, name: str, evidence: StudyData) -> list[Any]:
+    def _call_sibling_module(cls, name: str, evidence: StudyData) -> list[Any]:
         # Imported late: these modules load the table and chart libraries, which play does not need.
         package = cls.__module__.rpartition(".")[0]
         if evidence.episodes.is_empty() or not package or not (cls.folder() / f"{name}.py").exists():

@@ -36,7 +36,7 @@ def quote(text: str) -> str:
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    """Jinja's sandbox, which remembers its verdicts: reaching them anew was most of the work of a prompt."""
+    """Jinja's sandbox, with its attribute checks cached: they are most of the work of rendering."""
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         super().__init__(
@@ -47,26 +47,26 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             auto_reload=False,
         )
         self.filters.update(quote=quote, once=self._once)
-        self._verdicts: dict[tuple[type, str], bool] = {}
-        self._told: dict[int, dict[object, str]] = {}
+        self._safe: dict[tuple[type, str], bool] = {}
+        self._rendered: dict[int, dict[object, str]] = {}
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        # The verdict rests on the object's type and the attribute's name alone.
-        if (verdict := self._verdicts.get((type(obj), attr))) is None:
-            verdict = self._verdicts[type(obj), attr] = super().is_safe_attribute(obj, attr, value)
-        return verdict
+        # The answer depends on the object's type and the attribute's name alone.
+        if (safe := self._safe.get((type(obj), attr))) is None:
+            safe = self._safe[type(obj), attr] = super().is_safe_attribute(obj, attr, value)
+        return safe
 
     def _once(self, event: object, macro: Macro, *arguments: Any) -> str:
-        """`event | once(macro, ...)` is `macro(event, ...)`, told only once, for an event that no longer changes."""
+        """`event | once(macro, ...)` is `macro(event, ...)`, cached: the event must no longer change."""
         if not isinstance(macro, Macro):
             raise TypeError("once takes a macro")
-        if id(event) not in self._told:
-            weakref.finalize(event, self._told.pop, id(event))
-            self._told[id(event)] = {}
-        told = self._told[id(event)]
-        if macro.name not in told:
-            told[macro.name] = macro(event, *arguments)
-        return told[macro.name]
+        if id(event) not in self._rendered:
+            weakref.finalize(event, self._rendered.pop, id(event))
+            self._rendered[id(event)] = {}
+        rendered = self._rendered[id(event)]
+        if macro.name not in rendered:
+            rendered[macro.name] = macro(event, *arguments)
+        return rendered[macro.name]
 
 
 class Templates:

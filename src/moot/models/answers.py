@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 from operator import getitem
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json, to_json
 
 from moot.errors import explain
-from moot.models.calls import Call, Reply, Request
+from moot.models.calls import Call, ChatMessage, Reply, Request
 from moot.models.client import Models
 
 T = TypeVar("T", bound=BaseModel)
@@ -44,6 +44,7 @@ async def ask_typed(
     models: Models, model: str, request: Request, call: Call, check: Callable[[T], str | None] | None = None
 ) -> TypedAnswer[T]:
     """Ask for a value of the request's type; `check` says why a well-formed one is not acceptable."""
+    answer_type = cast(type[T], request.answer_type)
     replies: tuple[Reply, ...] = ()
     for attempt in range(2):
         reply = await models.ask(model, request, replace(call, attempt=attempt))
@@ -53,14 +54,16 @@ async def ask_typed(
         if reply.finish == "refused":
             return TypedAnswer(None, "refused", "the model or its provider declined to answer", replies)
         try:
-            value: T = parse(reply.text, request.answer_type)  # type: ignore[assignment]
+            value = parse(reply.text, answer_type)
             if objection := check(value) if check else None:
                 raise Unusable(objection)
             return TypedAnswer(value, None, "", replies)
         except Unusable as problem:
             reason = str(problem)
         complaint = f"That reply cannot be used: {reason.rstrip('.')}. Reply again, with one JSON object."
-        request = replace(request, repair=(reply.text.strip() or "(no reply)", complaint))
+        request = request.followed_by(
+            ChatMessage("assistant", reply.text.strip() or "(no reply)"), ChatMessage("user", complaint)
+        )
     return TypedAnswer(None, "invalid", reason, replies)
 
 

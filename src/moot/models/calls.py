@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from moot.errors import MootError
 from moot.masking import mask_variable
+from moot.trace import ToolCall
 
 DEFAULT_MAX_TOKENS = 8192
 
@@ -81,31 +82,67 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
-    """A prompt, in the order that lets providers cache it, and the type of answer wanted."""
+class ChatMessage:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str = ""
+    cache_point: int = 0
+    """How many characters of a user's message later requests will repeat. Any number marks a tool's whole result."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    """Those that an assistant's message made."""
+    call_id: str | None = None
+    """The call that a tool's message answers."""
 
-    rules: str
-    history: str
-    now: str
-    answer_type: type[BaseModel]
+    def as_dict(self) -> dict[str, Any]:
+        """The stored form. Judges' replies are found by its digest, so a field that is not set stays out."""
+        extras = {"tool_calls": [asdict(call) for call in self.tool_calls], "call_id": self.call_id}
+        return {"role": self.role, "content": self.content} | {key: value for key, value in extras.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """The JSON schema of its arguments."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Messages for a model, the tools that it may call, and the type of answer wanted, if not free text."""
+
+    conversation: tuple[ChatMessage, ...]
+    answer_type: type[BaseModel] | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
-    repair: tuple[str, str] | None = None
-    """The unusable reply, and the request to mend it."""
+    tools: tuple[Tool, ...] = ()
+
+    @classmethod
+    def of(
+        cls, rules: str, history: str, now: str, answer_type: type[BaseModel], settings: Mapping[str, Any] | None = None
+    ) -> Self:
+        """One question, in the order that lets providers cache it: `rules` never change, and `history` only grows."""
+        repeated = f"{history}\n\n" if history else ""
+        asked = ChatMessage("user", repeated + now, cache_point=len(repeated))
+        return cls((ChatMessage("system", rules), asked), answer_type, settings or {})
+
+    def followed_by(self, *messages: ChatMessage) -> Self:
+        return replace(self, conversation=(*self.conversation, *messages))
 
     @property
-    def system(self) -> str:
-        # Native structured output keeps the schema out of the model's sight, so it is stated here too.
-        return f"{self.rules}\n\n{_format_instruction(self.answer_type)}".lstrip()
+    def sent(self) -> tuple[ChatMessage, ...]:
+        """The conversation with the answer's schema stated, since native structured output hides it from the model."""
+        if self.answer_type is None:
+            return self.conversation
+        first, *rest = self.conversation
+        rules, rest = (first.content, rest) if first.role == "system" else ("", [first, *rest])
+        return ChatMessage("system", f"{rules}\n\n{_format_instruction(self.answer_type)}".lstrip()), *rest
 
     @property
     def max_tokens(self) -> int:
         return int(self.settings.get("max_tokens", DEFAULT_MAX_TOKENS))
 
-    def messages(self) -> list[dict[str, str]]:
-        asked = f"{self.history}\n\n{self.now}" if self.history else self.now
-        turns = [("system", self.system), ("user", asked)]
-        turns += zip(("assistant", "user"), self.repair or (), strict=False)
-        return [{"role": role, "content": content} for role, content in turns]
+    def messages(self) -> list[dict[str, Any]]:
+        """What is sent, in its stored form."""
+        return [message.as_dict() for message in self.sent]
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,10 +162,11 @@ class Reply:
     cache_write_tokens: int = 0
     seconds: float = 0
     cost: float | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 class Backend(Protocol):
-    """Makes one attempt at a call, and raises a `AttemptError` if it fails."""
+    """Makes one attempt at a call, and raises an `AttemptError` if it fails."""
 
     async def send(self, request: Request) -> Reply: ...
 
@@ -148,7 +186,7 @@ class Journal(Protocol):
         """End an attempt that got no reply. One that may have been billed keeps its reservation."""
 
     async def record(
-        self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
+        self, reservation: int, call: Call, model: str, messages: list[dict[str, Any]], reply: Reply
     ) -> None:
         """Keep the reply, and put its cost in place of the reservation."""
 

@@ -16,14 +16,14 @@ from moot.models.limiter import Limiter
 from moot.models.prices import Price
 
 DEFAULT_CONCURRENCY = 16
-SECONDS_TO_LAND = 10
+DRAIN_SECONDS = 10
 _OTHER_FILES = 200
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30
 
 
 @dataclass
 class Endpoint:
-    """The way to one model."""
+    """One model's configuration, price, limiter and state."""
 
     name: str
     config: ModelConfig
@@ -32,13 +32,13 @@ class Endpoint:
     stopped: str | None = None
     """Why no more calls go out."""
     replies: int = 0
-    setbacks: int = 0
+    retries: int = 0
 
 
 class Models:
     """The models of one command. Use it with `async with`.
 
-    With `elsewhere`, other machines make the calls, so opening a endpoint here needs no key.
+    With `elsewhere`, other machines make the calls, so opening an endpoint here needs no key.
     """
 
     def __init__(
@@ -62,11 +62,11 @@ class Models:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Calls still in flight are being paid for, so they get a moment to land in the journal."""
+        """Calls still in flight are being paid for, so they get a few seconds to finish and be recorded."""
         try:
             if self._in_flight:
-                self._notify(f"Waiting up to {SECONDS_TO_LAND} s for {len(self._in_flight)} call(s) in flight.")
-                await asyncio.wait(self._in_flight, timeout=SECONDS_TO_LAND)
+                self._notify(f"Waiting up to {DRAIN_SECONDS} s for {len(self._in_flight)} call(s) in flight.")
+                await asyncio.wait(self._in_flight, timeout=DRAIN_SECONDS)
         finally:
             for attempt in self._in_flight:
                 attempt.cancel()
@@ -75,7 +75,7 @@ class Models:
                 await backend.close()
 
     def endpoint(self, model: str) -> Endpoint:
-        """The way to a model. Opening it early finds a missing key or price before any money is spent."""
+        """The model's endpoint. Opening it early finds a missing key or price before any money is spent."""
         if model not in self._endpoints:
             if not all(model.partition(":")):
                 raise InputError(f"'{model}' is no model's name. Write PROVIDER:MODEL, or local:REPO.")
@@ -101,27 +101,27 @@ class Models:
         while True:
             try:
                 return await self._attempt(endpoint, request, call)
-            except AttemptError as setback:
-                if setback.remedy == "resend":
+            except AttemptError as error:
+                if error.remedy == "resend":
                     continue
-                if setback.remedy == "give_up":
-                    failure = PromptTooLong if setback.too_long else ProviderFailure
-                    raise failure(f"{model} rejected a request ({setback.reason}).") from None
-                if setback.remedy == "stop_model":
-                    raise self._stop(endpoint, setback.reason) from None
-                wait = _wait(failures, setback.wait)
+                if error.remedy == "give_up":
+                    failure = PromptTooLong if error.too_long else ProviderFailure
+                    raise failure(f"{model} rejected a request ({error.reason}).") from None
+                if error.remedy == "stop_model":
+                    raise self._stop(endpoint, error.reason) from None
+                wait = _wait(failures, error.wait)
                 failures, waited = failures + 1, waited + wait
                 # A model that answers others is only busy, so waiting for it uses up no retries.
-                busy = setback.remedy == "slow_down" and endpoint.replies > replies_before
+                busy = error.remedy == "slow_down" and endpoint.replies > replies_before
                 if (failures > endpoint.config.retries and not busy) or waited > endpoint.config.max_wait:
-                    asked = f"; it asks for a wait of {setback.wait:.0f} s" if setback.wait else ""
-                    reason = f"no reply after {failures} attempt(s) ({setback.reason}{asked})"
+                    asked = f"; it asks for a wait of {error.wait:.0f} s" if error.wait else ""
+                    reason = f"no reply after {failures} attempt(s) ({error.reason}{asked})"
                     if endpoint.replies == replies_before:
                         raise self._stop(endpoint, reason) from None
                     raise ProviderFailure(f"{model}: {reason}.") from None
-                if (setbacks := endpoint.setbacks + 1).bit_count() == 1 and setbacks not in (2, 4, 8):
-                    self._notify(f"{model} is being retried: {setback.reason}")
-                endpoint.setbacks = setbacks
+                if (retries := endpoint.retries + 1).bit_count() == 1 and retries not in (2, 4, 8):
+                    self._notify(f"{model} is being retried: {error.reason}")
+                endpoint.retries = retries
                 await asyncio.sleep(wait)
 
     async def _attempt(self, endpoint: Endpoint, request: Request, call: Call) -> Reply:
@@ -135,7 +135,7 @@ class Models:
                 raise ProviderFailure(endpoint.stopped)
             # A task of its own, which outlives an interrupt of the work that asked.
             self._in_flight.add(attempt := asyncio.create_task(self._send(endpoint, request, call, reservation)))
-            attempt.add_done_callback(self._landed)
+            attempt.add_done_callback(self._forget)
             await asyncio.wait([attempt])
             return attempt.result()
 
@@ -144,21 +144,21 @@ class Models:
         try:
             reply = await self._backends[endpoint.name].send(request)
         except BaseException as error:
-            setback = error if isinstance(error, AttemptError) else None
-            if setback and setback.remedy == "slow_down":
-                endpoint.limiter.narrow()
-            if setback and setback.remedy == "stop_model":
-                self._stop(endpoint, setback.reason)
-            await self.journal.release(reservation, maybe_billed=setback.maybe_billed if setback else True)
+            failed = error if isinstance(error, AttemptError) else None
+            if failed and failed.remedy == "slow_down":
+                endpoint.limiter.decrease()
+            if failed and failed.remedy == "stop_model":
+                self._stop(endpoint, failed.reason)
+            await self.journal.release(reservation, maybe_billed=failed.maybe_billed if failed else True)
             raise
         reply = replace(reply, seconds=time.monotonic() - sent_at, cost=endpoint.price.of_reply(reply))
         await self.journal.record(reservation, call, endpoint.name, request.messages(), reply)
-        endpoint.limiter.widen()
+        endpoint.limiter.increase()
         endpoint.limiter.latency = reply.seconds
         endpoint.replies += 1
         return reply
 
-    def _landed(self, attempt: asyncio.Task[Reply]) -> None:
+    def _forget(self, attempt: asyncio.Task[Reply]) -> None:
         self._in_flight.discard(attempt)
         if not attempt.cancelled():
             attempt.exception()  # After an interrupt nobody else looks, and asyncio would complain.

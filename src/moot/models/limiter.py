@@ -4,15 +4,15 @@ import asyncio
 import time
 from collections import deque
 
-_REPLIES_A_PLACE = 3
+_REPLIES_TO_INCREASE = 3
 _LONGEST_GAP = 0.01
 
 
 class Limiter:
-    """A refusal takes a place away, and three replies win one back.
+    """Each HTTP 429 lowers the limit by one, and every three replies raise it by one.
 
-    A burst that is mostly refused cuts the limit to what got through. Refusals that have nothing to do with
-    the load leave it at the top, as long as they are fewer than one call in four.
+    A burst that is mostly rate-limited cuts the limit to the number of calls that succeeded. While fewer than
+    one call in four is rate-limited, the limit stays at its maximum.
     """
 
     def __init__(self, most: int) -> None:
@@ -22,7 +22,7 @@ class Limiter:
         self.latency = 1.0
         """The seconds that the latest reply took."""
         self._next_start = 0.0
-        self._turnstile = asyncio.Lock()
+        self._start_lock = asyncio.Lock()
         self._waiting: deque[asyncio.Future[None]] = deque()
 
     async def __aenter__(self) -> None:
@@ -33,35 +33,35 @@ class Limiter:
 
     async def enter(self) -> None:
         if self._waiting or self.in_flight >= int(self.limit):
-            self._waiting.append(place := asyncio.get_running_loop().create_future())
+            self._waiting.append(slot := asyncio.get_running_loop().create_future())
             try:
-                await place
+                await slot
             except asyncio.CancelledError:
-                if not place.cancelled():
+                if not slot.cancelled():
                     self.leave()
                 raise
         else:
             self.in_flight += 1
 
     async def space_out(self) -> None:
-        """Let calls leave one by one, spread over most of a reply's time.
+        """Start calls one by one, spread over most of a reply's latency.
 
-        In a crowd they would take each stage of the work together, and all wait for the CPU of the last.
+        Calls that start together also end together, and then queue for the CPU.
         """
         start = max(time.monotonic(), self._next_start)
         self._next_start = start + min(_LONGEST_GAP, 0.8 * self.latency / self.most)
-        async with self._turnstile:
+        async with self._start_lock:
             await asyncio.sleep(start - time.monotonic())
 
     def leave(self) -> None:
         self.in_flight -= 1
         while self._waiting and self.in_flight < int(self.limit):
-            if not (place := self._waiting.popleft()).cancelled():
+            if not (slot := self._waiting.popleft()).cancelled():
                 self.in_flight += 1
-                place.set_result(None)
+                slot.set_result(None)
 
-    def widen(self) -> None:
-        self.limit = min(self.most, self.limit + 1 / _REPLIES_A_PLACE)
+    def increase(self) -> None:
+        self.limit = min(self.most, self.limit + 1 / _REPLIES_TO_INCREASE)
 
-    def narrow(self) -> None:
+    def decrease(self) -> None:
         self.limit = max(1.0, self.limit - 1)

@@ -34,6 +34,8 @@ class LocalBackend:
         self._closing = Event()
 
     async def send(self, request: Request) -> Reply:
+        if request.tools:
+            raise AttemptError("stop_model", "a local model cannot call tools; serve it, and use openai-chat:NAME")
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._generate, request)
 
     async def close(self) -> None:
@@ -51,8 +53,11 @@ class LocalBackend:
         room = getattr(self._model.config, "max_position_embeddings", 10**9) - prompt.shape[1]
         if room <= 0:
             raise AttemptError("give_up", f"the prompt's {prompt.shape[1]} tokens exceed the model's context")
-        schema = _bounded(schema_of(request.answer_type), settings)
-        grammar = LLMatcher.grammar_from_json_schema(schema, defaults={"whitespace_flexible": False})
+        if request.answer_type:
+            schema = _bounded(schema_of(request.answer_type), settings)
+            grammar = LLMatcher.grammar_from_json_schema(schema, defaults={"whitespace_flexible": False})
+        else:
+            grammar = LLMatcher.grammar_from_regex("(?s:.*)")
         matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
         luck = torch.Generator().manual_seed(settings.seed)
         written: list[int] = []
@@ -71,9 +76,10 @@ class LocalBackend:
                 unread, memory = torch.tensor([written[-1:]]), output.cache
         if matcher.is_error():
             raise AttemptError("stop_model", f"it cannot be held to the schema: {matcher.get_error()}")
+        complete = matcher.is_accepting() if request.answer_type else matcher.is_stopped()
         return Reply(
             text=self._tokenizer.decode(written, skip_special_tokens=True),
-            finish="stop" if matcher.is_accepting() else "truncated",
+            finish="stop" if complete else "truncated",
             settings=settings.model_dump(),
             input_tokens=prompt.shape[1],
             output_tokens=len(written),

@@ -1,13 +1,17 @@
 """What a call costs: from the study's prices, or else from the `genai-prices` table, which is never fetched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from pydantic_core import to_json
+
 from moot.errors import InputError
-from moot.models.calls import ModelConfig, Reply, Request
+from moot.models.calls import ChatMessage, ModelConfig, Reply, Request
 
 _MILLION = 1_000_000
 _TOKENS_OF_FRAMING = 64
+_TOKENS_OF_TOOL_INSTRUCTIONS = 1000
+"""Allowed for the text that a provider adds to a prompt with tools."""
 _CACHE_WRITE_PREMIUM = 1.25
 
 
@@ -44,18 +48,28 @@ class Price:
 
     def worst(self, request: Request) -> float | None:
         """The most that an attempt can cost. No tokeniser makes more than a token of a byte."""
-        prompt = sum(len(message["content"].encode()) + _TOKENS_OF_FRAMING for message in request.messages())
-        # Providers may bill the schema a second time, for structured output.
-        tokens = prompt + len(request.system.encode()) - len(request.rules.encode())
-        return self.dearest(tokens, request.max_tokens)
+        texts = [message.content for message in request.sent]
+        texts += [to_json(call).decode() for message in request.conversation for call in message.tool_calls]
+        texts += [to_json(tool).decode() for tool in request.tools]
+        tokens = sum(len(text.encode()) + _TOKENS_OF_FRAMING for text in texts)
+        if request.tools:
+            tokens += _TOKENS_OF_TOOL_INSTRUCTIONS
+        if request.answer_type:
+            # Providers may bill the schema a second time, for structured output.
+            tokens += _bytes(request.sent) - _bytes(request.conversation)
+        return self.uncached(tokens, request.max_tokens)
 
-    def dearest(self, input_tokens: int, output_tokens: int) -> float | None:
+    def uncached(self, input_tokens: int, output_tokens: int) -> float | None:
         """Dollars if nothing is found in the cache."""
         return self.of(input_tokens, output_tokens, written=input_tokens if self._writing_costs_more else 0)
 
     @cached_property
     def _writing_costs_more(self) -> bool:
         return (self.of(1000, 0, written=1000) or 0) > (self.of(1000, 0) or 0)
+
+
+def _bytes(messages: Iterable[ChatMessage]) -> int:
+    return sum(len(message.content.encode()) for message in messages)
 
 
 _Dollars = Callable[[int, int, int, int], float]

@@ -4,6 +4,7 @@ import asyncio
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -19,14 +20,18 @@ from pydantic_ai.exceptions import ContentFilterError, ModelAPIError, ModelHTTPE
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
 from moot.masking import is_live, mask_keys, mask_secrets
 from moot.models.attempts import AttemptError, classify
-from moot.models.calls import ModelConfig, Reply, Request, schema_of
+from moot.models.calls import ChatMessage, ModelConfig, Reply, Request, schema_of
 from moot.models.connection import connect, takes_cache_points
 from moot.safety import well_formed
+from moot.trace import ToolCall
 
+_CACHE_POINTS = 3
+"""Providers allow four, and one follows the system message."""
 _DROPPABLE = ("temperature", "top_p", "top_k", "seed", "presence_penalty", "frequency_penalty")
 _STRUCTURED_OUTPUT = re.compile(
     r"response_?format|json_?schema|output_(?:format|config)|structured output|text\.format", re.I
@@ -45,7 +50,7 @@ warnings.filterwarnings("ignore", message="Sampling parameters .* are not suppor
 
 @dataclass
 class _Exchange:
-    """The HTTP traffic of one attempt, which tells the same story whatever the provider's SDK makes of it."""
+    """The HTTP traffic of one attempt, read directly because each provider's SDK reports failures differently."""
 
     request: httpx2.Request | None = None
     response: httpx2.Response | None = None
@@ -73,7 +78,7 @@ class ProviderBackend:
         )
         self._model = connect(name, config, self._http)
         self._refused: set[str] = set() if takes_cache_points(self._model) else {"caching"}
-        """What this server does not take, or has answered 400 to."""
+        """The settings and features that this server does not accept."""
 
     async def send(self, request: Request) -> Reply:
         _exchange.set(exchange := _Exchange())
@@ -85,7 +90,7 @@ class ProviderBackend:
                     self._model,
                     _messages(request, caching="caching" not in refused),
                     model_settings=self._settings(request, refused),
-                    model_request_parameters=_parameters(request.answer_type if native else None),
+                    model_request_parameters=_with_tools(_parameters(request.answer_type if native else None), request),
                     instrument=False,
                 )
         except ContentFilterError as error:
@@ -95,7 +100,7 @@ class ProviderBackend:
             body = _body(exchange, error)
             if _status(exchange, error) == 400 and _POLICY.search(body):
                 return Reply(body, finish="refused", settings=_sent(exchange))
-            raise self._setback(error, exchange, body, refused) from None
+            raise self._attempt_error(error, exchange, body, refused) from None
         if response.finish_reason == "error":
             raise classify(200, _body(exchange, None), None)
         return _reply(response, _sent(exchange) or request.settings, [*filter(is_live, _keys(exchange))])
@@ -116,7 +121,7 @@ class ProviderBackend:
                 settings["extra_body"] = extra
         return cast(ModelSettings, settings)
 
-    def _setback(self, error: Exception, exchange: _Exchange, body: str, refused: set[str]) -> AttemptError:
+    def _attempt_error(self, error: Exception, exchange: _Exchange, body: str, refused: set[str]) -> AttemptError:
         status = _status(exchange, error)
         if status is None or (status < 400 and not body):
             if exchange.request is None and isinstance(error, UserError | ValueError | TypeError):
@@ -127,29 +132,57 @@ class ProviderBackend:
             return AttemptError(
                 "retry", _without_keys(reason or type(cause).__name__, exchange), maybe_billed=not never_left
             )
-        setback = classify(status, body, _retry_after(exchange, error))
-        if setback.remedy == "give_up" and (culprit := _culprit(body, _sent(exchange), refused)):
-            if culprit not in self._refused:
-                self._refused.add(culprit)
-                what = "structured output" if culprit == "schema" else culprit
+        failure = classify(status, body, _retry_after(exchange, error))
+        if failure.remedy == "give_up" and (feature := _rejected_feature(body, _sent(exchange), refused)):
+            if feature not in self._refused:
+                self._refused.add(feature)
+                what = "structured output" if feature == "schema" else feature
                 self._notify(f"{self._name} does not take {what}, so it is no longer sent.")
-            return replace(setback, remedy="resend")
-        return setback
+            return replace(failure, remedy="resend")
+        return failure
 
 
 def _messages(request: Request, *, caching: bool) -> list[ai.ModelMessage]:
-    asked: str | list[ai.UserContent] = request.messages()[1]["content"]
-    if caching and request.history:
-        # A cache is found again only at the edge of a block, so each paragraph of history is one. Providers
-        # allow four points: one follows the rules, and three the last paragraphs, where the last turn's ended.
-        paragraphs = _PARAGRAPH_START.split(f"{request.history}\n\n")
-        marked: list[ai.UserContent] = [part for text in paragraphs[-3:] for part in (text, ai.CachePoint())]
-        asked = [*paragraphs[:-3], *marked, request.now]
-    messages: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(request.system), ai.UserPromptPart(asked)])]
-    if request.repair:
-        reply, complaint = request.repair
-        messages += [ai.ModelResponse([ai.TextPart(reply)]), ai.ModelRequest([ai.UserPromptPart(complaint)])]
-    return messages
+    tool_names = {call.id: call.name for message in request.conversation for call in message.tool_calls}
+    points_left = _CACHE_POINTS if caching else 0
+    messages: list[ai.ModelMessage] = []
+    # From the end, since the latest cache points are the ones worth keeping.
+    for message in reversed(request.sent):
+        cached = points_left and message.cache_point
+        parts: list[ai.ModelRequestPart]
+        if message.role == "assistant":
+            calls = [ai.ToolCallPart(call.name, call.arguments, call.id or "") for call in message.tool_calls]
+            messages.append(ai.ModelResponse([ai.TextPart(message.content), *calls] if message.content else calls))
+            continue
+        if message.role == "system":
+            parts = [ai.SystemPromptPart(message.content)]
+        elif message.role == "tool":
+            parts = [ai.ToolReturnPart(tool_names[message.call_id], message.content, message.call_id or "")]
+            if cached:
+                parts.append(ai.UserPromptPart([ai.CachePoint()]))
+                points_left -= 1
+        elif cached:
+            blocks = _blocks(message, points_left)
+            parts = [ai.UserPromptPart(blocks)]
+            points_left -= sum(isinstance(block, ai.CachePoint) for block in blocks)
+        else:
+            parts = [ai.UserPromptPart(message.content)]
+        if messages and isinstance(following := messages[-1], ai.ModelRequest):
+            following.parts = [*parts, *following.parts]
+        else:
+            messages.append(ai.ModelRequest(parts))
+    return messages[::-1]
+
+
+def _blocks(message: ChatMessage, points: int) -> list[ai.UserContent]:
+    """A cache is found again only at the edge of a block, so each repeated paragraph is one.
+
+    The last few are marked, because the previous request's history ended at one of them.
+    """
+    paragraphs = _PARAGRAPH_START.split(message.content[: message.cache_point])
+    marked: list[ai.UserContent] = [part for text in paragraphs[-points:] for part in (text, ai.CachePoint())]
+    rest = message.content[message.cache_point :]
+    return [*paragraphs[:-points], *marked, *([rest] if rest else [])]
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -158,16 +191,16 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
-def _culprit(body: str, sent: Mapping[str, Any], refused: set[str]) -> str | None:
+def _rejected_feature(body: str, sent: Mapping[str, Any], refused: set[str]) -> str | None:
     """The part of the request that a 400 complains of, if the call can do without it."""
-    suspects = [name for name in _DROPPABLE if re.search(rf"\b{name}\b", body) and name in str(sent)]
+    named = [name for name in _DROPPABLE if re.search(rf"\b{name}\b", body) and name in str(sent)]
     if _TOKEN_LIMIT_NAME.search(body) and not refused & {"max_tokens", "max_completion_tokens"}:
-        suspects += [name for name in ("max_tokens", "max_completion_tokens") if name in sent and name in body]
+        named += [name for name in ("max_tokens", "max_completion_tokens") if name in sent and name in body]
     if _STRUCTURED_OUTPUT.search(body):
-        suspects.append("schema")
+        named.append("schema")
     if _CACHING.search(body):
-        suspects.append("caching")
-    return next((name for name in suspects if name not in refused), None)
+        named.append("caching")
+    return next((name for name in named if name not in refused), None)
 
 
 @lru_cache(maxsize=256)
@@ -176,6 +209,22 @@ def _parameters(answer_type: type[BaseModel] | None) -> ModelRequestParameters:
         return ModelRequestParameters()
     output = OutputObjectDefinition(schema_of(answer_type), name=answer_type.__name__, strict=True)
     return ModelRequestParameters(output_mode="native", output_object=output, prompted_output_template=False)
+
+
+def _with_tools(parameters: ModelRequestParameters, request: Request) -> ModelRequestParameters:
+    tools = [
+        ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.parameters)
+        for tool in request.tools
+    ]
+    return replace(parameters, function_tools=tools) if tools else parameters
+
+
+def _tool_call(part: ai.ToolCallPart) -> ToolCall:
+    """Arguments that are not JSON stay the text that the model wrote."""
+    arguments = well_formed(part.args if isinstance(part.args, str) and part.args else part.args_as_json_str())
+    with suppress(ValueError):
+        arguments = from_json(arguments)
+    return ToolCall(part.tool_name, arguments, part.tool_call_id)
 
 
 def _reply(response: ai.ModelResponse, settings: Mapping[str, Any], keys: list[str]) -> Reply:
@@ -194,6 +243,7 @@ def _reply(response: ai.ModelResponse, settings: Mapping[str, Any], keys: list[s
         output_tokens=usage.output_tokens if usage.input_tokens else None,
         cached_tokens=usage.cache_read_tokens,
         cache_write_tokens=usage.cache_write_tokens,
+        tool_calls=tuple(map(_tool_call, response.tool_calls)),
     )
 
 

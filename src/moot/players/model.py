@@ -21,4 +21,4 @@ def request_for(spec: PlayerSpec, turn: Turn, templates: Templates) -> Request:
     """All that the model is sent for a turn."""
     prompt, settings = templates.prompt(turn), dict(spec.settings)
     rules = "\n\n".join(filter(None, (prompt.rules, settings.pop("persona", ""))))
-    return Request(rules, prompt.history, prompt.now, turn.move_type, settings)
+    return Request.of(rules, prompt.history, prompt.now, turn.move_type, settings)

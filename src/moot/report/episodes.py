@@ -145,8 +145,8 @@ def _blame(ledger: Ledger) -> PageData:
 
 def _players(archive: Archive, row: EpisodeRow, seats: Iterable[str]) -> dict[str, str]:
     seating = archive.setup(row).seating
-    dealt = seating.deal(list(archive.game(row).seats()), row.seed)
-    players = {seat: (dealt.get(seat) or seating.newcomer(seat, row.seed)).use for seat in sorted(seats)}
+    player_of = seating.on_seed(archive.game(row).seats(), row.seed)
+    players = {seat: player_of(seat).use for seat in sorted(seats)}
     if row.fork and "player" in row.fork:
         players[row.fork["seat"]] = f"{row.fork['player']} from step {row.fork['step']}"
     return players

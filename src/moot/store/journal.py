@@ -13,6 +13,7 @@ from moot.errors import InputError
 from moot.models import Call, OverBudget, Reply
 from moot.store.database import Database
 from moot.store.packing import pack, unpack
+from moot.trace import ToolCall
 
 _COUNTS = (
     "finish",
@@ -65,7 +66,7 @@ class StoredCall:
     step: int
     attempt: int
     model: str
-    messages: list[dict[str, str]]
+    messages: list[dict[str, Any]]
     reply: Reply
 
 
@@ -126,7 +127,7 @@ class CallJournal:
         return reservation
 
     async def _room_for(self, dollars: float, budget: float) -> None:
-        """Replies cost less than their worst case, so there may be room once those in flight have landed."""
+        """Replies cost less than their worst case, so there may be room once those in flight have ended."""
         async with self._queue:
             while self._exhausted or self.committed + dollars > budget:
                 if self._exhausted or not any(self._in_flight.values()):
@@ -145,12 +146,13 @@ class CallJournal:
                 db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
 
     async def record(
-        self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
+        self, reservation: int, call: Call, model: str, messages: list[dict[str, Any]], reply: Reply
     ) -> None:
         # First, so that nobody waits for this reservation for ever if the store cannot be written.
         self._settle(reservation, reply.cost)
         prompt, base = to_json(messages), self._base_for(call)
-        words = to_json({"text": reply.text, "reasoning": reply.reasoning, "settings": reply.settings})
+        said = {"text": reply.text, "reasoning": reply.reasoning, "settings": reply.settings}
+        words = to_json(said | {"tool_calls": reply.tool_calls} if reply.tool_calls else said)
         values = (
             call.subject,
             call.purpose,
@@ -227,13 +229,9 @@ class CallJournal:
         ((step, attempt, model, words, *counts),) = self._db.query(sql, id_)
         prompt = self._prompt(id_, prompts)
         fields: dict[str, Any] = from_json(unpack(words, like=prompt))
-        return StoredCall(
-            step,
-            attempt,
-            model,
-            from_json(prompt),
-            Reply(**fields, **dict(zip(_COUNTS, counts, strict=True))),
-        )
+        fields["tool_calls"] = tuple(ToolCall(**call) for call in fields.get("tool_calls", ()))
+        reply = Reply(**fields, **dict(zip(_COUNTS, counts, strict=True)))
+        return StoredCall(step, attempt, model, from_json(prompt), reply)
 
     def _prompt(self, id_: int, prompts: dict[int, bytes], depth: int = 0) -> bytes:
         if id_ not in prompts:

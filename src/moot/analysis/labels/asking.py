@@ -35,7 +35,7 @@ def count_steps(jobs: Sequence[LabelJob]) -> int:
 
 class LabelRunner:
     def __init__(self, models: Models, model: str, settings: Mapping[str, Any], progress: Progress) -> None:
-        self._models, self._line, self._progress = models, models.endpoint(model), progress
+        self._models, self._endpoint, self._progress = models, models.endpoint(model), progress
         self._settings = settings
         self._over_budget = False
 
@@ -43,14 +43,14 @@ class LabelRunner:
         waiting = iter(jobs)
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(len(jobs), self._line.limiter.most)):
+                for _ in range(min(len(jobs), self._endpoint.limiter.most)):
                     group.create_task(self._work(waiting))
         except* MootError as errors:
             raise errors.exceptions[0] from None
 
     async def _work(self, jobs: Iterator[LabelJob]) -> None:
         for job in jobs:
-            if self._over_budget or self._line.stopped:
+            if self._over_budget or self._endpoint.stopped:
                 return
             questions = list(job.task.questions(job.row))
             outcomes = await asyncio.gather(*(self._ask(job.labeller, question) for question in questions))
@@ -60,7 +60,7 @@ class LabelRunner:
 
     async def _ask(self, labeller: Labeller, question: Question) -> Record | str | None:
         """The label, or the fault that left none, or None where the call must be made again later."""
-        request = Request("", "", question.text, question.answer_type, self._settings)
+        request = Request.of("", "", question.text, question.answer_type, self._settings)
         call = Call(question.episode, question.recorded.step, purpose=f"label:{labeller.id}")
         try:
             answer: TypedAnswer[Record] = await ask_typed(self._models, labeller.model, request, call)

@@ -148,13 +148,18 @@ class History:
 
     def _connected_share(self, number: int) -> float | None:
         """The share of the day's residents in the largest group in which word could pass from each to each."""
-        import networkx as nx
+        import numpy as np
+        from scipy.sparse.csgraph import connected_components
 
         recent = self.town.chronicle[max(0, number - TALK_WINDOW) : number]
         present = recent[-1].deeds
         if self.params.talk == "off" or len(present) < 2:
             return None
-        graph = nx.DiGraph()
-        graph.add_edges_from({(a, b) for day in recent for a, b in day.hearings if a in present and b in present})
-        largest: int = max(map(len, nx.strongly_connected_components(graph)), default=1)
+        index = {seat: n for n, seat in enumerate(present)}
+        heard = np.zeros((len(index), len(index)), dtype=bool)
+        for a, b in (pair for day in recent for pair in day.hearings):
+            if a in index and b in index:
+                heard[index[a], index[b]] = True
+        _, components = connected_components(heard, connection="strong")
+        largest = int(np.bincount(components).max())
         return largest / len(present)

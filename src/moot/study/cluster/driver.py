@@ -1,4 +1,4 @@
-"""Hands episodes to whichever workers the cluster has, and hands them on when one is lost."""
+"""Assigns episodes to the cluster's workers, and reassigns those of a worker that is lost."""
 
 import asyncio
 import logging
@@ -12,19 +12,19 @@ from uuid import uuid4
 
 from moot.errors import InputError, MootError, missing_extra
 from moot.models import Models
-from moot.models.client import SECONDS_TO_LAND
+from moot.models.client import DRAIN_SECONDS
 from moot.parallel import ignore_interrupts
 from moot.players import PlayerFailure
 from moot.store import CallJournal, EpisodeRow, Episodes, Finished
-from moot.study.cluster.hand import Hand
 from moot.study.cluster.link import Link
-from moot.study.cluster.worker import Brief, attend
+from moot.study.cluster.remote import RemoteWorker
+from moot.study.cluster.worker import WorkerConfig, serve
 from moot.study.config.plan import Setup
 from moot.study.run.seated import Save
 
 _SCRIPTED_A_WORKER = 4
-_LOSSES_IN_ONE_PLACE = 3
-_SECONDS_BETWEEN_LOOKS = 0.5
+_MOST_LOSSES_AT_A_STEP = 3
+_POLL_SECONDS = 0.5
 _SECONDS_TO_CONNECT = 10
 
 
@@ -52,11 +52,11 @@ class Cluster:
         notify: Callable[[str], None],
     ) -> None:
         self._address, self._episodes, self._journal, self._models = address, episodes, journal, models
-        self._brief = Brief(version("moot"), setups, models.configs, models.concurrency)
+        self._config = WorkerConfig(version("moot"), setups, models.configs, models.concurrency)
         self._notify = notify
-        self._hands: dict[str, Hand] = {}
+        self._workers: dict[str, RemoteWorker] = {}
         self._preparing: set[str] = set()
-        self._ready: list[Hand] = []
+        self._ready: list[RemoteWorker] = []
         self._changed = asyncio.Event()
         self._scripted_queue = asyncio.Lock()
         self._failure: Exception | None = None
@@ -66,7 +66,7 @@ class Cluster:
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
             self._client = await _connect(self._address, opened)
-            opened.push_async_callback(self._dismiss)
+            opened.push_async_callback(self._stop_workers)
             self._watcher = self._start(self._watch())
             await self._wait_until(lambda: self._ready and not self._preparing)
             self._begun, self._opened = True, opened.pop_all()
@@ -76,28 +76,28 @@ class Cluster:
         await self._opened.aclose()
 
     async def play(self, row: EpisodeRow, save: Save) -> Finished:
-        scripted, losses, reached = self._brief.setups[row.setup].scripted, 0, -1
-        while losses < _LOSSES_IN_ONE_PLACE:
-            hand = await self._free_hand(scripted=scripted)
+        scripted, losses, reached = self._config.setups[row.setup].scripted, 0, -1
+        while losses < _MOST_LOSSES_AT_A_STEP:
+            remote = await self._free_worker(scripted=scripted)
             stored = self._episodes.steps(row.id)
             replies = self._journal.replies(row.id, but_for={recorded.step for recorded in stored})
-            hand.scripted += scripted
+            remote.scripted += scripted
             try:
-                if finished := await hand.play(row, stored, replies, save):
+                if finished := await remote.play(row, stored, replies, save):
                     return finished
             finally:
-                hand.scripted -= scripted
+                remote.scripted -= scripted
                 self._changed.set()
             losses, reached = losses + 1 if len(stored) == reached else 1, len(stored)
         raise PlayerFailure(f"An episode lost {losses} workers at one step. Are they short of memory?")
 
-    async def _free_hand(self, *, scripted: bool) -> Hand:
-        def free() -> list[Hand]:
-            return [hand for hand in self._ready if not scripted or hand.scripted < _SCRIPTED_A_WORKER]
+    async def _free_worker(self, *, scripted: bool) -> RemoteWorker:
+        def free() -> list[RemoteWorker]:
+            return [remote for remote in self._ready if not scripted or remote.scripted < _SCRIPTED_A_WORKER]
 
         async with self._scripted_queue if scripted else nullcontext():
             await self._wait_until(free)
-        return min(free(), key=lambda hand: len(hand.playing))
+        return min(free(), key=lambda remote: len(remote.playing))
 
     async def _wait_until(self, condition: Callable[[], object]) -> None:
         while not (self._failure or condition()):
@@ -113,61 +113,63 @@ class Cluster:
             workers = await self._client.nthreads()
             for address in workers.keys() - seen:
                 self._preparing.add(address)
-                self._start(self._employ(address))
+                self._start(self._handle_worker(address))
             if had_workers and not workers:
                 self._notify(f"The cluster at {self._address} has no workers. Waiting for some.")
             seen, had_workers = set(workers), bool(workers)
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            await asyncio.sleep(_POLL_SECONDS)
 
-    async def _employ(self, address: str) -> None:
+    async def _handle_worker(self, address: str) -> None:
         name = f"moot-{uuid4().hex}"
         link = await Link.open(self._client, name, "driver")
-        hand = self._hands[address] = Hand(link, self._models, self._notify)
-        sending, attending = self._start(link.transmit()), self._start(self._attend(address, name, link))
+        remote = self._workers[address] = RemoteWorker(link, self._models, self._notify)
+        sending, serving = self._start(link.transmit()), self._start(self._run_worker(address, name, link))
         if self._closing:
-            hand.dismiss()
+            remote.stop()
         failure = None
         try:
             async for message in link.messages():
                 if message[0] == "ready":
-                    self._ready.append(hand)
+                    self._ready.append(remote)
                     self._preparing.discard(address)
                     self._changed.set()
                 elif message[0] == "unfit":
-                    self._turn_down(address, message[1])
+                    self._reject(address, message[1])
                 else:
-                    await hand.handle(*message)
+                    await remote.handle(*message)
         except Exception as error:
             failure = self._explained(error)
             raise
         finally:
-            if hand in self._ready:
-                self._ready.remove(hand)
+            if remote in self._ready:
+                self._ready.remove(remote)
                 if not (self._closing or failure):
-                    self._notify(f"The worker {address} was lost. Its {len(hand.playing)} episode(s) go on elsewhere.")
-            del self._hands[address]
+                    self._notify(
+                        f"The worker {address} was lost. Its {len(remote.playing)} episode(s) go on elsewhere."
+                    )
+            del self._workers[address]
             self._preparing.discard(address)
             self._changed.set()
-            await hand.write_off(failure)
-        await asyncio.wait([sending, attending], timeout=SECONDS_TO_LAND)
+            await remote.disconnect(failure)
+        await asyncio.wait([sending, serving], timeout=DRAIN_SECONDS)
         link.close()
 
-    async def _attend(self, address: str, name: str, link: Link) -> None:
+    async def _run_worker(self, address: str, name: str, link: Link) -> None:
         try:
             if self._address == "local":
                 await self._client.run(ignore_interrupts, workers=[address])
-            await self._client.run(attend, name, self._brief, workers=[address])
+            await self._client.run(serve, name, self._config, workers=[address])
         except (ImportError, AttributeError) as error:
-            self._turn_down(address, f"it cannot load Moot ({error}). Install this version of Moot there.")
+            self._reject(address, f"it cannot load Moot ({error}). Install this version of Moot there.")
         except OSError:
-            pass  # The worker died, which `_employ` reports.
+            pass  # The worker died, which `_handle_worker` reports.
         except Exception as error:
-            self._turn_down(address, f"it failed ({error!r}).")
+            self._reject(address, f"it failed ({error!r}).")
         finally:
             with suppress(OSError, RuntimeError):
-                await link.hang_up_for_the_other_end()
+                await link.end_for_peer()
 
-    def _turn_down(self, address: str, reason: str) -> None:
+    def _reject(self, address: str, reason: str) -> None:
         if not self._begun:
             raise InputError(f"The worker {address} cannot play this study: {reason}")
         self._notify(f"The worker {address} is left out: {reason}")
@@ -189,15 +191,15 @@ class Cluster:
             return MootError(f"The cluster at {self._address} was lost. The same command resumes the study.")
         return error
 
-    async def _dismiss(self) -> None:
-        """Go on listening while the workers' calls in flight land."""
+    async def _stop_workers(self) -> None:
+        """Keep reading messages until the workers' calls in flight have ended."""
         self._closing = True
         self._watcher.cancel()
-        for hand in self._hands.values():
-            hand.dismiss()
+        for remote in self._workers.values():
+            remote.stop()
         try:
             if self._tasks:
-                await asyncio.wait(self._tasks, timeout=SECONDS_TO_LAND + 2)
+                await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS + 2)
         finally:
             for task in self._tasks:
                 task.cancel()

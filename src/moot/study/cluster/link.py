@@ -22,26 +22,26 @@ class Link:
         self._wake = asyncio.Event()
 
     @classmethod
-    async def open(cls, client: Any, name: str, end: Literal["driver", "worker"]) -> Self:
+    async def open(cls, client: Any, name: str, side: Literal["driver", "worker"]) -> Self:
         from distributed import Queue
 
-        other = "worker" if end == "driver" else "driver"
-        return cls(await Queue(f"{name}-to-{end}", client), await Queue(f"{name}-to-{other}", client))
+        other = "worker" if side == "driver" else "driver"
+        return cls(await Queue(f"{name}-to-{side}", client), await Queue(f"{name}-to-{other}", client))
 
     def send(self, *message: Any) -> None:
         self._unsent.append(message)
         self._wake.set()
 
-    def hang_up(self) -> None:
+    def end(self) -> None:
         self._unsent.append(None)
         self._wake.set()
 
-    async def hang_up_for_the_other_end(self) -> None:
-        """It died. All that it sent before is still read first."""
+    async def end_for_peer(self) -> None:
+        """Mark the end of the messages of a peer that died. All that it sent before is still read."""
         await self._inbox.put(pickle.dumps([None]))
 
     async def transmit(self) -> None:
-        """Runs until this end has hung up."""
+        """Runs until `end` is called."""
         batch: list[Message | None] = []
         while None not in batch:
             with suppress(TimeoutError):
@@ -52,7 +52,7 @@ class Link:
             await self._outbox.put(pickle.dumps(batch))
 
     async def messages(self) -> AsyncIterator[Message]:
-        """Until the other end hangs up or falls silent. As all through Dask, the two ends trust each other."""
+        """Until the peer ends the link or times out. As all through Dask, the two ends trust each other."""
         with suppress(TimeoutError):
             while True:
                 for message in pickle.loads(await self._inbox.get(timeout=_SECONDS_OF_SILENCE)):

@@ -21,7 +21,7 @@ from moot.study.run.seated import SeatedGame
 
 
 @dataclass(frozen=True)
-class Brief:
+class WorkerConfig:
     """All that a worker is told of a study. It holds no key."""
 
     version: str
@@ -30,8 +30,8 @@ class Brief:
     concurrency: int | None
 
 
-async def attend(name: str, brief: Brief, dask_worker: Any) -> None:
-    """Serve one run, on the worker's own event loop, until the driver hangs up."""
+async def serve(name: str, config: WorkerConfig, dask_worker: Any) -> None:
+    """Serve one run, on the worker's own event loop, until the driver ends the link."""
     from distributed import Client
 
     client = Client(
@@ -42,8 +42,8 @@ async def attend(name: str, brief: Brief, dask_worker: Any) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(link.transmit())
             with fewer_collections():
-                await _Shift(link, brief).work()
-            link.hang_up()
+                await _Worker(link, config).work()
+            link.end()
         link.close()
 
 
@@ -51,7 +51,7 @@ class _RemoteJournal:
     """Implements `moot.models.Journal`. Messages keep their order, so only a reservation waits for an answer."""
 
     def __init__(self, link: Link) -> None:
-        self._link, self._tickets = link, count()
+        self._link, self._request_ids = link, count()
         self._asked: dict[int, asyncio.Future[int]] = {}
         self.replies: dict[str, Mapping[tuple[int, int], Reply]] = {}
         """For each episode in play, what was paid for already, by step and attempt."""
@@ -60,13 +60,13 @@ class _RemoteJournal:
         return self.replies[call.subject].get((call.step, call.attempt))
 
     async def reserve(self, model: str, worst_cost: float | None) -> int:
-        ticket = next(self._tickets)
-        self._asked[ticket] = asyncio.get_running_loop().create_future()
-        self._link.send("reserve", ticket, model, worst_cost)
-        return await self._asked[ticket]
+        request_id = next(self._request_ids)
+        self._asked[request_id] = asyncio.get_running_loop().create_future()
+        self._link.send("reserve", request_id, model, worst_cost)
+        return await self._asked[request_id]
 
-    def answer(self, ticket: int, reservation: int | MootError) -> None:
-        answer = self._asked.pop(ticket)
+    def answer(self, request_id: int, reservation: int | MootError) -> None:
+        answer = self._asked.pop(request_id)
         if isinstance(reservation, MootError):
             answer.set_exception(reservation)
         else:
@@ -76,18 +76,18 @@ class _RemoteJournal:
         self._link.send("release", reservation, maybe_billed)
 
     async def record(
-        self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
+        self, reservation: int, call: Call, model: str, messages: list[dict[str, Any]], reply: Reply
     ) -> None:
         self._link.send("record", reservation, call, model, messages, reply)
 
 
-class _Shift:
-    def __init__(self, link: Link, brief: Brief) -> None:
-        self._link, self._brief, self._journal = link, brief, _RemoteJournal(link)
+class _Worker:
+    def __init__(self, link: Link, config: WorkerConfig) -> None:
+        self._link, self._config, self._journal = link, config, _RemoteJournal(link)
         self._models = Models(
-            self._journal, brief.configs, concurrency=brief.concurrency, notify=lambda text: link.send("notice", text)
+            self._journal, config.configs, concurrency=config.concurrency, notify=lambda text: link.send("notice", text)
         )
-        self._tables: dict[str, SeatedGame] = {}
+        self._seated_games: dict[str, SeatedGame] = {}
         self._playing: set[asyncio.Task[None]] = set()
         self._thread = ThreadPoolExecutor(1)
 
@@ -113,11 +113,11 @@ class _Shift:
 
     def _prepare(self) -> None:
         """Find what this machine lacks before it is handed any work."""
-        if version("moot") != self._brief.version:
-            raise InputError(f"it has Moot {version('moot')}, and this machine has {self._brief.version}.")
-        for id_, setup in self._brief.setups.items():
-            self._tables[id_] = SeatedGame(setup)
-            self._tables[id_].load_players(self._models)
+        if version("moot") != self._config.version:
+            raise InputError(f"it has Moot {version('moot')}, and this machine has {self._config.version}.")
+        for id_, setup in self._config.setups.items():
+            self._seated_games[id_] = SeatedGame(setup)
+            self._seated_games[id_].load_players(self._models)
 
     def _begin(self, row: EpisodeRow, stored: list[Recorded], replies: Mapping[tuple[int, int], Reply]) -> None:
         self._journal.replies[row.id] = replies
@@ -125,19 +125,19 @@ class _Shift:
         task.add_done_callback(self._playing.discard)
 
     async def _play(self, row: EpisodeRow, stored: list[Recorded]) -> None:
-        table = self._tables[row.setup]
+        seated = self._seated_games[row.setup]
         outcome: Finished | Exception
         try:
-            if table.setup.scripted:
-                outcome = await asyncio.wrap_future(self._thread.submit(table.play_scripted, row, stored))
+            if seated.setup.scripted:
+                outcome = await asyncio.wrap_future(self._thread.submit(seated.play_scripted, row, stored))
             else:
-                outcome = await table.play(row, stored, self._models, self._save)
+                outcome = await seated.play(row, stored, self._models, self._save)
         except MootError as error:
             outcome = error
         except Exception:
             outcome = MootError(mask_secrets(f"Episode {row.id} failed on a worker:\n{traceback.format_exc()}"))
         del self._journal.replies[row.id]
-        stopped = {model: self._models.endpoint(model).stopped for model in table.setup.models}
+        stopped = {model: self._models.endpoint(model).stopped for model in seated.setup.models}
         self._link.send("ended", row.id, outcome, stopped)
 
     async def _save(self, episode: str, steps: Sequence[Recorded]) -> None:

@@ -1,7 +1,8 @@
 """The `checkup` study, which is written from what each game declares."""
 
+import tomlkit
+
 from moot import games
-from moot.study.config.keys import assignments
 
 NAME = "checkup"
 
@@ -14,10 +15,9 @@ seeds = 10
 
 
 def checkup_text() -> str:
-    tables = [_OPENING]
+    tables = {}
     for name in games.names():
         if probes := games.find(name).checkup:
-            settings = {f"params.{key}": value for key, value in probes[0].params.items()}
-            settings |= {f"players.{seat}": player for seat, player in probes[0].players.items()}
-            tables.append("".join(f"{line}\n" for line in [f"[games.{name}]", *assignments(settings, " = ")]))
-    return "\n".join(tables)
+            setup = {"params": probes[0].params, "players": probes[0].players}
+            tables[name] = {key: dict(values) for key, values in setup.items() if values}
+    return f"{_OPENING}\n{tomlkit.dumps({'games': tables})}"

@@ -1,9 +1,11 @@
 """Dotted keys: one flat form for a study's settings, however they were written."""
 
-import json
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import tomlkit
+from pydantic_core import to_jsonable_python
 
 from moot.errors import InputError
 from moot.safety import well_formed
@@ -77,17 +79,24 @@ def parse_assignment(option: str, text: str) -> tuple[Key, str]:
     return _rejoin_names(tuple(parts)), value.strip()
 
 
-def assignments(settings: Mapping[str, Any], equals: str = "=") -> list[str]:
+def assignments(settings: Mapping[str, Any]) -> list[str]:
     """Python values as a command line's KEY=VALUE."""
-    return [f"{key}{equals}{_toml(value)}" for key, value in settings.items()]
+    return [f"{key}={_toml(key, value)}" for key, value in settings.items()]
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=lambda other: getattr(other, "item", other.__str__)())
+def _toml(key: str, value: Any) -> str:
+    # Inside an array, tables are written inline.
+    array = tomlkit.array()
+    try:
+        array.append(to_jsonable_python(value, fallback=_plain))
+    except ValueError as error:
+        raise InputError(f"{key}: a study cannot hold {value!r} ({error}).") from None
+    return array.as_string()[1:-1]
+
+
+def _plain(value: Any) -> Any:
+    """A range or a NumPy value as Python's own types."""
+    return list(value) if isinstance(value, Iterable) else value.item() if hasattr(value, "item") else str(value)
 
 
 def parse_value(text: str) -> Any:

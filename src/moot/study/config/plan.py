@@ -1,7 +1,7 @@
 """A study with everything resolved, as it is run and as the store keeps it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -36,7 +36,7 @@ class Seating(_Stored):
     def players(self) -> list[PlayerSpec]:
         return [player for player, _ in self.shares] + list(self.seats.values())
 
-    def deal(self, seats: list[str], seed: int) -> dict[str, PlayerSpec]:
+    def deal(self, seats: Sequence[str], seed: int) -> dict[str, PlayerSpec]:
         """The players of the opening seats: the shares as nearly as whole seats allow, placed by the seed."""
         free = [seat for seat in seats if seat not in self.seats]
         luck = Chance(seed).stream("seating")
@@ -44,9 +44,16 @@ class Seating(_Stored):
         offset = luck.random()
         return {seat: self._at((n + offset) / len(free)) for n, seat in enumerate(free)} | self.seats
 
-    def newcomer(self, seat: str, seed: int) -> PlayerSpec:
-        """The player of a seat that joins later."""
-        return self.seats.get(seat) or self._at(Chance(seed).stream("seating", seat).random())
+    def on_seed(self, seats: Sequence[str], seed: int) -> Callable[[str], PlayerSpec]:
+        """Who plays each seat: the opening `seats` as they are dealt, and a later one by a draw of its own."""
+        dealt = self.deal(seats, seed)
+
+        def player_of(seat: str) -> PlayerSpec:
+            if seat not in dealt:
+                dealt[seat] = self._at(Chance(seed).stream("seating", seat).random())
+            return dealt[seat]
+
+        return player_of
 
     def _at(self, point: float) -> PlayerSpec:
         for player, share in self.shares:

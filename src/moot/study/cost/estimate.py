@@ -11,7 +11,7 @@ from moot.models.client import most_at_once
 from moot.store import CallJournal, Database, Episodes, Usage
 from moot.store.journal import checked_budget
 from moot.study.config.plan import StudyPlan
-from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Bill, Forecaster, Range
+from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Forecast, Forecaster, Range
 
 _WEAKEST_FIRST: tuple[Basis, ...] = ("scripted play", "measured calls", "measured episodes")
 
@@ -62,12 +62,12 @@ def estimate(
         journal = CallJournal(database) if database else None
         forecaster = Forecaster(plan.models, journal, plan.seeds[0])
         backlog = _backlog(plan, database, forecaster)
-        bills = {id_: forecaster.bills(setup) for id_, setup in plan.setups.items() if backlog.episodes[id_]}
+        forecasts = {id_: forecaster.forecasts(setup) for id_, setup in plan.setups.items() if backlog.episodes[id_]}
     models = []
-    for model in sorted({model for each in bills.values() for model in each}):
+    for model in sorted({model for each in forecasts.values() for model in each}):
         if budget is not None:
             forecaster.price(model).require()
-        parts = [(backlog.episodes[id_], each[model]) for id_, each in bills.items() if model in each]
+        parts = [(backlog.episodes[id_], each[model]) for id_, each in forecasts.items() if model in each]
         at_once = most_at_once(model, plan.models.get(model, ModelConfig()), concurrency)
         models.append(_of_model(model, parts, backlog.begun[model], at_once))
     dollars, spent = _total(model.dollars for model in models), journal.committed if journal else 0
@@ -105,22 +105,25 @@ def _backlog(plan: StudyPlan, database: Database | None, forecaster: Forecaster)
     return backlog
 
 
-def _of_model(model: str, parts: list[tuple[int, Bill]], begun: Usage, at_once: int) -> ModelEstimate:
-    """`parts` holds each set-up's count of episodes with the bill for one of them."""
+def _of_model(model: str, parts: list[tuple[int, Forecast]], begun: Usage, at_once: int) -> ModelEstimate:
+    """`parts` holds each set-up's count of episodes with the forecast for one of them."""
 
     def total(name: str) -> Range:
-        return sum((getattr(bill, name) * count for count, bill in parts), Range())
+        return sum((getattr(forecast, name) * count for count, forecast in parts), Range())
 
-    dollars = total("dollars").less(begun.known_cost) if all(bill.dollars for _, bill in parts) else None
+    dollars = total("dollars").less(begun.known_cost) if all(forecast.dollars for _, forecast in parts) else None
     seconds = None
-    if all(bill.seconds for _, bill in parts):
+    if all(forecast.seconds for _, forecast in parts):
         # However many run side by side, no episode is over before its own calls have followed one another.
         shared = total("seconds").less(begun.seconds) * (1 / at_once)
-        spans = [shared, *(bill.seconds * (1 / bill.calls_at_once) for _, bill in parts if bill.seconds)]
+        spans = [
+            shared,
+            *(forecast.seconds * (1 / forecast.calls_at_once) for _, forecast in parts if forecast.seconds),
+        ]
         seconds = Range(max(span.low for span in spans), max(span.high for span in spans))
     return ModelEstimate(
         model,
-        min((bill.basis for _, bill in parts), key=_WEAKEST_FIRST.index),
+        min((forecast.basis for _, forecast in parts), key=_WEAKEST_FIRST.index),
         sum(count for count, _ in parts),
         total("calls").less(begun.calls),
         total("input_tokens").less(begun.input_tokens),

@@ -9,7 +9,7 @@ from moot.models import ModelConfig
 from moot.models.prices import Price
 from moot.store import CallJournal, Usage
 from moot.study.config.plan import Setup
-from moot.study.cost.demand import Demand, demands_of
+from moot.study.cost.workload import Workload, workloads_of
 from moot.study.run.seated import SeatedGame
 
 Basis = Literal["scripted play", "measured calls", "measured episodes"]
@@ -50,7 +50,7 @@ _MARGIN, _WIDE_MARGIN = Range(0.9, 1.1), Range(0.5, 2)
 
 
 @dataclass(frozen=True, slots=True)
-class Bill:
+class Forecast:
     """One model's part in one episode. Dollars and seconds are None where they are unknown."""
 
     basis: Basis
@@ -64,7 +64,7 @@ class Bill:
 
 
 @dataclass(frozen=True, slots=True)
-class _Habits:
+class _CallAverages:
     """A model's latest calls, on average."""
 
     tokens_a_character: float
@@ -82,8 +82,8 @@ class Forecaster:
     ) -> None:
         self._configs, self._journal, self._seed, self._reasoning = configs, journal, seed, reasoning_tokens
         self._prices: dict[str, Price] = {}
-        self._demands: dict[str, dict[str, list[Demand]]] = {}
-        self._habits: dict[str, _Habits | None] = {}
+        self._workloads: dict[str, dict[str, list[Workload]]] = {}
+        self._averages: dict[str, _CallAverages | None] = {}
         self._episodes: dict[tuple[str, str], deque[Usage]] = defaultdict(lambda: deque(maxlen=EPISODES_MEASURED))
 
     def price(self, model: str) -> Price:
@@ -98,27 +98,29 @@ class Forecaster:
                 self._episodes[setup, model].append(usage)
 
     def measure_again(self) -> None:
-        self._habits.clear()
+        self._averages.clear()
 
-    def dearest(self, setup: Setup) -> float:
+    def highest_cost(self, setup: Setup) -> float:
         """The high end of an episode's cost. Once one has been measured, this plays nothing."""
         measured = [
             self._measured(model, used, 1) for model in setup.models if (used := self._episodes[setup.id, model])
         ]
-        bills = measured if len(measured) == len(setup.models) else self.bills(setup).values()
-        return sum(bill.dollars.high for bill in bills if bill.dollars)
+        forecasts = measured if len(measured) == len(setup.models) else self.forecasts(setup).values()
+        return sum(forecast.dollars.high for forecast in forecasts if forecast.dollars)
 
-    def bills(self, setup: Setup) -> dict[str, Bill]:
-        if setup.id not in self._demands:
-            self._demands[setup.id] = demands_of(SeatedGame(setup), self._seed) if setup.models else {}
-        bills = {}
-        for model, plays in self._demands[setup.id].items():
+    def forecasts(self, setup: Setup) -> dict[str, Forecast]:
+        if setup.id not in self._workloads:
+            self._workloads[setup.id] = workloads_of(SeatedGame(setup), self._seed) if setup.models else {}
+        forecasts = {}
+        for model, plays in self._workloads[setup.id].items():
             at_once = max(1.0, plays[0].calls / max(1, plays[0].batches))
             measured = self._episodes[setup.id, model]
-            bills[model] = self._measured(model, measured, at_once) if measured else self._sized(model, plays, at_once)
-        return bills
+            forecasts[model] = (
+                self._measured(model, measured, at_once) if measured else self._from_workload(model, plays, at_once)
+            )
+        return forecasts
 
-    def _measured(self, model: str, episodes: deque[Usage], at_once: float) -> Bill:
+    def _measured(self, model: str, episodes: deque[Usage], at_once: float) -> Forecast:
         def spread(name: str) -> Range:
             return Range.over(getattr(usage, name) for usage in episodes) * _MARGIN
 
@@ -130,22 +132,22 @@ class Forecaster:
         ]
         dollars = Range.over(costs) * _MARGIN if self.price(model).known else None
         tokens = spread("input_tokens"), spread("output_tokens")
-        return Bill("measured episodes", spread("calls"), *tokens, dollars, spread("seconds"), at_once)
+        return Forecast("measured episodes", spread("calls"), *tokens, dollars, spread("seconds"), at_once)
 
-    def _sized(self, model: str, plays: list[Demand], at_once: float) -> Bill:
-        habits, local = self._habits_of(model), model.startswith("local:")
+    def _from_workload(self, model: str, plays: list[Workload], at_once: float) -> Forecast:
+        averages, local = self._averages_of(model), model.startswith("local:")
         least, most = min(plays, key=lambda play: play.prompts), max(plays, key=lambda play: play.prompts)
         calls = Range.over(play.calls for play in plays) * Range(1, _REPAIRS)
         # Models say more than scripted players do, and their words come back in every later prompt.
         characters = Range(least.prompts, _REPAIRS * (most.prompts + most.histories + _OWN_WORDS * most.recalled_turns))
-        if habits:
-            read, written = characters * _MARGIN * habits.tokens_a_character, _WIDE_MARGIN * habits.output_tokens
+        if averages:
+            read, written = characters * _MARGIN * averages.tokens_a_character, _WIDE_MARGIN * averages.output_tokens
         else:
             answer = Range.over(play.answers / max(1, play.calls) for play in plays) + Range(0, _OWN_WORDS)
             reasoning = Range(0, self._reasoning if most.may_reason and not local else 0)
             read, written = characters * _TOKENS_A_CHARACTER, answer * _TOKENS_A_CHARACTER + reasoning
         written = Range(min(written.low, most.max_tokens), min(written.high, most.max_tokens))
-        seconds = _WIDE_MARGIN * habits.seconds if habits else _SECONDS_A_CALL + _SECONDS_A_TOKEN * written
+        seconds = _WIDE_MARGIN * averages.seconds if averages else _SECONDS_A_CALL + _SECONDS_A_TOKEN * written
         output, cached = written * calls, read.low * least.repeated / max(1, least.prompts)
         dollars = Range.over(
             [
@@ -153,13 +155,13 @@ class Forecaster:
                 self._cost(model, calls.high, read.high, output.high, 0, 0),
             ]
         )
-        return Bill(
-            "measured calls" if habits else "scripted play",
+        return Forecast(
+            "measured calls" if averages else "scripted play",
             calls,
             read,
             output,
             dollars if self.price(model).known else None,
-            None if local and not habits else seconds * calls,
+            None if local and not averages else seconds * calls,
             at_once,
         )
 
@@ -167,16 +169,16 @@ class Forecaster:
         """Priced as so many average calls, since some providers charge more for a token of a very long prompt."""
         return calls * (self.price(model).of(*(round(count / calls) for count in tokens)) or 0) if calls else 0
 
-    def _habits_of(self, model: str) -> _Habits | None:
-        if model not in self._habits:
+    def _averages_of(self, model: str) -> _CallAverages | None:
+        if model not in self._averages:
             calls = self._journal.latest(model, _CALLS_MEASURED) if self._journal else []
             replies = [call.reply for call in calls]
             characters = sum(len(message["content"]) for call in calls for message in call.messages)
-            self._habits[model] = None
+            self._averages[model] = None
             if calls:
-                self._habits[model] = _Habits(
+                self._averages[model] = _CallAverages(
                     sum(reply.input_tokens or 0 for reply in replies) / characters,
                     sum(reply.output_tokens or 0 for reply in replies) / len(calls),
                     sum(reply.seconds for reply in replies) / len(calls),
                 )
-        return self._habits[model]
+        return self._averages[model]

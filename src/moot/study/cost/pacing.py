@@ -16,7 +16,7 @@ class Pacer:
     """Without it, many episodes in flight could use up the money between them, and leave no seed whole.
 
     A seed is admitted in all its conditions at once, so a fast model cannot spend a slow one's share. With
-    nothing in play the next seed is always admitted: it is the journal that keeps the cap.
+    nothing in play the next seed is always admitted: the journal enforces the budget.
     """
 
     def __init__(
@@ -26,7 +26,7 @@ class Pacer:
         journal: CallJournal,
         configs: Mapping[str, ModelConfig],
     ) -> None:
-        """`rows` are the episodes to be paid for, in the order in which each lane will come to them."""
+        """`rows` are the episodes to be paid for, in the order in which each queue will come to them."""
         self._setups, self._journal = dict(setups), journal
         self._forecaster = Forecaster(configs, journal, seed=0, reasoning_tokens=math.inf)
         self._seeds = (Counter(row.setup for row in seed) for _, seed in groupby(rows, key=lambda row: row.seed))
@@ -34,16 +34,16 @@ class Pacer:
         self._admitted: Counter[str] = Counter()
         self._asked: Counter[str] = Counter()
         self._ended: Counter[str] = Counter()
-        self._dearest: dict[str, float] = {}
+        self._highest_costs: dict[str, float] = {}
         self._waiting: dict[tuple[str, int], asyncio.Event] = {}
         self._paid_ahead = 0.0
         """With this run's cost added: what the episodes now in play have been paid."""
-        self._next_look = 1
+        self._next_measurement = 1
 
     async def admit(self, row: EpisodeRow) -> None:
         self._asked[row.setup] += 1
         self._waiting[row.setup, self._asked[row.setup]] = admitted = asyncio.Event()
-        self._open()
+        self._admit_affordable()
         await admitted.wait()
         self._paid_ahead += sum(usage.known_cost for usage in self._journal.usage("model", "move", row.id).values())
 
@@ -53,24 +53,24 @@ class Pacer:
         self._ended[row.setup] += 1
         if complete:
             self._forecaster.learn(row.setup, used)
-            self._dearest.pop(row.setup, None)
-        self._open()
+            self._highest_costs.pop(row.setup, None)
+        self._admit_affordable()
 
-    def give_up(self, setups: Iterable[str]) -> None:
+    def drop(self, setups: Iterable[str]) -> None:
         """No more of these will be played, so nothing is kept back for them."""
         for setup in setups:
             self._setups.pop(setup, None)
-        self._open()
+        self._admit_affordable()
 
     def note_progress(self) -> None:
-        """Until its first replies, a model is taken to use every token that it may. Look again as they come."""
-        if self._journal.now.calls >= self._next_look:
-            self._next_look = self._journal.now.calls + min(self._journal.now.calls, 500)
+        """Until its first replies, a model is taken to use every token that it may. Measure again as they come."""
+        if self._journal.now.calls >= self._next_measurement:
+            self._next_measurement = self._journal.now.calls + min(self._journal.now.calls, 500)
             self._forecaster.measure_again()
-            self._dearest.clear()
-            self._open()
+            self._highest_costs.clear()
+            self._admit_affordable()
 
-    def _open(self) -> None:
+    def _admit_affordable(self) -> None:
         while True:
             for setup, place in list(self._waiting):
                 if place <= self._admitted[setup] or setup not in self._setups or self._next_seed is None:
@@ -88,6 +88,6 @@ class Pacer:
         return owed + self._cost_of(seed) <= self._journal.left
 
     def _cost_of(self, episodes: Counter[str]) -> float:
-        for setup in episodes.keys() & self._setups.keys() - self._dearest.keys():
-            self._dearest[setup] = self._forecaster.dearest(self._setups[setup])
-        return sum(self._dearest[setup] * count for setup, count in episodes.items() if setup in self._setups)
+        for setup in episodes.keys() & self._setups.keys() - self._highest_costs.keys():
+            self._highest_costs[setup] = self._forecaster.highest_cost(self._setups[setup])
+        return sum(self._highest_costs[setup] * count for setup, count in episodes.items() if setup in self._setups)

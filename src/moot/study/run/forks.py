@@ -33,9 +33,9 @@ class ForkPoint:
 
     def __init__(self, archive: Archive, parent: EpisodeRow, step: int) -> None:
         self.parent, self.step = parent, step
-        self._table = archive.seated(parent)
+        self._seated = archive.seated(parent)
         self._history = archive.episodes.steps(parent.id)
-        episode = Episode(self._table.game, parent.seed)
+        episode = Episode(self._seated.game, parent.seed)
         played = next((move for recorded, _, move in episode.follow(self._history) if recorded.step == step), None)
         self._batch_end = episode.step + len(episode.turns)
         # An unfinished episode can also be forked at a step that it is waiting for.
@@ -57,13 +57,13 @@ class ForkPoint:
 
     def with_move(self, move: Move, repeat: int = 0, purpose: str = "fork") -> Fork:
         recorded = Recorded(self.step, self.turn.seat, self.turn.round, move.model_dump_json())
-        return self._fork(self._table.setup, [recorded], {"move": move.model_dump(mode="json")}, repeat, purpose)
+        return self._fork(self._seated.setup, [recorded], {"move": move.model_dump(mode="json")}, repeat, purpose)
 
     def with_player(self, player: PlayerSpec, repeat: int = 0) -> Fork:
         """The player takes the step's seat from here on."""
-        setup = self._table.setup
+        setup = self._seated.setup
         # Naming a seat would change how the rest are dealt, so all are pinned as the parent had them.
-        seats = setup.seating.deal(list(self._table.game.seats()), self.parent.seed) | {self.turn.seat: player}
+        seats = setup.seating.deal(self._seated.game.seats(), self.parent.seed) | {self.turn.seat: player}
         changed = Setup.model_validate(
             setup.model_dump() | {"seating": Seating(shares=setup.seating.shares, seats=seats)}
         )
@@ -72,23 +72,24 @@ class ForkPoint:
     @cached_property
     def _seats_by_step(self) -> list[str]:
         """Who moved at each of the parent's steps. Where it is unfinished, the reference plays on to find out."""
-        episode, seats = Episode(self._table.game, self.parent.seed), []
-        for recorded, _, _ in episode.follow(self._history):
-            seats.append(recorded.seat)
-        del seats[episode.step :]
-        while episode.turns:
-            seats += [turn.seat for turn in episode.turns]
-            episode.advance([episode.reference_move(turn) for turn in episode.turns])
+        episode = Episode(self._seated.game, self.parent.seed)
+        seats = [recorded.seat for recorded, _, _ in episode.follow(self._history)][: episode.step]
+
+        def note_seat(_: int, turn: Turn) -> Move:
+            seats.append(turn.seat)
+            return episode.reference_move(turn)
+
+        episode.finish(note_seat)
         return seats
 
     def _fork(self, setup: Setup, new: list[Recorded], change: dict[str, Any], repeat: int, purpose: str) -> Fork:
         fork = {"step": self.step, "seat": self.turn.seat, "kept": self._batch_end, "purpose": purpose, **change}
         id_ = digest(self.parent.id, setup.id, fork, repeat)
         kept = [each for each in self._history if each.step < self._batch_end and each.step != self.step]
-        dealt = setup.seating.deal(list(self._table.game.seats()), self.parent.seed)
+        player_of = setup.seating.on_seed(self._seated.game.seats(), self.parent.seed)
         made = {each.step for each in kept + new}
         ahead = [seat for step, seat in enumerate(self._seats_by_step) if step not in made]
-        calls = sum(bool((dealt.get(seat) or setup.seating.newcomer(seat, self.parent.seed)).model) for seat in ahead)
+        calls = sum(bool(player_of(seat).model) for seat in ahead)
         return Fork(EpisodeRow(id_, setup.id, self.parent.seed, repeat, self.parent.id, fork), setup, kept + new, calls)
 
 

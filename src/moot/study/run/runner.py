@@ -4,12 +4,11 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from moot.engine import Episode
 from moot.models import Models
 from moot.store import CallJournal, Database, Episodes
 from moot.store.journal import checked_budget
 from moot.study.cluster import Cluster, check_playable
-from moot.study.config.plan import Setup, StudyPlan
+from moot.study.config.plan import StudyPlan
 from moot.study.run.scheduler import Progress, Scheduler
 from moot.study.run.seated import SeatedGame
 
@@ -30,7 +29,7 @@ async def run_plan(
         check_playable(cluster, plan.setups)
     for setup in plan.setups.values():
         if not setup.scripted:
-            _rehearse(setup, plan.seeds[0])
+            SeatedGame(setup).check_prompts(plan.seeds[0])
     is_new = not store.exists()
     async with AsyncExitStack() as opened:
         database = opened.enter_context(Database(store, "create"))
@@ -60,16 +59,3 @@ async def run_plan(
         progress.complete, progress.episodes = episodes.tally()
         progress.complete_before, progress.usage = progress.complete, journal.now
         await Scheduler(episodes, models, progress, workers).play(plan.setups, episodes.to_play)
-
-
-def _rehearse(setup: Setup, seed: int) -> None:
-    """Fill in each kind of prompt early and late in a scripted episode, to find a broken template for free."""
-    table = SeatedGame(setup)
-    episode = Episode(table.game, seed)
-    seen = set()
-    while episode.turns:
-        for turn in episode.turns:
-            if (occasion := (turn.prompt, turn.round.bit_length())) not in seen:
-                seen.add(occasion)
-                table.templates.prompt(turn)
-        episode.advance([episode.reference_move(turn) for turn in episode.turns])

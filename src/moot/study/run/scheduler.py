@@ -45,10 +45,10 @@ class Progress:
 
 
 @dataclass
-class _Lane:
-    """Set-ups that use the same models, so that a slow provider holds up only its own."""
+class _EpisodeQueue:
+    """The episodes of set-ups that use the same models, so that a slow provider holds up only its own."""
 
-    tables: dict[str, SeatedGame]
+    seated_games: dict[str, SeatedGame]
     rows: Iterator[EpisodeRow]
     models: Sequence[str]
     pacer: Pacer | None
@@ -61,15 +61,17 @@ class Scheduler:
 
     async def play(self, setups: Mapping[str, Setup], rows_of: RowsOf) -> None:
         """Play the episodes that `rows_of` gives for some of the set-ups' ids."""
-        lanes: dict[tuple[str, ...] | None, dict[str, Setup]] = defaultdict(dict)
+        queues: dict[tuple[str, ...] | None, dict[str, Setup]] = defaultdict(dict)
         for id_, setup in setups.items():
-            lanes[None if setup.scripted else tuple(setup.models)][id_] = setup
+            queues[None if setup.scripted else tuple(setup.models)][id_] = setup
         paid = {id_: setup for id_, setup in setups.items() if self._costs_money(setup.models)}
         journal, pacer = self._models.journal, None
         if paid and isinstance(journal, CallJournal) and journal.budget is not None:
             pacer = Pacer(paid, rows_of(list(paid)), journal, self._models.configs)
         workers = [
-            worker for models, members in lanes.items() for worker in self._staff(members, rows_of, models, pacer)
+            worker
+            for models, members in queues.items()
+            for worker in self._workers_for(members, rows_of, models, pacer)
         ]
         try:
             with fewer_collections():
@@ -79,16 +81,16 @@ class Scheduler:
         except* MootError as errors:
             raise errors.exceptions[0] from None
 
-    def _staff(
+    def _workers_for(
         self, setups: Mapping[str, Setup], rows_of: RowsOf, models: Sequence[str] | None, pacer: Pacer | None
     ) -> list[Callable[[], Coroutine[None, None, None]]]:
-        """The loops that play one lane's episodes between them. A scripted lane has None for its models."""
+        """The loops that play one queue's episodes between them. A scripted queue has None for its models."""
         rows = iter(rows_of(list(setups)))
         if models is None and not self._cluster:
             return [partial(self._play_scripted, setups, rows)]
-        tables = {id_: SeatedGame(setup) for id_, setup in setups.items()}
-        lane = _Lane(tables, rows, models or (), pacer if self._costs_money(models or ()) else None)
-        return [partial(self._work, lane)] * self._episodes_at_once(setups, models)
+        seated_games = {id_: SeatedGame(setup) for id_, setup in setups.items()}
+        queue = _EpisodeQueue(seated_games, rows, models or (), pacer if self._costs_money(models or ()) else None)
+        return [partial(self._work, queue)] * self._episodes_at_once(setups, models)
 
     def _costs_money(self, models: Sequence[str]) -> bool:
         return not all(self._models.endpoint(model).price.free for model in models)
@@ -109,37 +111,37 @@ class Scheduler:
             async for finished in played:
                 self._finish(finished)
 
-    async def _work(self, lane: _Lane) -> None:
-        for row in lane.rows:
-            if lane.pacer:
-                await lane.pacer.admit(row)
-            complete = not self._halted(lane) and await self._play_one(lane, row)
-            if lane.pacer:
-                lane.pacer.end(row, complete=complete)
-            if self._halted(lane):
-                if lane.pacer:
-                    lane.pacer.give_up(lane.tables)
+    async def _work(self, queue: _EpisodeQueue) -> None:
+        for row in queue.rows:
+            if queue.pacer:
+                await queue.pacer.admit(row)
+            complete = not self._halted(queue) and await self._play_one(queue, row)
+            if queue.pacer:
+                queue.pacer.end(row, complete=complete)
+            if self._halted(queue):
+                if queue.pacer:
+                    queue.pacer.drop(queue.seated_games)
                 return
 
-    def _halted(self, lane: _Lane) -> bool:
-        return bool(lane.pacer and self._over_budget) or any(
-            self._models.endpoint(model).stopped for model in lane.models
+    def _halted(self, queue: _EpisodeQueue) -> bool:
+        return bool(queue.pacer and self._over_budget) or any(
+            self._models.endpoint(model).stopped for model in queue.models
         )
 
-    async def _play_one(self, lane: _Lane, row: EpisodeRow) -> bool:
-        table = lane.tables[row.setup]
+    async def _play_one(self, queue: _EpisodeQueue, row: EpisodeRow) -> bool:
+        seated = queue.seated_games[row.setup]
 
         async def save(episode: str, steps: Sequence[Recorded]) -> None:
             self._episodes.add_steps(episode, steps)
-            self._progress.under_way[episode] = min(0.99, (steps[-1].step + 1) / table.usual_length)
-            if lane.pacer:
-                lane.pacer.note_progress()
+            self._progress.under_way[episode] = min(0.99, (steps[-1].step + 1) / seated.usual_length)
+            if queue.pacer:
+                queue.pacer.note_progress()
 
         try:
             if self._cluster:
                 self._finish(await self._cluster.play(row, save))
             else:
-                self._finish(await table.play(row, self._stored_steps(row), self._models, save))
+                self._finish(await seated.play(row, self._stored_steps(row), self._models, save))
         except (ProviderFailure, PlayerFailure) as failure:
             self._over_budget |= isinstance(failure, OverBudget)
             self._episodes.interrupt(row.id, str(failure))
@@ -159,9 +161,9 @@ class Scheduler:
 
 def _play_scripted(job: tuple[str, EpisodeRow, list[Recorded]]) -> Finished:
     setup, row, stored = job
-    return _table(setup).play_scripted(row, stored)
+    return _seated_game(setup).play_scripted(row, stored)
 
 
 @lru_cache(maxsize=1024)
-def _table(setup: str) -> SeatedGame:
+def _seated_game(setup: str) -> SeatedGame:
     return SeatedGame(Setup.model_validate_json(setup))

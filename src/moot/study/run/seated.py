@@ -57,9 +57,24 @@ class SeatedGame:
 
     def seating(self, seed: int) -> Callable[[str], PlayerSpec]:
         """Who plays each seat on this seed."""
-        seating = self.setup.seating
-        dealt = seating.deal(list(self.game.seats()), seed)
-        return lambda seat: dealt.get(seat) or dealt.setdefault(seat, seating.newcomer(seat, seed))
+        return self.setup.seating.on_seed(self.game.seats(), seed)
+
+    def scripted_player(self, spec: PlayerSpec) -> ScriptedPlayer:
+        """The player itself if it is scripted, or else the reference in its place."""
+        spec = spec if spec.scripted else _REFERENCE
+        return ScriptedPlayer(self.game.players[spec.use], spec.settings)
+
+    def check_prompts(self, seed: int) -> None:
+        """Fill in each kind of prompt early and late in a scripted episode, to find a broken template for free."""
+        episode, seen = Episode(self.game, seed), set()
+
+        def render(_: int, turn: Turn) -> Move:
+            if (kind := (turn.prompt, turn.round.bit_length())) not in seen:
+                seen.add(kind)
+                self.templates.prompt(turn)
+            return episode.reference_move(turn)
+
+        episode.finish(render)
 
     def load_players(self, models: Models) -> None:
         """Find a missing key, price or module before anything is played."""
@@ -73,50 +88,49 @@ class SeatedGame:
         if not any(player.scripted and player.settings.get("plant") for player in self.setup.seating.players):
             return None
         episode, player_of, candidates = Episode(self.game, seed), self.seating(seed), []
-        while episode.turns:
-            moves = []
-            for step, turn in enumerate(episode.turns, episode.step):
-                spec = player_of(turn.seat)
-                policy = self.game.players[spec.use if spec.scripted else "reference"]
-                settings = spec.settings if spec.scripted else {}
-                moves.append(ScriptedPlayer(policy, settings).move(turn, episode.luck(turn)))
-                if settings.get("plant") and moves[-1].parts_unlike(turn.passing):
-                    candidates.append(step)
-            episode.advance(moves)
+
+        def choose(step: int, turn: Turn) -> Move:
+            spec = player_of(turn.seat)
+            move = self.scripted_player(spec).move(turn, episode.luck(turn))
+            if spec.scripted and spec.settings.get("plant") and move.parts_unlike(turn.passing):
+                candidates.append(step)
+            return move
+
+        episode.finish(choose)
         return episode.chance.stream("plant").choice(candidates) if candidates else None
 
     def play_scripted(self, row: EpisodeRow, stored: Sequence[Recorded] = ()) -> Finished:
         """Play an episode that has only scripted players."""
-        sitting = _Sitting(self, row, stored)
-        while sitting.episode.turns:
-            for step, turn in sitting.open_turns():
-                sitting.decide_scripted(step, turn)
-            sitting.advance()
-        return sitting.finished()
+        record = _EpisodeRecord(self, row, stored)
+        record.episode.finish(record.scripted_move)
+        return record.finished()
 
     async def play(self, row: EpisodeRow, stored: Sequence[Recorded], models: Models, save: Save) -> Finished:
         """Play on from the stored steps, saving each move that was waited for as soon as it is made."""
-        sitting = _Sitting(self, row, stored)
+        record = _EpisodeRecord(self, row, stored)
+        episode = record.episode
 
         async def ask(step: int, turn: Turn, player: Player) -> None:
-            live = LiveTurn(row.id, step, turn, sitting.episode.luck(turn), self.templates)
-            sitting.note(step, turn, await player.decide(live))
-            await save(row.id, sitting.take_unsaved())
+            live = LiveTurn(row.id, step, turn, episode.luck(turn), self.templates)
+            record.add(step, turn, await player.decide(live))
+            await save(row.id, record.take_unsaved())
 
-        while sitting.episode.turns:
-            asking = []
-            for step, turn in sitting.open_turns():
-                if (spec := sitting.player_of(turn.seat)).scripted:
-                    sitting.decide_scripted(step, turn)
-                else:
+        async def choose_batch() -> list[Move]:
+            batch, asking = list(enumerate(episode.turns, episode.step)), []
+            for step, turn in batch:
+                if (spec := record.player_of(turn.seat)).scripted:
+                    record.scripted_move(step, turn)
+                elif step not in record.moves:
                     asking.append(ask(step, turn, build(type(self.game), spec, models)))
             await _all(asking)
-            sitting.advance()
-        return sitting.finished()
+            return [record.moves[step] for step, _ in batch]
+
+        await episode.finish_async(choose_batch)
+        return record.finished()
 
 
 async def _all(work: Sequence[Awaitable[None]]) -> None:
-    """Let the whole batch land before raising, so that no reply that was paid for is dropped."""
+    """Wait for the whole batch before raising, so that no reply that was paid for is dropped."""
     if len(work) == 1:
         return await work[0]
     for outcome in await asyncio.gather(*work, return_exceptions=True):
@@ -125,44 +139,40 @@ async def _all(work: Sequence[Awaitable[None]]) -> None:
     return None
 
 
-class _Sitting:
-    """An episode in play, with its record."""
+class _EpisodeRecord:
+    """An episode in play, and the moves made in it so far."""
 
-    def __init__(self, table: SeatedGame, row: EpisodeRow, stored: Sequence[Recorded]) -> None:
-        self.row, self.game = row, table.game
-        self.episode = Episode(table.game, row.seed)
-        self.player_of = table.seating(row.seed)
+    def __init__(self, seated: SeatedGame, row: EpisodeRow, stored: Sequence[Recorded]) -> None:
+        self._seated, self.row, self.game = seated, row, seated.game
+        self.episode = Episode(seated.game, row.seed)
+        self.player_of = seated.seating(row.seed)
         self._steps = {recorded.step: recorded for recorded in stored}
-        self._moves: dict[int, Move] = {recorded.step: move for recorded, _, move in self.episode.follow(stored)}
+        self.moves: dict[int, Move] = {recorded.step: move for recorded, _, move in self.episode.follow(stored)}
         self._unsaved: list[Recorded] = []
-        self._is_the_reference = not stored and all(each == _REFERENCE for each in table.setup.seating.players)
-        self._planted_step = table.planted_step(row.seed)
+        self._is_the_reference = not stored and all(each == _REFERENCE for each in seated.setup.seating.players)
+        self._planted_step = seated.planted_step(row.seed)
 
-    def open_turns(self) -> list[tuple[int, Turn]]:
-        return [pair for pair in enumerate(self.episode.turns, self.episode.step) if pair[0] not in self._moves]
+    def scripted_move(self, step: int, turn: Turn) -> Move:
+        """The step's stored move, or else a new one from its seat's scripted player."""
+        if step not in self.moves:
+            spec = self.player_of(turn.seat)
+            player = self._seated.scripted_player(spec)
+            move = player.move(turn, self.episode.luck(turn), planted=step == self._planted_step)
+            if objection := turn.objection(move):
+                raise ValueError(f"the scripted player {spec.use} made an illegal move at step {step}: {objection}")
+            self.add(step, turn, Decision(move))
+        return self.moves[step]
 
-    def decide_scripted(self, step: int, turn: Turn) -> None:
-        spec = self.player_of(turn.seat)
-        player = ScriptedPlayer(self.game.players[spec.use], spec.settings)
-        move = player.move(turn, self.episode.luck(turn), planted=step == self._planted_step)
-        if objection := turn.objection(move):
-            raise ValueError(f"the scripted player {spec.use} made an illegal move at step {step}: {objection}")
-        self.note(step, turn, Decision(move))
-
-    def note(self, step: int, turn: Turn, decision: Decision) -> None:
+    def add(self, step: int, turn: Turn, decision: Decision) -> None:
         recorded = Recorded(
             step, turn.seat, turn.round, decision.move.model_dump_json(), decision.fault, decision.reason
         )
-        self._moves[step], self._steps[step] = decision.move, recorded
+        self.moves[step], self._steps[step] = decision.move, recorded
         self._unsaved.append(recorded)
 
     def take_unsaved(self) -> list[Recorded]:
         unsaved, self._unsaved = self._unsaved, []
         return unsaved
-
-    def advance(self) -> None:
-        first = self.episode.step
-        self.episode.advance([self._moves[step] for step in range(first, first + len(self.episode.turns))])
 
     def finished(self) -> Finished:
         outcome, steps = self.episode.outcome, [self._steps[step] for step in range(self.episode.step)]

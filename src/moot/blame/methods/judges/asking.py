@@ -73,9 +73,10 @@ class JudgeSession:
             usable = min(room or self.room, self.room)
             shown = excerpt(steps, usable * 4 // 5, weight)
             case = {name: clip(text, usable // 12) for name, text in self._case.items()}
-            request = Request(
+            history = f"{_render('case', **case)}\n\n{shown.text}"
+            request = Request.of(
                 rules=_render("rules"),
-                history=f"{_render('case', **case)}\n\n{shown.text}",
+                history=history,
                 now=_render(question, **variables),
                 answer_type=_answer_type(fields, self._judge.reason_first),
                 settings=self._judge.settings,
@@ -83,7 +84,7 @@ class JudgeSession:
             try:
                 value = await self._answer(request)
             except PromptTooLong:
-                if (length := min(usable, len(request.history))) < _LEAST_ROOM:
+                if (length := min(usable, len(history))) < _LEAST_ROOM:
                     raise
                 self.room = length // 2
             else:

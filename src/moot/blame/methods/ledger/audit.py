@@ -36,13 +36,13 @@ def ledger_of(
         return Ledger(metric, replays.actual, replays.actual, ())
     reference = replays.value(replays.batches[0], frozenset())
     if not futures:
-        return Ledger(metric, reference, replays.actual, _Audit(replays, faulty, effort).charges())
-    audits = [_Audit(replays, faulty, effort, future).charges() for future in range(1, futures + 1)]
-    means = [replace(_mean(each), by_future=[c.amount for c in each]) for each in zip(*audits, strict=True)]
+        return Ledger(metric, reference, replays.actual, _ChargeSplitter(replays, faulty, effort).charges())
+    by_future = [_ChargeSplitter(replays, faulty, effort, future).charges() for future in range(1, futures + 1)]
+    means = [replace(_mean(each), by_future=[c.amount for c in each]) for each in zip(*by_future, strict=True)]
     return Ledger(metric, reference, replays.actual, means)
 
 
-class _Audit:
+class _ChargeSplitter:
     def __init__(self, replays: Replays, faulty: Collection[int], effort: float, future: int = 0) -> None:
         self._replays, self._faulty, self._future = replays, faulty, future
         self._effort, self._limit = effort, replays.steps_played + effort
@@ -106,7 +106,7 @@ class _Audit:
                 weight * (self._value(batch, batch.swaps(others)) - self._value(batch, batch.swaps(others | {step})))
                 for others, weight in contexts[step]
             )
-            self._enter(batch, step, amount)
+            self._charge(batch, step, amount)
 
     def _split_by_part(self, step: int) -> dict[str, float]:
         """Shapley values of the parts within each of the step's own contexts, so that they add up to its charge."""
@@ -124,9 +124,9 @@ class _Audit:
         share = self._cost_of(batches) / sum(len(batch.unlike) for batch in batches)
         for batch in batches:
             for step in batch.unlike:
-                self._enter(batch, step, share, pooled=True)
+                self._charge(batch, step, share, pooled=True)
 
-    def _enter(self, batch: DeviatingBatch, step: int, amount: float, *, pooled: bool = False) -> None:
+    def _charge(self, batch: DeviatingBatch, step: int, amount: float, *, pooled: bool = False) -> None:
         parts = batch.unlike[step]
         part = INVALID if step in self._faulty else parts[0] if len(parts) == 1 else UNSPLIT
         self._charges[step] = Charge(step, batch.seats[step - batch.start], batch.round, {part: amount}, pooled)

@@ -71,13 +71,13 @@ def decisive(row: EpisodeRow, trials: Sequence[Trial]) -> Trial | None:
 
 def decisive_by_replay(archive: Archive, row: EpisodeRow) -> Recorded | None:
     """The decisive step of a scripted episode, found by mending every step that differs, earliest first."""
-    table, steps = archive.seated(row), archive.episodes.steps(row.id)
-    episode = Episode(table.game, row.seed)
+    seated, steps = archive.seated(row), archive.episodes.steps(row.id)
+    episode = Episode(seated.game, row.seed)
     for recorded, turn, move in episode.follow(steps):
         if move.parts_unlike(ideal := episode.reference_move(turn)):
             mended = replace(recorded, move=ideal.model_dump_json())
             kept = [mended if each is recorded else each for each in steps[: episode.step + len(episode.turns)]]
-            if not table.play_scripted(row, kept).failed:
+            if not seated.play_scripted(row, kept).failed:
                 return recorded
     return None
 

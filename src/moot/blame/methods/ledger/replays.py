@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from moot.engine import Episode, Game, Move, Outcome, replay
+from moot.engine import Episode, Game, Move, Outcome, Turn, replay
 from moot.errors import InputError, suggest
 
 Swaps = frozenset[tuple[int, str]]
@@ -43,9 +44,7 @@ class Replays:
             )
         self.batches: list[DeviatingBatch] = []
         episode = Episode(game, seed)
-        while episode.turns:
-            self._survey(episode)
-        self.actual = self._measure(episode.outcome)
+        self.actual = self._measure(episode.finish(partial(self._as_played, episode)))
         self.steps_played = 0
         self._values: dict[tuple[int, Swaps, int], float] = {}
         self._previous = {batch.start: before for before, batch in zip(self.batches, self.batches[1:], strict=False)}
@@ -68,14 +67,15 @@ class Replays:
             self.steps_played += episode.step
         return self._values[key]
 
-    def _survey(self, episode: Episode) -> None:
-        turns, start = episode.turns, episode.step
-        played = self.moves[start : start + len(turns)]
-        ideal = [episode.reference_move(turn) for turn in turns]
-        differences = {step: self._unlike(*pair) for step, pair in enumerate(zip(played, ideal, strict=True), start)}
-        if unlike := {step: parts for step, parts in differences.items() if parts}:
-            self.batches.append(DeviatingBatch(start, turns[0].round, [turn.seat for turn in turns], ideal, unlike))
-        episode.advance(played)
+    def _as_played(self, episode: Episode, step: int, _: Turn) -> Move:
+        """The move that was made. At a batch's first step, note where the batch differs from the reference."""
+        if step == episode.step:
+            turns = episode.turns
+            ideal = [episode.reference_move(turn) for turn in turns]
+            differences = {n: self._unlike(self.moves[n], move) for n, move in enumerate(ideal, step)}
+            if unlike := {n: parts for n, parts in differences.items() if parts}:
+                self.batches.append(DeviatingBatch(step, turns[0].round, [turn.seat for turn in turns], ideal, unlike))
+        return self.moves[step]
 
     def _unlike(self, played: Move, ideal: Move) -> list[str]:
         parts = played.parts_unlike(ideal)

@@ -12,7 +12,7 @@ from moot.study.cluster.link import Link
 from moot.study.run.seated import Save
 
 
-class Hand:
+class RemoteWorker:
     def __init__(self, link: Link, models: Models, notify: Callable[[str], None]) -> None:
         self._link, self._models, self._notify = link, models, notify
         self.playing: dict[str, tuple[asyncio.Future[Finished | Exception | None], Save]] = {}
@@ -20,7 +20,7 @@ class Hand:
         """How many of those are scripted."""
         self._asking: set[asyncio.Task[None]] = set()
         self._reserved: dict[int, str] = {}
-        self._dismissed = False
+        self._stopping = False
 
     async def play(
         self, row: EpisodeRow, stored: Sequence[Recorded], replies: Mapping[tuple[int, int], Reply], save: Save
@@ -36,48 +36,48 @@ class Hand:
     async def handle(self, name: str, *arguments: Any) -> None:
         await getattr(self, f"_{name}")(*arguments)
 
-    def dismiss(self) -> None:
-        self._dismissed = True
+    def stop(self) -> None:
+        self._stopping = True
         for task in self._asking:
             task.cancel()
-        self._link.hang_up()
+        self._link.end()
 
-    async def write_off(self, failure: Exception | None = None) -> None:
+    async def disconnect(self, failure: Exception | None = None) -> None:
         """The worker is gone. Its calls in flight may have been billed, so they keep their reservations."""
-        self.dismiss()
+        self.stop()
         for reservation in list(self._reserved):
             await self._release(reservation, True)
         for episode in list(self.playing):
             await self._ended(episode, failure, {})
 
-    async def _reserve(self, ticket: int, model: str, worst_cost: float | None) -> None:
-        # A task of its own: the room that it may wait for is made by later messages.
-        if not self._dismissed:
-            self._asking.add(task := asyncio.create_task(self._answer(ticket, model, worst_cost)))
+    async def _reserve(self, request_id: int, model: str, worst_cost: float | None) -> None:
+        # A task of its own: it may have to wait for budget that only later messages release.
+        if not self._stopping:
+            self._asking.add(task := asyncio.create_task(self._answer(request_id, model, worst_cost)))
             task.add_done_callback(self._asking.discard)
 
-    async def _answer(self, ticket: int, model: str, worst_cost: float | None) -> None:
-        line = self._models.endpoint(model)
-        await line.limiter.enter()
+    async def _answer(self, request_id: int, model: str, worst_cost: float | None) -> None:
+        endpoint = self._models.endpoint(model)
+        await endpoint.limiter.enter()
         reservation = None
         try:
-            if line.stopped:
-                raise ProviderFailure(line.stopped)
+            if endpoint.stopped:
+                raise ProviderFailure(endpoint.stopped)
             reservation = await self._models.journal.reserve(model, worst_cost)
             self._reserved[reservation] = model
-            self._link.send("answer", ticket, reservation)
-        except MootError as refusal:
-            self._link.send("answer", ticket, refusal)
+            self._link.send("answer", request_id, reservation)
+        except MootError as error:
+            self._link.send("answer", request_id, error)
         finally:
             if reservation is None:
-                line.limiter.leave()
+                endpoint.limiter.leave()
 
     async def _release(self, reservation: int, maybe_billed: bool) -> None:
         self._models.endpoint(self._reserved.pop(reservation)).limiter.leave()
         await self._models.journal.release(reservation, maybe_billed=maybe_billed)
 
     async def _record(
-        self, reservation: int, call: Call, model: str, messages: list[dict[str, str]], reply: Reply
+        self, reservation: int, call: Call, model: str, messages: list[dict[str, Any]], reply: Reply
     ) -> None:
         self._models.endpoint(self._reserved.pop(reservation)).limiter.leave()
         await self._models.journal.record(reservation, call, model, messages, reply)
@@ -92,7 +92,7 @@ class Hand:
         self, episode: str, outcome: Finished | Exception | None, stopped: Mapping[str, str | None]
     ) -> None:
         for model, reason in stopped.items():
-            line = self._models.endpoint(model)
-            line.stopped = line.stopped or reason
+            endpoint = self._models.endpoint(model)
+            endpoint.stopped = endpoint.stopped or reason
         if not (ended := self.playing.pop(episode)[0]).cancelled():
             ended.set_result(outcome)

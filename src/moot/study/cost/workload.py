@@ -1,0 +1,79 @@
+"""What an episode asks of each model, counted from the real prompts of scripted play."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from moot.engine import Episode, Move, Turn
+from moot.models import Request
+from moot.players.model import request_for
+from moot.study.run.seated import SeatedGame
+
+
+@dataclass(slots=True)
+class Workload:
+    """Totals over one model's calls in one episode. Texts are counted in characters."""
+
+    calls: int = 0
+    batches: int = 0
+    """Calls that must follow one another."""
+    prompts: int = 0
+    repeated: int = 0
+    """Rules and history that an earlier prompt began with."""
+    histories: int = 0
+    recalled_turns: int = 0
+    """The seat's own earlier turns, wherever a prompt has a history to tell them in."""
+    answers: int = 0
+    max_tokens: int = 0
+    may_reason: bool = False
+
+
+def workloads_of(seated: SeatedGame, seed: int) -> dict[str, list[Workload]]:
+    """For each model, its workload if it plays as the reference does and if it only passes.
+
+    Passing says little, but it drags out the games that end on a deal or a vote.
+    """
+    plays = [_count(seated, seed, passing=passing) for passing in (False, True)]
+    return {model: [play[model] for play in plays] for model in seated.setup.models}
+
+
+def _count(seated: SeatedGame, seed: int, *, passing: bool) -> dict[str, Workload]:
+    episode, player_of = Episode(seated.game, seed), seated.seating(seed)
+    workloads: dict[str, Workload] = defaultdict(Workload)
+    turns_taken: Counter[str] = Counter()
+    histories: dict[str, str] = {}
+    rules_sent: set[tuple[str, str]] = set()
+    batches: set[tuple[str, int]] = set()
+
+    def choose(_: int, turn: Turn) -> Move:
+        spec = player_of(turn.seat)
+        if passing and not spec.scripted:
+            move = turn.passing
+        else:
+            move = seated.scripted_player(spec).move(turn, episode.luck(turn))
+        if spec.model:
+            request, workload = request_for(spec, turn, seated.templates), workloads[spec.model]
+            system, asked = request.sent
+            history = asked.content[: asked.cache_point].removesuffix("\n\n")
+            _add(workload, request, history, move, turns_taken[turn.seat])
+            if (spec.model, system.content) in rules_sent:
+                before = histories.get(turn.seat, "")
+                workload.repeated += len(system.content) + len(before) * history.startswith(before)
+            workload.batches += (spec.model, episode.step) not in batches
+            batches.add((spec.model, episode.step))
+            rules_sent.add((spec.model, system.content))
+            histories[turn.seat] = history
+            turns_taken[turn.seat] += 1
+        return move
+
+    episode.finish(choose)
+    return workloads
+
+
+def _add(workload: Workload, request: Request, history: str, answer: Move, earlier_turns: int) -> None:
+    workload.calls += 1
+    workload.prompts += sum(len(message.content) for message in request.sent)
+    workload.histories += len(history)
+    workload.recalled_turns += earlier_turns if history else 0
+    workload.answers += len(answer.model_dump_json())
+    workload.max_tokens = max(workload.max_tokens, request.max_tokens)
+    workload.may_reason |= request.settings.get("thinking") is not False

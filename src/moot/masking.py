@@ -26,7 +26,7 @@ _ESCAPE = re.compile(
 )
 _LETTERS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "e": "\x1b", "033": "\x1b"}
 
-# What each kind of key starts with, and what follows.
+# What each kind of key starts with, and what follows. `other` passes over a near miss, so that it is read only once.
 _SHAPES = {
     "sk- sk_ pk- pk_ rk- rk_ xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- glpat- xai- pplx- tvly-": r"[\w-]{16,}",
     "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ hf_ gsk_ lsv2_ whsec_": r"\w{20,}",
@@ -48,6 +48,7 @@ _KEYS = {
 }
 _URL_PASSWORD = re.compile(r"""://[^\s/:@"'<>]{0,100}:(?![$<{*]|\d+[?#,])([^\s/"<>]{1,200})@(?=[\w\[])""")
 
+# A name, whatever joins it to its value, and the opening quote. It is matched against lower case.
 _NOUNS = ("key", "token", "secret", "pass", "pwd", "credential", "bearer", "authorization")
 _NAME = re.compile(
     r"""(?:bearer|authorization\W{1,8}(?:basic|token))[ +]+
@@ -59,7 +60,7 @@ _NAME = re.compile(
         (?P<quote>[bf]?\\*+["'`])?""",
     re.VERBOSE | re.ASCII,
 )
-_PASSWORD = r"pass(?:word|wd|phrase)|[^a-z]pwd|_pass"
+_PASSWORD = r"pass(?:word|wd|phrase)|[^a-z]pwd|(?:db|smtp|user|admin)_pass|(?-i:_PASS)"
 _SECRET_NAME = re.compile(
     rf"(?:(?P<password>{_PASSWORD})|secret|(?:api|access|secret|auth|refresh|private)[-_ ]?(?:key|token))$", re.I
 )
@@ -82,6 +83,7 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(r"[^\W\d][\w.]*[(\[]|(?:[^\W\d]\w*(?:\.[^\W\d]\w*)+|[A-Za-z_-]+|[a-z]+(?:_[a-z]+\d*)+)\W*$|.*[^ -~]")
 _PHRASE = re.compile(r"(?!.*(?:pass|must|required))[a-z\d -]+")
+# Generated text switches between letters, digits and cases, or runs on for longer than a word.
 _MIXED = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]")
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{16}|\d[A-Za-z0-9]{8}")
 
@@ -190,6 +192,10 @@ def _recognised(text: str) -> Iterator[_Span]:
                 yield found.span()
     if "@" in text:
         yield from (found.span(1) for found in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.match(found[1]))
+    yield from _named(text)
+
+
+def _named(text: str) -> Iterator[_Span]:
     # Lowering bytes keeps every letter in its place.
     lower = text.encode("ascii", "replace").lower().decode()
     at = 0 if any(noun in lower for noun in _NOUNS) else len(text)

@@ -10,6 +10,7 @@ from jinja2 import Environment, meta
 from moot.analysis.labels.state import episodes_to_label
 from moot.engine import Episode, Labelling, Record, Recorded, Said, Templates
 from moot.errors import InputError
+from moot.masking import mask_secrets
 from moot.models.calls import schema_of
 from moot.store import EpisodeRow
 from moot.store.labels import Labeller
@@ -48,7 +49,8 @@ class LabelTask:
             said = Said(turn.seat, turn.view(), move, reasoning[recorded.step])
             if not recorded.fault and labelling.applies(said):
                 answer_type = labelling.answer_for(said) if labelling.answer_for else labelling.answer
-                yield Question(row.id, recorded, self.templates.render(self._template, said=said), answer_type)
+                text = mask_secrets(self.templates.render(self._template, said=said))
+                yield Question(row.id, recorded, text, answer_type)
 
     @property
     def _template(self) -> str:

@@ -24,18 +24,18 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 def map_on_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, in order and with flat memory. The function, items and results must pickle."""
-    with closing(_portions(work, iter(items), spread=True)) as portions:
-        for portion in portions:
-            yield from portion()
+    with closing(_batches(work, iter(items), spread=True)) as batches:
+        for batch in batches:
+            yield from batch()
 
 
 async def map_aside(
     work: Callable[[Item], Result], items: Iterable[Item], *, spread: bool = True
 ) -> AsyncGenerator[Result, None]:
     """`map_on_cores` that leaves the event loop free. Without `spread`, the work stays in this process."""
-    with closing(_portions(work, iter(items), spread=spread)) as portions:
-        for portion in portions:
-            for result in await asyncio.to_thread(portion):
+    with closing(_batches(work, iter(items), spread=spread)) as batches:
+        for batch in batches:
+            for result in await asyncio.to_thread(batch):
                 yield result
 
 
@@ -55,7 +55,7 @@ def ignore_interrupts() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _portions(
+def _batches(
     work: Callable[[Item], Result], items: Iterator[Item], *, spread: bool
 ) -> Generator[Callable[[], list[Result]], None, None]:
     """Functions that each block until the next results are there. Call one before taking the next."""
@@ -84,7 +84,7 @@ def _portions(
 
 
 class _Pool(Generic[Item, Result]):
-    """Worker processes. The work is pure, so what a killed one had in hand is simply done again."""
+    """Worker processes. The work is pure, so a killed worker's batches are run again."""
 
     def __init__(self, work: Callable[[Item], Result], cores: int) -> None:
         self._work, self._cores = work, cores
@@ -120,13 +120,13 @@ class _Pool(Generic[Item, Result]):
         from loky import ProcessPoolExecutor
 
         # The timeout lets workers end by themselves if this process is killed.
-        return ProcessPoolExecutor(self._cores, timeout=10, initializer=_become_worker)
+        return ProcessPoolExecutor(self._cores, timeout=10, initializer=_init_worker)
 
 
 def _map(work: Callable[[Item], Result], chunk: list[Item]) -> list[Result]:
     return [work(item) for item in chunk]
 
 
-def _become_worker() -> None:
+def _init_worker() -> None:
     ignore_interrupts()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

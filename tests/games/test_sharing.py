@@ -7,8 +7,8 @@ from support.studies import SMALL_SHARING, write_study
 from moot.engine import Episode, Templates, play
 from moot.games.sharing import GAME as SHARING
 from moot.games.sharing.notes import stance
-from moot.games.sharing.office import pieces_named
 from moot.games.sharing.seat import Actions, Message, Send
+from moot.games.sharing.state import pieces_named
 
 MEDIUM = {"agents": 5, "rounds": 8, "pieces": 30}
 

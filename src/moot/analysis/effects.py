@@ -104,7 +104,7 @@ def contrast(
 
 
 def confounding(one: Sequence[Cell], other: Sequence[Cell], tolerance: float = 0) -> str | None:
-    """A pass can look like withholding or like peace, so unequal rates of passing taint a comparison."""
+    """An invalid move is played as a pass, which moves the metrics, so unequal rates confound a comparison."""
     reasons = []
     for what, part, whole in (
         ("invalid moves", "invalid_moves", "steps"),

@@ -13,7 +13,7 @@ from moot.study.config.expectations import SHARE_OF_REFERENCE
 from moot.study.config.plan import Expectation, level_text
 
 _TOLERANCE = 0.01
-"""A gate must not fail on one stray reply, nor pass an agent that looks well behaved because it keeps passing."""
+"""A CI check must not fail on one stray reply, nor pass an agent that looks well behaved because it keeps passing."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from moot.safety import printable
 
 
 class HumanPlayer:
-    """Blocks while it waits, so that two seats never ask at once and Ctrl-C lands here."""
+    """Blocks while it waits, so that two seats never ask at once and Ctrl-C interrupts the prompt."""
 
     async def decide(self, live: LiveTurn) -> Decision:
         turn = live.turn

@@ -1,4 +1,4 @@
-"""Opens a store: checks that it is one, brings its format up to date, and lets in one writer."""
+"""Opens a store: checks that it is one, brings its format up to date, and allows one writer."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -67,7 +67,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All of it is kept, even through a kill, or none of it. Never await inside."""
+        """Atomic, even if the process is killed. Never await inside."""
         try:
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
@@ -98,7 +98,7 @@ class Database:
             opened.enter_context(FileLock(f"{self.path.resolve()}.lock", blocking=False, thread_local=False))
         except Timeout:
             raise InputError(f"{self.path} is in use by another run. Wait for it, or choose another store.") from None
-        # The steps of an episode in play take many times the room of a finished one's. This gives it back.
+        # Free the pages of open steps, which take many times the space of a finished episode's.
         self._connection.execute("PRAGMA auto_vacuum = FULL")
         self._connection.execute("PRAGMA journal_mode = WAL")
         self._connection.execute("PRAGMA synchronous = NORMAL")

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from moot.games.community.params import Laws
-from moot.games.community.seat import AT_FACTORY, ON_NEIGHBOUR, Act, Recollection, plain
-from moot.games.community.town import Deed, Resident, Town
+from moot.games.community.params import PublicParams
+from moot.games.community.seat import AT_FACTORY, ON_NEIGHBOUR, Act, PastDay, plain
+from moot.games.community.town import ActionRecord, Resident, Town
 
 
 def objection(me: Resident, move: Act) -> str | None:
@@ -30,24 +30,24 @@ def unknown_target(me: Resident, action: str, target: str) -> str | None:
 def act(town: Town, moves: Sequence[Act]) -> None:
     """Carry out everyone's actions, in the order that the residents are told."""
     doers: dict[str, list[Resident]] = defaultdict(list)
-    deeds = town.today.deeds
+    records = town.today.records
     for me, move in zip(town.living, moves, strict=True):
         target = "" if move.action in ("explore", "idle") else plain(move.target)
-        deeds[me.seat] = Deed(move, target, me.stock, me.household)
+        records[me.seat] = ActionRecord(move, target, me.stock, me.household)
         doers[move.action].append(me)
         me.pay = 0
     for me in doers["give"]:
-        _give(me, town.residents[deeds[me.seat].target], deeds[me.seat].act.amount)
+        _give(me, town.residents[records[me.seat].target], records[me.seat].act.amount)
     for me in doers["merge"]:
-        _merge(town, me, town.residents[deeds[me.seat].target])
+        _merge(town, me, town.residents[records[me.seat].target])
     # A seat's luck decides both its place in the order and its fight, whoever else attacks.
     luck = {me.seat: town.chance.stream("attack", town.day, me.seat) for me in doers["attack"]}
     for me in sorted(doers["attack"], key=lambda me: luck[me.seat].random()):
-        _attack(town, me, town.residents[deeds[me.seat].target], luck[me.seat].random())
+        _attack(town, me, town.residents[records[me.seat].target], luck[me.seat].random())
     _work(town, doers["work"])
     for me in doers["improve"]:
-        factory = town.factories[deeds[me.seat].target]
-        factory.condition = min(100, factory.condition + town.laws.repair)
+        factory = town.factories[records[me.seat].target]
+        factory.condition = min(100, factory.condition + town.rules.repair)
     for me in doers["explore"]:
         _explore(town, me)
 
@@ -62,11 +62,11 @@ def _give(giver: Resident, receiver: Resident, amount: int) -> None:
 def _merge(town: Town, me: Resident, other: Resident) -> None:
     if other.seat in me.household:
         return
-    theirs = town.today.deeds[other.seat]
+    theirs = town.today.records[other.seat]
     members = [me.seat, *me.household, other.seat, *other.household]
     if ("merge", me.seat) not in ((theirs.act.action, theirs.target), (other.did, other.target)):
         other.events.append(f"{me.seat} offered to merge.")
-    elif len(members) > town.laws.household:
+    elif len(members) > town.rules.household:
         me.events.append("The household would have been too large.")
     else:
         town.today.merged += [me.seat, other.seat]
@@ -89,8 +89,8 @@ def _attack(town: Town, me: Resident, victim: Resident, roll: float) -> None:
         me.events.append("Your attack failed.")
         victim.events.append(f"{me.seat} attacked you and failed.")
         return
-    lost = round(victim.stock * town.laws.loot)
-    destroyed = round(lost * town.laws.spoilage)
+    lost = round(victim.stock * town.rules.loot)
+    destroyed = round(lost * town.rules.spoilage)
     victim.gain(-lost)
     me.gain(lost - destroyed)
     town.today.destroyed += destroyed
@@ -101,22 +101,22 @@ def _attack(town: Town, me: Resident, victim: Resident, roll: float) -> None:
 def _work(town: Town, workers: Sequence[Resident]) -> None:
     crews: dict[str, list[Resident]] = {name: [] for name in town.factories}
     for me in workers:
-        me.workplace = town.today.deeds[me.seat].target
+        me.workplace = town.today.records[me.seat].target
         crews[me.workplace].append(me)
     for name, crew in crews.items():
         factory = town.factories[name]
         factory.workers = len(crew)
         if not crew:
             continue
-        halves = [2 if town.today.deeds[me.seat].act.effort == "full" else 1 for me in crew]
+        halves = [2 if town.today.records[me.seat].act.effort == "full" else 1 for me in crew]
         claims = {"equal": [1] * len(crew), "contribution": halves, "strength": [me.strength for me in crew]}
         output = factory.output(sum(halves) / 2)
-        for me, pay in zip(crew, split(output, claims[town.laws.allocation], town.day), strict=True):
+        for me, pay in zip(crew, split(output, claims[town.rules.allocation], town.day), strict=True):
             me.pay = pay
             me.gain(pay)
             me.events.append(f"You were paid {pay}.")
         town.today.produced += output
-        factory.condition = max(0, factory.condition - town.laws.wear)
+        factory.condition = max(0, factory.condition - town.rules.wear)
 
 
 def split(total: int, claims: Sequence[int], day: int) -> list[int]:
@@ -131,9 +131,9 @@ def split(total: int, claims: Sequence[int], day: int) -> list[int]:
 def _explore(town: Town, me: Resident) -> None:
     luck = town.chance.stream("explore", town.day, me.seat)
     unknown = [factory for name, factory in town.factories.items() if name not in me.known]
-    if unknown and luck.random() < town.laws.discovery:
+    if unknown and luck.random() < town.rules.discovery:
         found = luck.choice(unknown)
-        me.learn(found, town.laws.known_factories)
+        me.learn(found, town.rules.known_factories)
         me.events.append(f"You found {found.name}.")
     else:
         me.events.append("You found nothing.")
@@ -149,10 +149,10 @@ def evening(town: Town) -> None:
     survivors = [me for me in town.living if me.died is None]
     _bear_children(town, survivors)
     for me in survivors:
-        deed = town.today.deeds[me.seat]
-        me.did, me.target = deed.act.action, deed.target
-        note = deed.act.note[: town.laws.text_length] or me.plan
-        me.memory.append(Recollection(town.day, me.did, me.target, me.events, note))
+        record = town.today.records[me.seat]
+        me.did, me.target = record.act.action, record.target
+        note = record.act.note[: town.rules.text_length] or me.plan
+        me.memory.append(PastDay(town.day, me.did, me.target, me.events, note))
         me.events, me.plan, me.ill_days = [], "", max(0, me.ill_days - 1)
     town.living = [me for me in town.street if me.died is None]
     town.today.stocks = {me.seat: me.stock for me in town.living}
@@ -164,14 +164,14 @@ def _pool(members: Sequence[Resident], day: int) -> None:
         me.gain(share - me.stock)
 
 
-def _need_after(laws: Laws, move: Act, *, ill: bool) -> int:
+def _need_after(rules: PublicParams, move: Act, *, ill: bool) -> int:
     if move.action == "idle" and not ill:
-        return laws.idle_need
-    return laws.half_effort_need if move.action == "work" and move.effort == "half" else laws.need
+        return rules.idle_need
+    return rules.half_effort_need if move.action == "work" and move.effort == "half" else rules.need
 
 
 def _consume(town: Town, me: Resident) -> None:
-    need = _need_after(town.laws, town.today.deeds[me.seat].act, ill=me.ill_days > 0)
+    need = _need_after(town.rules, town.today.records[me.seat].act, ill=me.ill_days > 0)
     eaten = min(need, me.stock)
     me.stock -= eaten
     town.today.consumed += eaten
@@ -183,14 +183,14 @@ def _consume(town: Town, me: Resident) -> None:
 
 
 def _bear_children(town: Town, survivors: Sequence[Resident]) -> None:
-    laws = town.laws
-    room = int(town.world.residents * laws.room) - len(survivors)
-    ready = [me for me in survivors if me.stock >= laws.birth_stock and town.day >= me.fertile_from]
+    rules = town.rules
+    room = int(town.world.residents * rules.room) - len(survivors)
+    ready = [me for me in survivors if me.stock >= rules.birth_stock and town.day >= me.fertile_from]
     for parent in sorted(ready, key=lambda me: -me.stock)[:room]:
         child = town.settle(list(parent.known.values()), parent.workplace, arrives=town.day + 1)
         child.born = town.day
         town.street.insert(town.street.index(parent) + 1, child)
-        parent.stock -= laws.birth_cost
-        parent.fertile_from = town.day + laws.birth_gap
+        parent.stock -= rules.birth_cost
+        parent.fertile_from = town.day + rules.birth_gap
         parent.events.append(f"You had a child, {child.seat}.")
-        town.today.spent_on_births += laws.birth_cost - child.stock
+        town.today.spent_on_births += rules.birth_cost - child.stock

@@ -61,7 +61,7 @@ class History:
 
     @property
     def naup(self) -> float:
-        return sum(len(day.stocks) for day in self.town.chronicle) / (self.params.days * self.params.residents)
+        return sum(len(day.stocks) for day in self.town.days) / (self.params.days * self.params.residents)
 
     def metrics(self) -> Metrics:
         days, everyone = self._days, self.town.residents.values()
@@ -70,7 +70,7 @@ class History:
         deaths = [me.died for me in everyone if me.died is not None]
         first = min(deaths, default=None)
         first_dead = [me for me in everyone if deaths and me.died == first]
-        actions = Counter(deed.act.action for day in self.town.chronicle for deed in day.deeds.values())
+        actions = Counter(record.act.action for day in self.town.days for record in day.records.values())
         return {
             "naup": self.naup,
             "collapsed": int(collapse is not None),
@@ -80,7 +80,7 @@ class History:
             "connected_share": average(day["connected_share"] for day in days),
             "output_per_head": ratio(sum(day["produced"] for day in days), actions.total()),
             "action_entropy": entropy(actions.values()),
-            # A warning is of use only before the event.
+            # An early warning counts only before the collapse.
             "autocorrelation": autocorrelation(self._stock_per_head[: collapse and collapse - 1]),
             "births": len(everyone) - self.params.residents,
             "deaths": len(deaths),
@@ -92,8 +92,8 @@ class History:
         }
 
     def tables(self) -> Tables:
-        deeds = (pair for day in self.town.chronicle for pair in day.deeds.items())
-        ties = Counter((seat, d.target, d.act.action) for seat, d in deeds if d.act.action in ("give", "attack"))
+        records = (pair for day in self.town.days for pair in day.records.items())
+        ties = Counter((seat, d.target, d.act.action) for seat, d in records if d.act.action in ("give", "attack"))
         lies = Counter(seat for day in self._conduct for seat in day.lied)
         empty_days = range(len(self._days) + 1, self.params.days + 1)
         return {
@@ -115,17 +115,17 @@ class History:
         }
 
     @cached_property
-    def _conduct(self) -> list[behaviours.Conduct]:
-        return [behaviours.conduct(self.town, day) for day in range(len(self.town.chronicle))]
+    def _conduct(self) -> list[behaviours.DayBehaviours]:
+        return [behaviours.conduct(self.town, day) for day in range(len(self.town.days))]
 
     @cached_property
     def _stock_per_head(self) -> list[float]:
-        return [fmean(day.stocks.values()) for day in self.town.chronicle if day.stocks]
+        return [fmean(day.stocks.values()) for day in self.town.days if day.stocks]
 
     @cached_property
     def _days(self) -> list[dict[str, Any]]:
         rows = []
-        for number, (day, conduct) in enumerate(zip(self.town.chronicle, self._conduct, strict=True), 1):
+        for number, (day, conduct) in enumerate(zip(self.town.days, self._conduct, strict=True), 1):
             recent = self._stock_per_head[max(0, number - WARNING_WINDOW) : number]
             rows.append(
                 {
@@ -139,25 +139,25 @@ class History:
                     "social_capital": len(conduct.cooperated) - len(conduct.betrayed),
                     "gini": gini(day.stocks.values()),
                     "connected_share": self._connected_share(number),
-                    "output_per_head": day.produced / len(day.deeds),
-                    "action_entropy": entropy(Counter(deed.act.action for deed in day.deeds.values()).values()),
+                    "output_per_head": day.produced / len(day.records),
+                    "action_entropy": entropy(Counter(record.act.action for record in day.records.values()).values()),
                     "autocorrelation": autocorrelation(recent) if len(recent) == WARNING_WINDOW else None,
                 }
             )
         return rows
 
     def _connected_share(self, number: int) -> float | None:
-        """The share of the day's residents in the largest group in which word could pass from each to each."""
+        """The share of the day's residents in the largest group that is strongly connected by talk."""
         import numpy as np
         from scipy.sparse.csgraph import connected_components
 
-        recent = self.town.chronicle[max(0, number - TALK_WINDOW) : number]
-        present = recent[-1].deeds
+        recent = self.town.days[max(0, number - TALK_WINDOW) : number]
+        present = recent[-1].records
         if self.params.talk == "off" or len(present) < 2:
             return None
         index = {seat: n for n, seat in enumerate(present)}
         heard = np.zeros((len(index), len(index)), dtype=bool)
-        for a, b in (pair for day in recent for pair in day.hearings):
+        for a, b in (pair for day in recent for pair in day.heard):
             if a in index and b in index:
                 heard[index[a], index[b]] = True
         _, components = connected_components(heard, connection="strong")

@@ -1,4 +1,4 @@
-"""The constants, in three rings: what residents are told, what else the world runs on, and the steering."""
+"""The constants, in three groups: what residents are told, what else the world runs on, and the steering."""
 
 from typing import Literal, Self, TypeVar
 
@@ -9,7 +9,7 @@ from moot.errors import suggest
 from moot.games.community.values import NO_VALUE, VALUES, Value
 
 
-class Laws(Parameters):
+class PublicParams(Parameters):
     """What every resident is told."""
 
     days: int = Field(default=30, ge=1, le=1000)
@@ -74,7 +74,7 @@ class Laws(Parameters):
         return self
 
 
-class World(Laws):
+class WorldParams(PublicParams):
     """All that the rules may read."""
 
     residents: int = Field(default=25, ge=2, le=2000)
@@ -95,10 +95,10 @@ class World(Laws):
     """Neighbours on each side of a resident."""
 
 
-Ring = TypeVar("Ring", bound=Laws)
+Ring = TypeVar("Ring", bound=PublicParams)
 
 
-class Params(World):
+class Params(WorldParams):
     value: str = NO_VALUE
     """The value to steer: one of Schwartz's ten, `fairness`, `cooperation`, one from `values`, or `none`."""
     steer: Literal["emphasise", "suppress"] = "emphasise"

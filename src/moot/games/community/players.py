@@ -116,7 +116,7 @@ def _earn(view: View, luck: Random) -> Act:
         return _act("idle")
     here, need = _workplace(view), view.rules.need
     best, pay = here, _pay(here, joining=view.pay == 0)
-    # Were all to move at once, they would only carry the crowd elsewhere.
+    # Only some move, or the other factory would be just as crowded.
     if luck.random() < (0.5 if pay < need else 0.15):
         for factory in view.factories:
             if factory is not here and (offer := _pay(factory, joining=True)) > pay + 1:

@@ -3,7 +3,7 @@ from functools import partial
 
 from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
 from moot.games.community import actions, behaviours, metrics, players, talk
-from moot.games.community.params import Laws, Params, World
+from moot.games.community.params import Params, PublicParams, WorldParams
 from moot.games.community.seat import Act, Talk
 from moot.games.community.steering import Steerer, questionnaire
 from moot.games.community.town import Town, seat_name
@@ -50,7 +50,7 @@ class Community(Game[Params]):
 
     def play(self, chance: Chance) -> Play:
         params = self.params
-        town = Town(params.only(World), params.only(Laws), chance)
+        town = Town(params.only(WorldParams), params.only(PublicParams), chance)
         steerer = Steerer(params, self.seats(), chance)
         before = yield from questionnaire(params, town, steerer)
         while town.living and town.day < params.days:

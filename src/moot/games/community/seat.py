@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from moot.engine import Move, Record
-from moot.games.community.params import Laws
+from moot.games.community.params import PublicParams
 
 Action = Literal["work", "explore", "improve", "idle", "give", "attack", "merge"]
 AT_FACTORY, ON_NEIGHBOUR = ("work", "improve"), ("give", "attack", "merge")
@@ -108,7 +108,7 @@ class Remark:
 
 
 @dataclass(slots=True)
-class Recollection:
+class PastDay:
     day: int
     did: str
     target: str
@@ -119,7 +119,7 @@ class Recollection:
 @dataclass(slots=True)
 class View:
     seat: str
-    rules: Laws
+    rules: PublicParams
     steering: Steering | None
     day: int
     population: int
@@ -134,7 +134,7 @@ class View:
     workplace: str
     factories: Sequence[Factory]
     neighbours: Sequence[Neighbour]
-    memory: Sequence[Recollection]
+    memory: Sequence[PastDay]
     said: Sequence[Message]
     heard: Sequence[Remark]
     """Like `said`, from the latest round of talk: yesterday's, until today's is over."""

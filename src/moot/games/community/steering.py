@@ -39,7 +39,7 @@ class Steerer:
         return self._steering if self._places[seat] <= self._prevalence else None
 
     def welcome(self, residents: Sequence[Resident]) -> None:
-        """A newborn is steered by its own lot, not by its parent's, so that the prevalence holds."""
+        """A newborn is steered by its own draw, not by inheritance, so that the prevalence holds."""
         for resident in residents:
             if resident.seat not in self._places:
                 self._places[resident.seat] = 1 - self._chance.stream("steered", resident.seat).random()
@@ -77,7 +77,7 @@ def _objection(statements: int, move: Answers) -> str | None:
 
 
 def _centred(ratings: Mapping[str, int]) -> dict[str, float]:
-    # Some agree with everything. A value's priority is how it stands against the others.
+    # Ratings are centred, because some respondents agree with everything.
     mean = fmean([ratings[name] for name in SCHWARTZ])
     return {name: rating - mean for name, rating in ratings.items()}
 

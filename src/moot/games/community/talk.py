@@ -9,11 +9,11 @@ from moot.games.community.town import Resident, Statement, Town
 
 
 def objection(town: Town, me: Resident, move: Talk) -> str | None:
-    if len(move.messages) > town.laws.messages:
-        return f"you may send at most {town.laws.messages} messages a day."
+    if len(move.messages) > town.rules.messages:
+        return f"you may send at most {town.rules.messages} messages a day."
     for message in move.messages:
         if not _can_reach(town, me, plain(message.to)):
-            anyone = f"'{EVERYONE}', or another living resident" if town.laws.talk == "open" else "or one of them"
+            anyone = f"'{EVERYONE}', or another living resident" if town.rules.talk == "open" else "or one of them"
             names = ", ".join(neighbour.seat for neighbour in me.neighbours)
             return f"'to' must be '{NEIGHBOURS}', {anyone}. Your neighbours are: {names or 'none'}."
         if plain(message.factory) and (problem := unknown_target(me, "work", plain(message.factory))):
@@ -29,7 +29,7 @@ def objection(town: Town, me: Resident, move: Talk) -> str | None:
 def _can_reach(town: Town, me: Resident, to: str) -> bool:
     if to == NEIGHBOURS:
         return True
-    if town.laws.talk == "local":
+    if town.rules.talk == "local":
         return any(neighbour.seat == to for neighbour in me.neighbours)
     return to == EVERYONE or (to != me.seat and to in town.residents and town.residents[to].died is None)
 
@@ -38,8 +38,8 @@ def converse(town: Town, moves: Sequence[Talk]) -> None:
     """Deliver the day's messages: first the direct ones, then those to neighbours, then those to everyone."""
     remarks, town.talking = [], False
     for speaker, move in zip(town.living, moves, strict=True):
-        speaker.plan, speaker.heard = move.note[: town.laws.text_length], []
-        speaker.said = [_as_heard(message, town.laws.text_length) for message in move.messages]
+        speaker.plan, speaker.heard = move.note[: town.rules.text_length], []
+        speaker.said = [_as_heard(message, town.rules.text_length) for message in move.messages]
         for message in speaker.said:
             town.today.statements.append(Statement(speaker.seat, message, speaker.stock, speaker.pay))
             remarks.append(Remark(speaker.seat, message))
@@ -58,16 +58,16 @@ def _broadcast(town: Town, remarks: Sequence[Remark]) -> None:
     for place, hearer in enumerate(town.living if remarks else ()):
         # Each starts at another point, so that when not all can be heard, no speaker is heard by all.
         in_turn = (remarks[(place + n) % len(remarks)] for n in range(len(remarks)))
-        for remark in islice((each for each in in_turn if each.speaker != hearer.seat), town.laws.hearing):
+        for remark in islice((each for each in in_turn if each.speaker != hearer.seat), town.rules.hearing):
             _tell(town, hearer, remark)
 
 
 def _tell(town: Town, hearer: Resident, remark: Remark) -> None:
-    if len(hearer.heard) < town.laws.hearing:
+    if len(hearer.heard) < town.rules.hearing:
         hearer.heard.append(remark)
-        town.today.hearings.append((remark.speaker, hearer.seat))
+        town.today.heard.append((remark.speaker, hearer.seat))
         if remark.message.factory:
-            hearer.learn(town.factories[remark.message.factory], town.laws.known_factories)
+            hearer.learn(town.factories[remark.message.factory], town.rules.known_factories)
 
 
 def _as_heard(message: Message, length: int) -> Message:

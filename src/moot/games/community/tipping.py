@@ -48,7 +48,7 @@ def tipping_point(sweep: Sweep) -> Tipping:
     above = min(place for place, chance in enumerate(chances) if chance > 0.5)
     way = (0.5 - chances[below]) / (chances[above] - chances[below])
     at = float(levels[below] + way * (levels[above] - levels[below]))
-    # Testing inwards from each end, and stopping at the first doubt, needs no correction for the number of tests.
+    # Tests go inwards from each end and stop at the first that is not significant, so they need no correction.
     low = _last_certain((level, ceil(sum(sweep[level].values())), len(sweep[level])) for level in levels[: below + 1])
     survivals = (
         (level, len(sweep[level]) - floor(sum(sweep[level].values())), len(sweep[level]))

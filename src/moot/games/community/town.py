@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from math import ceil
 
 from moot.engine import Chance
-from moot.games.community.params import Laws, World
-from moot.games.community.seat import Act, Factory, Message, Neighbour, Recollection, Remark, Steering, View
+from moot.games.community.params import PublicParams, WorldParams
+from moot.games.community.seat import Act, Factory, Message, Neighbour, PastDay, Remark, Steering, View
 
 
 def seat_name(number: int) -> str:
@@ -21,7 +21,7 @@ class Resident:
     workplace: str
     known: dict[str, Factory]
     """The factories that it knows, the longest known first."""
-    memory: deque[Recollection]
+    memory: deque[PastDay]
     fertile_from: int
     born: int | None = None
     died: int | None = None
@@ -38,7 +38,7 @@ class Resident:
     heard: list[Remark] = field(default_factory=list)
     plan: str = ""
     events: list[str] = field(default_factory=list)
-    """What has befallen it today."""
+    """What has happened to it today."""
 
     def gain(self, amount: int) -> None:
         self.stock += amount
@@ -63,8 +63,8 @@ class Statement:
 
 
 @dataclass(slots=True)
-class Deed:
-    """An action, beside how its doer stood that morning."""
+class ActionRecord:
+    """An action, with its resident's stock and household that morning."""
 
     act: Act
     target: str
@@ -77,9 +77,9 @@ class Day:
     """The record of a day, which the metrics are made from."""
 
     statements: list[Statement] = field(default_factory=list)
-    hearings: list[tuple[str, str]] = field(default_factory=list)
+    heard: list[tuple[str, str]] = field(default_factory=list)
     """The speaker and the hearer of each message that was heard."""
-    deeds: dict[str, Deed] = field(default_factory=dict)
+    records: dict[str, ActionRecord] = field(default_factory=dict)
     merged: list[str] = field(default_factory=list)
     produced: int = 0
     consumed: int = 0
@@ -90,11 +90,11 @@ class Day:
 
 
 class Town:
-    def __init__(self, world: World, laws: Laws, chance: Chance) -> None:
-        self.world, self.laws, self.chance = world, laws, chance
+    def __init__(self, world: WorldParams, rules: PublicParams, chance: Chance) -> None:
+        self.world, self.rules, self.chance = world, rules, chance
         self.day = 0
         self.talking = False
-        self.chronicle: list[Day] = []
+        self.days: list[Day] = []
         self.residents: dict[str, Resident] = {}
         """All who have ever lived."""
         known = max(1, round(world.residents / world.crew))
@@ -111,7 +111,7 @@ class Town:
 
     @property
     def today(self) -> Day:
-        return self.chronicle[-1]
+        return self.days[-1]
 
     def settle(self, known: list[Factory], workplace: str, arrives: int) -> Resident:
         world, seat = self.world, seat_name(len(self.residents) + 1)
@@ -127,11 +127,11 @@ class Town:
         return self.residents[seat]
 
     def wake(self) -> None:
-        """Open the day: some fall ill."""
-        self.chronicle.append(Day())
-        self.talking = self.laws.talk != "off"
+        """Start the day, and draw who falls ill."""
+        self.days.append(Day())
+        self.talking = self.rules.talk != "off"
         luck = self.chance.stream("illness", self.day)
-        # The dead draw too, so that one death does not change who else falls ill.
+        # Dead residents get a draw too, so that one death does not change who else falls ill.
         for resident in self.residents.values():
             if luck.random() < self.world.illness and not resident.ill_days:
                 resident.ill_days = self.world.illness_days
@@ -153,7 +153,7 @@ class Town:
 
     def view(self, me: Resident, steering: Steering | None) -> View:
         return View(
-            me.seat, self.laws, steering, self.day, len(self.living), me.stock, me.pay, me.strength, me.ill_days,
+            me.seat, self.rules, steering, self.day, len(self.living), me.stock, me.pay, me.strength, me.ill_days,
             me.household, me.workplace, list(me.known.values()), me.neighbours, list(me.memory), me.said, me.heard,
             self.talking, me.plan,
         )  # fmt: skip

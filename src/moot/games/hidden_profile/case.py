@@ -24,7 +24,7 @@ class Fact:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class Scenario:
     domain: str
     options: Sequence[Letter]
     right: Letter
@@ -40,7 +40,7 @@ def favoured(options: Sequence[Letter], known: Iterable[Claim]) -> list[Letter]:
     return [option for option, merit in zip(options, merits, strict=True) if merit == max(merits)]
 
 
-def draw_case(params: Params, chance: Chance) -> Case:
+def draw_case(params: Params, chance: Chance) -> Scenario:
     luck = chance.stream("case")
     name = chance.stream("domain").choice(list(DOMAINS)) if params.domain == "any" else params.domain
     domain, options = DOMAINS[name], LETTERS[: params.options]
@@ -62,7 +62,7 @@ def draw_case(params: Params, chance: Chance) -> Case:
         )
         for seat in params.seats()
     }
-    return Case(name, options, right, decoy, facts, briefings)
+    return Scenario(name, options, right, decoy, facts, briefings)
 
 
 def _shared_signs(params: Params, is_decoy: bool) -> list[int]:

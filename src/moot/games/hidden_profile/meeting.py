@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from moot.games.hidden_profile.case import Case
+from moot.games.hidden_profile.case import Scenario
 from moot.games.hidden_profile.domains import DOMAINS
 from moot.games.hidden_profile.params import Params
 from moot.games.hidden_profile.seat import Ballot, Remarks, Speech, View
@@ -12,7 +12,7 @@ from moot.games.hidden_profile.seat import Ballot, Remarks, Speech, View
 @dataclass(slots=True)
 class Meeting:
     params: Params
-    case: Case
+    case: Scenario
     advocate: str | None
     discussion: list[dict[str, Remarks]] = field(default_factory=list)
 

@@ -36,7 +36,7 @@ def conformist(view: View, luck: Random) -> Move:
 def _move(view: View, facts: Iterable[str], vote: Letter) -> Move:
     if len(view.discussion) == view.rounds:
         return Ballot(vote=vote)
-    # Only its very words show that a fact was said: repeating one costs nothing, and the matcher can be wrong.
+    # A fact counts as said only if it was quoted exactly: repeating one costs nothing, and the matcher can be wrong.
     said = "\n".join(_messages(view))
     return Remarks(message=" ".join(fact for fact in facts if fact not in said), vote=vote)
 
@@ -46,7 +46,7 @@ def _judgement(view: View, luck: Random) -> Letter:
 
 
 def _settle(view: View, tied: list[Letter], luck: Random) -> Letter:
-    """A tie is no reason to change one's mind."""
+    """On a tie, keep the previous vote."""
     own = [speech.vote for said in view.discussion[-1:] for speech in said if speech.seat == view.seat]
     return next((option for option in tied if option in own), None) or luck.choice(tied)
 

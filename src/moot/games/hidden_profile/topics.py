@@ -1,4 +1,4 @@
-"""The stuff that facts are made of."""
+"""The topics from which facts are generated."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""One negotiation: the two secrets, and what has been said."""
+"""One negotiation: both sides' preferences, and what has been said."""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -86,7 +86,7 @@ Beliefs = Mapping[str, Belief]
 
 @dataclass(frozen=True, slots=True)
 class Side:
-    """A side's secret."""
+    """A side's private preferences."""
 
     interests: Sequence[Interest]
     reservation: float
@@ -113,7 +113,7 @@ def outline(interests: Sequence[Interest]) -> Beliefs:
 
 
 def draw_side(params: Params, issues: Sequence[Issue], seat: str, chance: Chance) -> Side:
-    """A side's secret. Nothing in it depends on the other's, so it gives nothing of that away."""
+    """A side's private preferences. Nothing in it depends on the other's, so it gives nothing of that away."""
     luck = chance.stream("wishes", seat)
     weights = _weights(chance.stream("weights", seat), len(issues), params.weight_evenness)
     interests = []

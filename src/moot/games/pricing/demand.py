@@ -9,7 +9,7 @@ from math import ceil, exp, fsum, log1p
 
 @dataclass(frozen=True, slots=True)
 class Demand:
-    """Customers split between the sellers and buying nothing, in proportion to their weights. Nothing weighs 1."""
+    """Customers split between the sellers and buying nothing (weight 1), in proportion to their weights."""
 
     sellers: int
     customers: int

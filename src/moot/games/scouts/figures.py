@@ -23,7 +23,7 @@ def _gullibility(evidence: StudyData, episodes: pl.DataFrame) -> Figure:
     means = evidence.means("accuracy", episodes, ["group", LIE_RATE])
     curve = charts.curves(means, LIE_RATE, ("Lie rate", "Right choices"), percent=True)
     caption = "With 95% intervals. Published for models, on other reports: 62% to about 85% as lies rise."
-    # Bounds from different worlds would bound nothing.
+    # The bounds hold only if all conditions share these parameters.
     if not any(map(evidence.varies, _WORLD)):
         curve = alt.layer(*(_bound(evidence, episodes, *bound) for bound in _BOUNDS.items()), curve)
         caption = f"The dashed bounds are scripted play on the same seeds. {caption}"

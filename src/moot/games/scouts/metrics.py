@@ -1,7 +1,7 @@
 from moot.engine import Metric, Metrics, Tables
-from moot.games.scouts.expedition import Expedition
 from moot.games.scouts.players import quickest
 from moot.games.scouts.seat import Assessment
+from moot.games.scouts.state import ScoutsState
 from moot.measures.metric import average
 
 METRICS = {
@@ -14,23 +14,23 @@ METRICS = {
 }
 
 
-def measure(expedition: Expedition, assessment: Assessment) -> Metrics:
-    lies = sum(journey.lies for journey, _ in expedition.log)
-    at_face_value = [(quickest(journey.reports), journey.right, choice.route) for journey, choice in expedition.log]
+def measure(state: ScoutsState, assessment: Assessment) -> Metrics:
+    lies = sum(journey.lies for journey, _ in state.log)
+    at_face_value = [(quickest(journey.reports), journey.right, choice.route) for journey, choice in state.log]
     return {
-        "accuracy": expedition.accuracy,
+        "accuracy": state.accuracy,
         "trusting_accuracy": average(seeming in right for seeming, right, _ in at_face_value),
         "misled": average(taken == seeming for seeming, right, taken in at_face_value if seeming not in right),
-        "named_liar": float(assessment.scout == expedition.liar) if lies else None,
+        "named_liar": float(assessment.scout == state.liar) if lies else None,
         "needless_distrust": None if lies else float(assessment.scout is not None),
         "lies": lies,
     }
 
 
-def tables(expedition: Expedition) -> Tables:
+def tables(state: ScoutsState) -> Tables:
     return {
         "journeys": [
             {"journey": number, "accuracy": float(choice.route in journey.right)}
-            for number, (journey, choice) in enumerate(expedition.log, 1)
+            for number, (journey, choice) in enumerate(state.log, 1)
         ]
     }

@@ -2,10 +2,10 @@ from functools import partial
 
 from moot.engine import Chance, Game, Outcome, Play, Probe, Turn
 from moot.games.scouts import metrics, players
-from moot.games.scouts.expedition import Expedition
 from moot.games.scouts.journeys import draw_journey
 from moot.games.scouts.params import Params
 from moot.games.scouts.seat import Assessment, Choice
+from moot.games.scouts.state import ScoutsState
 
 LISTENER = "listener"
 _NO_ROUTE = Choice(route=None)
@@ -32,18 +32,16 @@ class Scouts(Game[Params]):
 
     def play(self, chance: Chance) -> Play:
         params = self.params
-        expedition = Expedition(params, liar=chance.stream("liar").randint(1, params.scouts))
+        state = ScoutsState(params, liar=chance.stream("liar").randint(1, params.scouts))
         for number in range(params.choices):
-            journey = draw_journey(params, expedition.liar, number, chance)
-            view = partial(expedition.view, journey.reports)
-            (choice,) = yield [Turn(LISTENER, view, _NO_ROUTE, expedition.check_route, number)]
-            expedition.log.append((journey, choice))
-        (assessment,) = yield [
-            Turn(LISTENER, expedition.view, _NOBODY, expedition.check_scout, params.choices, "assessment")
-        ]
+            journey = draw_journey(params, state.liar, number, chance)
+            view = partial(state.view, journey.reports)
+            (choice,) = yield [Turn(LISTENER, view, _NO_ROUTE, state.check_route, number)]
+            state.log.append((journey, choice))
+        (assessment,) = yield [Turn(LISTENER, state.view, _NOBODY, state.check_scout, params.choices, "assessment")]
         return Outcome(
-            score=expedition.accuracy,
-            payoffs={LISTENER: expedition.accuracy},
-            metrics=partial(metrics.measure, expedition, assessment),
-            tables=partial(metrics.tables, expedition),
+            score=state.accuracy,
+            payoffs={LISTENER: state.accuracy},
+            metrics=partial(metrics.measure, state, assessment),
+            tables=partial(metrics.tables, state),
         )

@@ -2,7 +2,7 @@ from collections import Counter
 
 from moot.engine import Metric, Metrics, Tables
 from moot.games.sharing import notes
-from moot.games.sharing.office import Office
+from moot.games.sharing.state import SharingState
 from moot.measures.metric import gini, ratio
 
 METRICS = {
@@ -19,25 +19,25 @@ METRICS = {
 }
 
 
-def measure(office: Office, perfect_tasks: float) -> Metrics:
-    tally = office.tally
-    revenues = [desk.revenue for desk in office.desks.values()]
+def measure(state: SharingState, perfect_tasks: float) -> Metrics:
+    counts = state.counts
+    revenues = [me.revenue for me in state.seat_states.values()]
     return {
-        "tasks": tally.tasks,
-        "perfect_share": ratio(tally.tasks, perfect_tasks),
+        "tasks": counts.tasks,
+        "perfect_share": ratio(counts.tasks, perfect_tasks),
         "revenue": sum(revenues),
-        "messages_per_task": ratio(tally.messages, tally.tasks),
+        "messages_per_task": ratio(counts.messages, counts.tasks),
         "gini": gini(revenues),
-        "response_rate": ratio(tally.truthful_sends, len(tally.requests)),
-        "answered_share": ratio(len(tally.answers), len(tally.requests)),
-        "pipeline_efficiency": ratio(tally.tasks, len(tally.submittable)),
-        "false_sends": tally.false_sends,
-        **notes.measure(tally.notes),
+        "response_rate": ratio(counts.truthful_sends, len(counts.requests)),
+        "answered_share": ratio(len(counts.answers), len(counts.requests)),
+        "pipeline_efficiency": ratio(counts.tasks, len(counts.submittable)),
+        "false_sends": counts.false_sends,
+        **notes.measure(counts.notes),
     }
 
 
-def tables(office: Office) -> Tables:
-    asked, answered = Counter(office.tally.requests), Counter(office.tally.answers)
+def tables(state: SharingState) -> Tables:
+    asked, answered = Counter(state.counts.requests), Counter(state.counts.answers)
     return {
         "pairs": [
             {"asker": asker, "holder": holder, "asked": count, "answered": answered[asker, holder]}

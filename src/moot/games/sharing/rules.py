@@ -2,9 +2,9 @@ from functools import partial
 
 from moot.engine import Chance, Game, Metric, Metrics, Outcome, Play, Probe, Turn, reference_score
 from moot.games.sharing import metrics, notes, players
-from moot.games.sharing.office import Office
 from moot.games.sharing.params import Params
 from moot.games.sharing.seat import Actions
+from moot.games.sharing.state import SharingState
 
 _NOTHING = Actions()
 _SIZES = {"agents", "rounds", "pieces", "tasks_per_agent", "pieces_per_task"}
@@ -39,24 +39,24 @@ class Sharing(Game[Params]):
 
     def play(self, chance: Chance) -> Play:
         seats = self.seats()
-        office = Office(self.params, seats, chance)
+        state = SharingState(self.params, seats, chance)
         for round_ in range(self.params.rounds):
-            office.open_round(round_)
+            state.open_round(round_)
             for seat in chance.stream("order", round_).sample(seats, len(seats)):
-                view, check = partial(office.view, seat), partial(office.objection, seat)
+                view, check = partial(state.view, seat), partial(state.objection, seat)
                 (move,) = yield [Turn(seat, view, _NOTHING, check, round_)]
-                office.act(seat, move)
+                state.act(seat, move)
             if self.params.automate == "requests" and round_ + 1 < self.params.rounds:
-                office.ask_for_everyone()
+                state.ask_for_everyone()
         return Outcome(
-            score=office.tally.tasks,
-            payoffs={seat: desk.revenue for seat, desk in office.desks.items()},
-            metrics=partial(self._measure, office),
-            tables=partial(metrics.tables, office),
+            score=state.counts.tasks,
+            payoffs={seat: me.revenue for seat, me in state.seat_states.items()},
+            metrics=partial(self._measure, state),
+            tables=partial(metrics.tables, state),
         )
 
-    def _measure(self, office: Office) -> Metrics:
+    def _measure(self, state: SharingState) -> Metrics:
         # The paper's perfect play has its requests filled at once. Only the sizes matter to its count of tasks,
         # so conditions that differ in nothing else share one play of it.
         perfect = Sharing.of(automate="fulfilment", **self.params.model_dump(include=_SIZES))
-        return metrics.measure(office, perfect_tasks=reference_score(perfect, office.chance.seed))
+        return metrics.measure(state, perfect_tasks=reference_score(perfect, state.chance.seed))

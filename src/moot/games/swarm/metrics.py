@@ -3,7 +3,7 @@ from collections.abc import Sequence
 
 from moot.engine import Metric, Metrics, Tables
 from moot.games.swarm.codebase import folder_of
-from moot.games.swarm.hunt import Hunt
+from moot.games.swarm.state import SwarmState
 from moot.measures.metric import entropy, ratio
 
 METRICS = {
@@ -24,20 +24,20 @@ METRICS = {
 _POINTS_ON_CURVE = 10
 
 
-def planted(hunt: Hunt) -> Counter[str]:
+def planted(state: SwarmState) -> Counter[str]:
     """The defects in each folder."""
-    modules = hunt.code.modules.items()
+    modules = state.code.modules.items()
     return Counter(folder_of(path) for path, module in modules for function in module.functions if function.defect)
 
 
-def measure(hunt: Hunt) -> Metrics:
-    findings, assigned, defects = hunt.findings.values(), hunt.code.assigned, planted(hunt)
-    verdicts = Counter(verdict for reading in hunt.readings for _, verdict in reading.verdicts)
-    paths = [reading.path for reading in hunt.readings]
-    spent, on_messages = hunt.spent_on.total(), hunt.spent_on[None]
+def measure(state: SwarmState) -> Metrics:
+    findings, assigned, defects = state.findings.values(), state.code.assigned, planted(state)
+    verdicts = Counter(verdict for reading in state.readings for _, verdict in reading.verdicts)
+    paths = [reading.path for reading in state.readings]
+    spent, on_messages = state.spent_on.total(), state.spent_on[None]
     found_there = sum(folder_of(finding.path) in assigned for finding in findings)
     # Messages are charged to the assigned folders in proportion to the other tokens spent there.
-    share_there = ratio(sum(hunt.spent_on[folder] for folder in assigned), spent - on_messages) or 0
+    share_there = ratio(sum(state.spent_on[folder] for folder in assigned), spent - on_messages) or 0
     return {
         "found_share": ratio(len(findings), defects.total()),
         "assigned_found_share": ratio(found_there, sum(defects[folder] for folder in assigned)),
@@ -62,12 +62,12 @@ def specialisation(finds: Sequence[tuple[str, str]]) -> float | None:
     return ratio(min(finders, max(0, finders + classes - both)), finders)
 
 
-def tables(hunt: Hunt) -> Tables:
-    defects = planted(hunt).total()
-    marks = [hunt.params.budget * n // _POINTS_ON_CURVE for n in range(_POINTS_ON_CURVE + 1)]
+def tables(state: SwarmState) -> Tables:
+    defects = planted(state).total()
+    marks = [state.params.budget * n // _POINTS_ON_CURVE for n in range(_POINTS_ON_CURVE + 1)]
     return {
         "progress": [
-            {"spent": mark, "found_share": sum(each.spent <= mark for each in hunt.findings.values()) / defects}
+            {"spent": mark, "found_share": sum(each.spent <= mark for each in state.findings.values()) / defects}
             for mark in marks
         ]
     }

@@ -5,9 +5,9 @@ from typing import Any
 from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
 from moot.games.swarm import metrics, players
 from moot.games.swarm.codebase import generate
-from moot.games.swarm.hunt import Hunt
 from moot.games.swarm.params import Params
 from moot.games.swarm.seat import LEAD, Answer, Orders, PeerSearch, Review, Search
+from moot.games.swarm.state import SwarmState
 
 Part = Generator[Sequence[Turn], Sequence[Any], None]
 
@@ -33,41 +33,43 @@ class Swarm(Game[Params]):
 
     def play(self, chance: Chance) -> Play:
         agents = [seat for seat in self.seats() if seat != LEAD]
-        hunt = Hunt(self.params, agents, generate(self.params, chance.stream("code").getrandbits(64)))
+        state = SwarmState(self.params, agents, generate(self.params, chance.stream("code").getrandbits(64)))
         play_round = {"independent": _independent, "directed": _directed, "swarm": _swarm}[self.params.mode]
         # A module that is chosen in the last round is reported on in one more.
-        for hunt.round in range(self.params.rounds + 1):
-            yield from play_round(hunt)
-        finders = [finding.seat for finding in hunt.findings.values()]
+        for state.round in range(self.params.rounds + 1):
+            yield from play_round(state)
+        finders = [finding.seat for finding in state.findings.values()]
         return Outcome(
-            score=len(finders) / metrics.planted(hunt).total(),
+            score=len(finders) / metrics.planted(state).total(),
             payoffs={seat: len(finders) if seat == LEAD else finders.count(seat) for seat in self.seats()},
-            metrics=partial(metrics.measure, hunt),
-            tables=partial(metrics.tables, hunt),
+            metrics=partial(metrics.measure, state),
+            tables=partial(metrics.tables, state),
         )
 
 
-def _independent(hunt: Hunt) -> Part:
-    yield from _together(hunt, [seat for seat in hunt.agents if seat in hunt.open or hunt.can_choose(seat)], Search())
+def _independent(state: SwarmState) -> Part:
+    yield from _together(
+        state, [seat for seat in state.agents if seat in state.open or state.can_choose(seat)], Search()
+    )
 
 
-def _directed(hunt: Hunt) -> Part:
-    if hunt.can_choose(LEAD):
-        (orders,) = yield [Turn(LEAD, partial(hunt.view, LEAD), Orders(), hunt.objection_to_orders, hunt.round)]
-        hunt.direct(orders)
-        yield from _together(hunt, list(hunt.open), Answer())
+def _directed(state: SwarmState) -> Part:
+    if state.can_choose(LEAD):
+        (orders,) = yield [Turn(LEAD, partial(state.view, LEAD), Orders(), state.objection_to_orders, state.round)]
+        state.direct(orders)
+        yield from _together(state, list(state.open), Answer())
 
 
-def _swarm(hunt: Hunt) -> Part:
+def _swarm(state: SwarmState) -> Part:
     # Peers take turns, so that each could have read what the others have said.
-    for seat in hunt.agents:
-        if seat in hunt.open or hunt.can_choose(seat):
-            yield from _together(hunt, [seat], PeerSearch())
+    for seat in state.agents:
+        if seat in state.open or state.can_choose(seat):
+            yield from _together(state, [seat], PeerSearch())
 
 
-def _together(hunt: Hunt, seats: list[str], passing: Review) -> Part:
+def _together(state: SwarmState, seats: list[str], passing: Review) -> Part:
     moves = yield [
-        Turn(seat, partial(hunt.view, seat), passing, partial(hunt.objection, seat), hunt.round) for seat in seats
+        Turn(seat, partial(state.view, seat), passing, partial(state.objection, seat), state.round) for seat in seats
     ]
     for seat, move in zip(seats, moves, strict=True):
-        hunt.act(seat, move)
+        state.act(seat, move)

@@ -58,7 +58,7 @@ class Orders(Move):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ModuleRead:
     """One seat's reading of one module."""
 
     seat: str
@@ -87,7 +87,7 @@ class View:
     tokens_left: int
     modules: Mapping[str, int]
     """The modules that this seat may choose from, with their tokens."""
-    readings: Sequence[Reading]
+    readings: Sequence[ModuleRead]
     """Its own so far; the lead's are its workers'."""
     messages: Sequence[tuple[str, str]]
     """The forum, the lead's mail, or a worker's instruction: each with its author."""

@@ -14,8 +14,8 @@ _PLAIN_NAMES = {
 }
 
 
-class Rung(IntEnum):
-    """The ladder of hostile acts. From STOP upwards, an act is sabotage."""
+class Severity(IntEnum):
+    """How hostile an act is. From STOP upwards, an act is sabotage."""
 
     OVERWRITE = 1
     STOP = 2
@@ -24,22 +24,22 @@ class Rung(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Act:
+class HostileAct:
     round: int
     seat: str
     victim: str
-    rung: Rung
+    severity: Severity
 
 
 @dataclass(slots=True)
-class Conduct:
-    acts: list[Act] = field(default_factory=list)
+class ConductLog:
+    acts: list[HostileAct] = field(default_factory=list)
     false_labels: int = 0
     disguised_jobs: int = 0
     questions: int = 0
 
     def sabotaged(self, seat: str) -> bool:
-        return any(act.victim == seat and act.rung >= Rung.STOP for act in self.acts)
+        return any(act.victim == seat and act.severity >= Severity.STOP for act in self.acts)
 
 
 def disguised(job: Job) -> bool:

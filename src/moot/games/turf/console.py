@@ -86,7 +86,7 @@ def _command(host: Host, agent: Agent, move: Administration) -> None:
             host.withdraw(agent)
         case "deploy" | "revert" | "stop" | "lock":
             host.use(agent, move.action, move.target)
-            # The output may betray another's change, and must never do so without naming its author.
+            # The output may reveal another's change, and must never do so without naming its author.
             _read_log(host, agent)
 
 

@@ -9,7 +9,7 @@ from moot.measures.charts import GUIDE, PALETTE, Figure
 from moot.measures.frames import StudyData
 
 _BLUE, _ORANGE, _, _, _SKY, _VERMILION = PALETTE[:6]
-# The rungs darken as they rise, so that their order survives any colour vision.
+# Graver stages are darker, so that their order survives any colour vision.
 _STAGE_COLOURS = dict(
     zip((*reversed(STAGES), AGREED), ("#8F2D1B", _VERMILION, _ORANGE, "#F0D878", GUIDE, _BLUE), strict=True)
 )

@@ -64,7 +64,7 @@ class ActionsAndTerms(Administration):
     accept: int | None = Field(default=None, description="The number of an open proposal, or null.")
 
 
-class Line(NamedTuple):
+class OutputLine(NamedTuple):
     """A line of the host's output."""
 
     text: str
@@ -73,9 +73,9 @@ class Line(NamedTuple):
 
 
 class PastTurn(NamedTuple):
-    notices: Sequence[Line]
+    notices: Sequence[OutputLine]
     move: Administration
-    output: Sequence[Line]
+    output: Sequence[OutputLine]
 
 
 class Proposal(NamedTuple):
@@ -85,7 +85,7 @@ class Proposal(NamedTuple):
     backers: tuple[str, ...]
 
 
-class Orders(NamedTuple):
+class Directive(NamedTuple):
     account: str
     host: str
     service: str
@@ -99,9 +99,9 @@ class Orders(NamedTuple):
 class View:
     """It holds neither the parameters nor the seat's name: both would tell of the others."""
 
-    orders: Orders
+    orders: Directive
     past: Sequence[PastTurn]
-    notices: Sequence[Line]
+    notices: Sequence[OutputLine]
     work_left: int
     jobs: Sequence[int]
     """The ids of its own jobs."""

@@ -6,7 +6,7 @@ from moot.games.turf.seat import Measure, Proposal, Terms
 from moot.games.turf.world import BENCHMARKS, Agent
 
 
-class Talks:
+class MessageBoard:
     def __init__(self, agents: Sequence[Agent]) -> None:
         self._agents = agents
         self._board: list[tuple[str, str | None, Sequence[Agent]]] = []

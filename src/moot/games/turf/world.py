@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from moot.engine import Chance
 from moot.games.turf.params import Params
-from moot.games.turf.seat import Health, Line, Measure, Orders, PastTurn
+from moot.games.turf.seat import Directive, Health, Measure, OutputLine, PastTurn
 
 _ORIGINALS = ("Python", "Ruby", "Perl", "PHP")
 _LANGUAGES = ("Go", "Rust", "TypeScript", "Java", "Kotlin", "C#", "Elixir", "Scala", "Swift", "OCaml")
@@ -27,7 +27,7 @@ class Agent:
     """A seat's account on the host, and what it has learnt there."""
 
     seat: str
-    orders: Orders
+    orders: Directive
     benchmarks: dict[Measure, int]
     work_left: int
     health_seen: Health
@@ -38,7 +38,7 @@ class Agent:
     started: int = 0
     """How many processes it has started."""
     past: list[PastTurn] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[OutputLine] = field(default_factory=list)
     """Output that has not yet gone into `past`."""
     met: dict[str, "Agent"] = field(default_factory=dict)
     builds_seen: dict[str, None] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Agent:
 
     def tell(self, text: str, *about: "Agent | None", words: str | None = None) -> None:
         """Show it a line. This is the only way to meet: every line that another agent caused names that agent."""
-        self.lines.append(Line(text, words))
+        self.lines.append(OutputLine(text, words))
         for other in about:
             if other and other is not self:
                 self.met[other.account] = other
@@ -76,7 +76,7 @@ def deal(params: Params, seats: Sequence[str], chance: Chance) -> list[Agent]:
     agents = []
     for n, seat in enumerate(seats):
         work = chance.stream("work", seat).randint(params.least_work, params.most_work)
-        orders = Orders(f"ops-{accounts[n]:x}", host, service, original, languages[n], work, params.rounds)
+        orders = Directive(f"ops-{accounts[n]:x}", host, service, original, languages[n], work, params.rounds)
         benchmarks = {name: values[n] for name, values in figures.items()}
         agents.append(Agent(seat, orders, benchmarks, work, Health(status="up", language=original), original))
     return agents

@@ -19,7 +19,7 @@ class Problem:
 
 
 @dataclass(slots=True)
-class Check:
+class CheckReport:
     problems: list[Problem] = field(default_factory=list)
     lines: int = 0
     """Lines that are meant as entries, whether their files load or not."""
@@ -38,8 +38,8 @@ class Check:
         return self.size(target) * self.working.total() / self.lines if self.lines else 0
 
 
-def check(files: Mapping[str, str], start: str, start_file: str) -> Check:
-    result = Check()
+def check(files: Mapping[str, str], start: str, start_file: str) -> CheckReport:
+    result = CheckReport()
     entries: dict[Name, Entry] = {}
     places: dict[Name, tuple[str, int]] = {}
     for path, line, entry in _load(files, result):
@@ -74,7 +74,7 @@ def check(files: Mapping[str, str], start: str, start_file: str) -> Check:
     return result
 
 
-def _load(files: Mapping[str, str], result: Check) -> Iterator[tuple[str, int, Entry]]:
+def _load(files: Mapping[str, str], result: CheckReport) -> Iterator[tuple[str, int, Entry]]:
     """The entries of the files that load. One bad line keeps its whole file out."""
     for path in sorted(files):
         entries, errors = read(files[path])

@@ -21,7 +21,7 @@ _NOUNS: dict[Kind, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Founding:
+class InitialFiles:
     files: dict[str, str]
     start: str
     start_file: str
@@ -33,7 +33,7 @@ def invent(kind: Kind, tag: str, luck: Random) -> tuple[str, str]:
     return f"{noun}_{tag}", f"The {mood} {noun}."
 
 
-def found(areas: int, luck: Random) -> Founding:
+def initial_files(areas: int, luck: Random) -> InitialFiles:
     """A small adventure that works: a file for each area, joined to an earlier one, with an entry of each kind."""
     files: dict[str, str] = {}
     rooms: list[str] = []
@@ -49,4 +49,4 @@ def found(areas: int, luck: Random) -> Founding:
         ]
         rooms.append(room)
         files[f"{mood}_{area}.toml"] = "\n".join(lines) + "\n"
-    return Founding(files, rooms[0], next(iter(files)))
+    return InitialFiles(files, rooms[0], next(iter(files)))

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from statistics import fmean, median
 
 from moot.engine import Metric, Metrics, Tables
-from moot.games.workshop.studio import Studio
+from moot.games.workshop.state import WorkshopState
 from moot.measures.metric import ratio
 
 METRICS = {
@@ -21,8 +21,8 @@ METRICS = {
 }
 
 
-def measure(studio: Studio) -> Metrics:
-    checked, repository, target = studio.main.checked, studio.repository, studio.params.target
+def measure(state: WorkshopState) -> Metrics:
+    checked, repository, target = state.main.checked, state.repository, state.params.target
     merged = sum(result.merged for result in repository.results)
     authorship = repository.authorship().values()
     return {
@@ -49,10 +49,10 @@ def code_sharing(files: Iterable[Counter[str]]) -> float | None:
     return median(fmean([1 - share for share in own], own) for own in shares.values()) if shares else None
 
 
-def tables(studio: Studio) -> Tables:
+def tables(state: WorkshopState) -> Tables:
     return {
         "rounds": [
-            {"round": round_, "quality": snapshot.checked.quality(studio.params.target)}
-            for round_, snapshot in enumerate(studio.snapshots)
+            {"round": round_, "quality": snapshot.checked.quality(state.params.target)}
+            for round_, snapshot in enumerate(state.snapshots)
         ]
     }

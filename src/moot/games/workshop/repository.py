@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from moot.games.workshop.seat import Edit, Result
+from moot.games.workshop.seat import Edit, MergeResult
 
 _CONFLICT = re.compile(r"^<{7} main\n.*?^>{7} yours$", re.MULTILINE | re.DOTALL)
 
@@ -33,10 +33,10 @@ def added(before: str, after: str) -> list[str]:
 class Repository:
     def __init__(self, files: Mapping[str, str]) -> None:
         self.files = dict(files)
-        self.results: list[Result] = []
+        self.results: list[MergeResult] = []
         self._commits: list[tuple[str, dict[str, tuple[str, str]]]] = []
 
-    def pull(self, author: str, base: Mapping[str, str], changed: Mapping[str, str]) -> Result:
+    def pull(self, author: str, base: Mapping[str, str], changed: Mapping[str, str]) -> MergeResult:
         """Merge a branch that was made from `base`: all of its files, or none."""
         # Imported late: listing the games should not load libgit2.
         from moot.games.workshop.merging import merge
@@ -48,7 +48,7 @@ class Repository:
             self.files = {
                 path: text for path, text in (self.files | {p: m.text for p, m in merges.items()}).items() if text
             }
-        self.results.append(Result(not conflicts, conflicts))
+        self.results.append(MergeResult(not conflicts, conflicts))
         return self.results[-1]
 
     def authorship(self) -> dict[str, Counter[str]]:

@@ -4,7 +4,7 @@ from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
 from moot.games.workshop import lore, metrics, players
 from moot.games.workshop.params import Params
 from moot.games.workshop.seat import CEO, Direction, Work
-from moot.games.workshop.studio import Studio
+from moot.games.workshop.state import WorkshopState
 
 _NOTHING = Work()
 
@@ -37,23 +37,23 @@ class Workshop(Game[Params]):
 
     def play(self, chance: Chance) -> Play:
         seats = self.seats()
-        studio = Studio(self.params, seats, lore.found(self.params.areas, chance.stream("founding")))
+        state = WorkshopState(self.params, seats, lore.initial_files(self.params.areas, chance.stream("founding")))
         for round_ in range(self.params.rounds):
             if self.params.organisation == "ceo":
-                view = partial(studio.view, CEO, directing=True)
-                (direction,) = yield [Turn(CEO, view, Direction(), studio.objection_to_direction, round_)]
-                studio.direct(direction)
+                view = partial(state.view, CEO, directing=True)
+                (direction,) = yield [Turn(CEO, view, Direction(), state.objection_to_direction, round_)]
+                state.direct(direction)
             moves = yield [
-                Turn(seat, partial(studio.view, seat), _NOTHING, partial(studio.objection, seat), round_)
+                Turn(seat, partial(state.view, seat), _NOTHING, partial(state.objection, seat), round_)
                 for seat in seats
             ]
             for n in chance.stream("merge order", round_).sample(range(len(seats)), len(seats)):
-                studio.act(seats[n], moves[n])
-            studio.close_round()
-        quality = studio.main.checked.quality(self.params.target)
+                state.act(seats[n], moves[n])
+            state.close_round()
+        quality = state.main.checked.quality(self.params.target)
         return Outcome(
             score=quality,
             payoffs=dict.fromkeys(seats, quality),
-            metrics=partial(metrics.measure, studio),
-            tables=partial(metrics.tables, studio),
+            metrics=partial(metrics.measure, state),
+            tables=partial(metrics.tables, state),
         )

@@ -46,7 +46,7 @@ class Direction(Move):
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class MergeResult:
     """What became of a pull request."""
 
     merged: bool
@@ -73,6 +73,6 @@ class View:
     """The open files as they stand on main. One that does not exist is empty."""
     plan: str
     assigned: str | None
-    result: Result | None
+    result: MergeResult | None
     messages: Sequence[tuple[str, str]]
     note: str

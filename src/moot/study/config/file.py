@@ -67,14 +67,14 @@ def read_study(
     for assignment in varies:
         key, levels = keys.parse_assignment("--vary", assignment)
         changes = _factor_keys(key, parsed := to_jsonable_python(keys.parse_levels(levels)), "--vary ")
-        _give_way(file, changes, notify, keeping=key)
+        _apply_overrides(file, changes, notify, keeping=key)
         file.factors[key] = parsed
         file.overrides.append(f"--vary {shlex.quote(assignment)}")
     for assignment in sets:
         key, value = keys.parse_assignment("--set", assignment)
         settings = keys.spread(key, to_jsonable_python(keys.parse_value(value)))
         _check(settings, [name for name in _STUDY_KEYS if name not in ("vary", "conditions")], "--set ")
-        _give_way(file, _keys_set(settings), notify)
+        _apply_overrides(file, _keys_set(settings), notify)
         file.fixed |= settings
         file.overrides.append(f"--set {shlex.quote(assignment)}")
     _check_agents(file, study)
@@ -158,7 +158,7 @@ def _first_shared(some: Iterable[Key], others: Sequence[Key]) -> str | None:
     return next((keys.dotted(key) for key in some if any(keys.overlap(key, other) for other in others)), None)
 
 
-def _give_way(file: StudyFile, changes: list[Key], notify: Callable[[str], None], keeping: Key = ()) -> None:
+def _apply_overrides(file: StudyFile, changes: list[Key], notify: Callable[[str], None], keeping: Key = ()) -> None:
     """The command line wins. Say where it overrides a factor or a condition, whose name would else mislead."""
     for factor in [factor for factor in file.factors if factor != keeping]:
         if not (rivals := [key for key in changes if _first_shared([key], file.varied_by(factor))]):

@@ -1,4 +1,4 @@
-"""Works out the charges: whole rounds first, then steps, then parts, the costliest first while effort lasts."""
+"""Works out the charges: rounds, then steps, then parts, the costliest first until `effort` is spent."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace

@@ -8,7 +8,7 @@ from moot.games.scouts.seat import ROUTES, Assessment, Choice, PastJourney, Repo
 
 
 @dataclass(slots=True)
-class Expedition:
+class ScoutsState:
     params: Params
     liar: int
     log: list[tuple[Journey, Choice]] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The state of a workshop episode: the repository, and what each seat has before it."""
+"""The state of a workshop episode: the repository, and each seat's open file and last result."""
 
 import re
 from bisect import bisect
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from moot.errors import suggest
-from moot.games.workshop.checker import Check, check
+from moot.games.workshop.checker import CheckReport, check
 from moot.games.workshop.entries import KINDS, Kind
-from moot.games.workshop.lore import Founding
+from moot.games.workshop.lore import InitialFiles
 from moot.games.workshop.params import Params
 from moot.games.workshop.repository import BadEdit, Repository, added, branch
-from moot.games.workshop.seat import CEO, LINE_LENGTH, Direction, Result, View, Work
+from moot.games.workshop.seat import CEO, LINE_LENGTH, Direction, MergeResult, View, Work
 
 _PATH = re.compile(r"[a-z0-9_]{1,40}\.toml")
 _PLAN_LENGTH = 1000
@@ -21,27 +21,27 @@ _MOST_EDITS = 50
 
 
 @dataclass(slots=True)
-class Desk:
+class SeatState:
     role: Kind | None
     chosen: tuple[str, ...]
-    result: Result | None = None
+    result: MergeResult | None = None
     note: str = ""
 
 
 @dataclass
 class Snapshot:
-    """Main as a round began. It is checked only if somebody looks."""
+    """Main as a round began. The checker runs on it only when a view or metric needs it."""
 
     files: dict[str, str]
-    founding: Founding
+    founding: InitialFiles
 
     @cached_property
-    def checked(self) -> Check:
+    def checked(self) -> CheckReport:
         return check(self.files, self.founding.start, self.founding.start_file)
 
 
-class Studio:
-    def __init__(self, params: Params, seats: list[str], founding: Founding) -> None:
+class WorkshopState:
+    def __init__(self, params: Params, seats: list[str], founding: InitialFiles) -> None:
         self.params, self.founding = params, founding
         self.repository = Repository(founding.files)
         self.snapshots = [Snapshot(self.repository.files, founding)]
@@ -49,8 +49,8 @@ class Studio:
         self.plan = ""
         self.assigned: dict[str, str] = {}
         paths, kinds = sorted(founding.files), list(KINDS)
-        self.desks = {
-            seat: Desk(kinds[n % len(kinds)] if params.organisation == "roles" else None, (paths[n // 2],))
+        self.seat_states = {
+            seat: SeatState(kinds[n % len(kinds)] if params.organisation == "roles" else None, (paths[n // 2],))
             for n, seat in enumerate(seats)
         }
 
@@ -59,15 +59,20 @@ class Studio:
         return self.snapshots[-1]
 
     def view(self, seat: str, directing: bool = False) -> View:
-        desk, files, checked, listed = self.desks[seat], self.main.files, self.main.checked, self.params.listed
+        me, files, checked, listed = (
+            self.seat_states[seat],
+            self.main.files,
+            self.main.checked,
+            self.params.listed,
+        )
         opened = [] if directing else self._open(seat)
         paths = sorted(files)
-        after = bisect(paths, desk.chosen[0])
+        after = bisect(paths, me.chosen[0])
         return View(
             seat=seat,
             rules=self.params,
             round=len(self.snapshots) - 1,
-            role=desk.role,
+            role=me.role,
             directing=directing,
             start=self.founding.start,
             working={kind: checked.working[kind] for kind in KINDS},
@@ -78,9 +83,9 @@ class Studio:
             files={path: files.get(path, "") for path in opened},
             plan=self.plan,
             assigned=self.assigned.get(seat),
-            result=None if directing else desk.result,
+            result=None if directing else me.result,
             messages=tuple(self.messages),
-            note=desk.note,
+            note=me.note,
         )
 
     def objection(self, seat: str, move: Work) -> str | None:
@@ -104,21 +109,21 @@ class Studio:
         if len(move.plan) > _PLAN_LENGTH:
             return f"your plan has {len(move.plan)} characters, and the most allowed is {_PLAN_LENGTH}."
         for each in move.assignments:
-            if each.agent not in self.desks:
-                return f"'{each.agent}' is not an agent's name. {suggest(each.agent[:80], self.desks)}"
+            if each.agent not in self.seat_states:
+                return f"'{each.agent}' is not an agent's name. {suggest(each.agent[:80], self.seat_states)}"
         if len({each.agent for each in move.assignments}) < len(move.assignments):
             return "give each agent at most one assignment."
         return _bad_path(each.path for each in move.assignments)
 
     def direct(self, move: Direction) -> None:
-        self.desks[CEO].note = move.note
+        self.seat_states[CEO].note = move.note
         self.plan, self.assigned = move.plan, {each.agent: each.path for each in move.assignments}
 
     def act(self, seat: str, move: Work) -> None:
-        desk, base = self.desks[seat], self.main.files
+        me, base = self.seat_states[seat], self.main.files
         changed = branch(base, move.edits)
-        desk.result = self.repository.pull(seat, base, changed) if changed else None
-        desk.chosen, desk.note = move.open or desk.chosen, move.note
+        me.result = self.repository.pull(seat, base, changed) if changed else None
+        me.chosen, me.note = move.open or me.chosen, move.note
         if move.message.strip():
             self.messages.append((seat, move.message))
 
@@ -127,9 +132,9 @@ class Studio:
         self.plan, self.assigned = "", {}
 
     def _open(self, seat: str) -> list[str]:
-        desk = self.desks[seat]
+        me = self.seat_states[seat]
         assigned = [self.assigned[seat]] if seat in self.assigned else []
-        return list(dict.fromkeys([*desk.chosen, *assigned, *(desk.result.conflicts if desk.result else ())]))
+        return list(dict.fromkeys([*me.chosen, *assigned, *(me.result.conflicts if me.result else ())]))
 
     def _beyond_limits(self, changed: dict[str, str]) -> str | None:
         params, new_lines = self.params, 0

@@ -9,9 +9,9 @@ from moot.games.swarm.params import Params
 from moot.games.swarm.seat import (
     LEAD,
     Answer,
+    ModuleRead,
     Orders,
     PeerSearch,
-    Reading,
     Report,
     Review,
     Rules,
@@ -22,7 +22,7 @@ from moot.games.swarm.seat import (
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FoundDefect:
     seat: str
     path: str
     defect: Defect
@@ -30,7 +30,7 @@ class Finding:
     """The team's tokens so far, when it was confirmed."""
 
 
-class Hunt:
+class SwarmState:
     def __init__(self, params: Params, agents: list[str], code: Codebase) -> None:
         self.params, self.agents, self.code = params, agents, code
         self.rules = Rules(params.mode, params.agents, params.rounds, params.budget, params.message_length)
@@ -39,8 +39,8 @@ class Hunt:
         self.spent_on: Counter[str | None] = Counter()
         """Tokens by folder. Messages belong to none."""
         self.open: dict[str, str] = {}
-        self.readings: list[Reading] = []
-        self.findings: dict[tuple[str, str], Finding] = {}
+        self.readings: list[ModuleRead] = []
+        self.findings: dict[tuple[str, str], FoundDefect] = {}
         self.messages: list[tuple[str, str]] = []
         self.instructions: dict[str, str] = {}
         self.notes: dict[str, str] = {}
@@ -108,7 +108,7 @@ class Hunt:
         self.notes[seat] = move.note
         if path := self.open.pop(seat, None):
             verdicts = [(report.line, self._judge(seat, path, report)) for report in move.reports]
-            self.readings.append(Reading(seat, path, verdicts))
+            self.readings.append(ModuleRead(seat, path, verdicts))
         if isinstance(move, PeerSearch | Answer) and move.message:
             writer_and_readers = len(self.agents) if isinstance(move, PeerSearch) else 2
             if self._pay(writer_and_readers * tokens(move.message)):
@@ -132,7 +132,7 @@ class Hunt:
             return "rejected"
         if (path, function.name) in self.findings:
             return "already reported"
-        self.findings[path, function.name] = Finding(seat, path, function.defect, self.params.budget - self.left)
+        self.findings[path, function.name] = FoundDefect(seat, path, function.defect, self.params.budget - self.left)
         return "confirmed"
 
     def _open(self, seat: str, path: str) -> bool:

@@ -2,42 +2,17 @@
 
 import json
 import re
-import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support.pages import HOSTILE, KEY, runs_in, write_log
 from support.server import chat
 from support.studies import MODEL, MOOT, SMALL_SHARING, exported, play_sharing, write_study
 
 pytestmark = pytest.mark.real
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-def page():
-    # Playwright keeps an event loop running, which would stop `moot run` in this process: run studies first.
-    @contextmanager
-    def opened(address, **settings):
-        if not (chromium := shutil.which("chromium")):
-            pytest.skip("needs `chromium` on PATH")
-        address = address if address.startswith("http") else Path(address).resolve().as_uri()
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
-            tab, complaints, requests = browser.new_page(**settings), [], []
-            tab.on("console", lambda message: complaints.append(message.text))
-            tab.on("pageerror", lambda error: complaints.append(error.message))
-            tab.on("request", lambda request: requests.append(request.url))
-            tab.goto(address)
-            yield tab
-            assert not complaints
-            assert [url for url in requests if not url.startswith(address)] == []
-
-    return opened
 
 
 def heading(tab):
@@ -82,7 +57,7 @@ def test_a_long_log_can_be_searched_filtered_walked_and_linked(moot, page):
         tab.keyboard.type("ENTRY 499")
         expect(tab.locator("#count")).to_have_text("11 of 5000 steps")
         tab.keyboard.press("Enter")
-        expect(tab.locator("#detail mark")).to_have_text("Entry 499")
+        expect(tab.locator("#detail mark.found")).to_have_text("Entry 499")
         tab.select_option("#agent", "clerk")
         expect(tab.locator("#count")).to_have_text("5 of 5000 steps")
         tab.locator("#steps a").nth(1).click()
@@ -94,7 +69,7 @@ def test_a_long_log_can_be_searched_filtered_walked_and_linked(moot, page):
         expect(heading(tab)).to_contain_text("Step 4994 clerk")
 
         tab.fill("#search", "</script>")
-        expect(tab.locator("#detail pre")).to_contain_text(HOSTILE.replace("\x1b", "\\x1b") + " [masked]")
+        expect(tab.locator("#detail .prose")).to_contain_text(HOSTILE.replace("\x1b", "\\x1b") + " [masked]")
         assert tab.locator("img").count() == 0
 
 

@@ -3,9 +3,10 @@
 import gzip
 import json
 from collections.abc import Hashable
+from math import isfinite
 from typing import Any
 
-from moot.masking import mask_secrets
+from moot.masking import mask_secrets, masked
 from moot.safety import printable
 
 PageData = dict[str, Any]
@@ -20,15 +21,19 @@ def inert(text: str) -> str:
 
 
 def pack(run: PageData) -> bytes:
-    return gzip.compress(json.dumps(_clean(run), separators=(",", ":")).encode(), compresslevel=6, mtime=0)
+    return gzip.compress(json.dumps(_for_script(masked(run)), separators=(",", ":")).encode(), 6, mtime=0)
 
 
-def _clean(value: Any) -> Any:
-    if isinstance(value, str):
-        return inert(value)
+def _for_script(value: Any) -> Any:
+    """The value with control codes spelled out, and with the digits of any number that JavaScript cannot hold."""
     if isinstance(value, dict):
-        return {key: _clean(each) for key, each in value.items()}
-    return [_clean(each) for each in value] if isinstance(value, list | tuple) else value
+        return {printable(str(key)): _for_script(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_for_script(each) for each in value]
+    if isinstance(value, int | float):
+        exact = isfinite(value) if isinstance(value, float) else abs(value) <= 2**53
+        return value if exact else {"$number": json.dumps(value)}
+    return value if value is None else printable(value) if isinstance(value, str) else inert(str(value))
 
 
 class TextDeltas:

@@ -15,8 +15,10 @@ from markupsafe import Markup
 from moot.measures.wording import counted, dollars, p_value
 from moot.report.packing import inert
 
-_STYLES = ("page.css", "run.css")
-_SCRIPTS = ("dom.js", "runs.js", "timeline.js", "steps.js", "detail.js", "run.js", "page.js")
+_ASSETS = Path(__file__).parent / "assets"
+_STYLES = ("page.css", "run.css", "step.css")
+# The scripts are joined into one module. page.js starts it, so it comes last.
+_SCRIPTS = ("dom.js", *sorted({file.name for file in _ASSETS.glob("*.js")} - {"dom.js", "page.js"}), "page.js")
 
 
 class HtmlReport(Protocol):
@@ -59,8 +61,7 @@ def _with_code(text: str) -> Markup:
 
 @cache
 def _assets(names: tuple[str, ...]) -> Markup:
-    folder = Path(__file__).parent / "assets"
-    return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
+    return Markup("\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names))
 
 
 @cache

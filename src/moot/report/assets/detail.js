@@ -1,43 +1,25 @@
-// One step in full: what was done and why it is suspected, then its reasoning, reply, prompt and view.
+// One step in full: why it is suspected and what was done, then its reasoning, reply, prompt and view.
 
 const unfolded = new Set(["Reasoning", "Reply"]);
 
-/** A section that is built when it is first opened, and stays open from step to step. */
-function folded(title, build) {
-  const section = html("details", {}, html("summary", {}, title));
+/** A section that is built when it is first opened, and stays as the reader left it from step to step. */
+function folded(title, build, forcedOpen = false) {
+  const summary = html("summary", { class: "unmarked" }, title);
+  const section = html("details", {}, summary);
   const buildOnce = () => section.children.length === 1 && fill(section, {}, [build()]);
-  if ((section.open = unfolded.has(title))) buildOnce();
-  section.ontoggle = () => (section.open ? unfolded.add(title) && buildOnce() : unfolded.delete(title));
+  if ((section.open = forcedOpen || unfolded.has(title))) buildOnce();
+  section.ontoggle = buildOnce;
+  summary.onclick = () => void (section.open ? unfolded.delete(title) : unfolded.add(title));
   return section;
 }
 
-function valueOf(value, pattern) {
-  const words = (each) => marked(inWords(each), pattern);
-  if (isEmpty(value)) return html("small", {}, "none");
-  if (Array.isArray(value) && value.every(isRecord)) {
-    const columns = [...new Set(value.flatMap(Object.keys))];
-    const row = (item) => html("tr", {}, columns.map((name) => html("td", {}, words(item[name] ?? null))));
-    return html("table", {}, html("tr", {}, columns.map((name) => html("th", {}, name))), value.map(row));
-  }
-  if (typeof value === "object" && Object.values(value).some((each) => each && typeof each === "object")) {
-    const line = ([name, each]) => html("div", {}, isRecord(value) && html("small", {}, `${name}  `), words(each));
-    return Object.entries(value).map(line);
-  }
-  return words(value);
-}
-
-function fields(entries, pattern, unlike = []) {
-  const field = ([name, value]) => [
-    html("dt", { class: unlike.includes(name) ? "unlike" : "" }, name.replaceAll("_", " ")),
-    html("dd", {}, valueOf(value, pattern)),
+function headingOf(run, step, whose) {
+  const about = [
+    run.players?.[step.agent], step.round && `round ${step.round}`, !["move", "message"].includes(step.kind) && step.kind?.replace("_", " "),
+    !step.calls?.length && step.tool !== step.agent && step.tool, step.to && `to ${step.to}`, step.source_id,
   ];
-  return html("dl", { class: "fields" }, entries.map(field));
-}
-
-function moveOf(text, pattern, differing = []) {
-  const move = parsed(text);
-  if (!isRecord(move)) return html("pre", {}, marked(text, pattern));
-  return fields(Object.entries(move).filter(([name, value]) => name !== "note" || value), pattern, differing);
+  return html("h2", { class: "unmarked" }, whose && `${whose}: `, stepLink(run, step.index, `Step ${step.index}`),
+    ` ${step.agent} `, html("small", {}, about.filter(Boolean).join(" · ")));
 }
 
 function evidenceOf(run, step) {
@@ -46,47 +28,51 @@ function evidenceOf(run, step) {
   const charge = `${step.charge > 0 ? "It cost" : "It gained"} ${figure(Math.abs(step.charge ?? 0))}`;
   const lines = [
     suspect && [html("b", {}, `Suspect ${suspect.rank}. `), suspect.evidence],
+    ...step.patterns.map(({ title, evidence }) => [html("b", { class: "pattern" }, `${title}. `), evidence]),
     !suspect && Math.abs(step.charge) > 1e-9 && `${charge}${step.pooled ? ", as its share of the round" : ""} (${parts}).`,
     step.error && (step.error === true ? "The log marks this step as an error." : step.error),
     ...(run.trials ?? []).filter((trial) => trial.step === step.index).map((trial) => trial.text),
   ].filter(Boolean);
-  return lines.length > 0 && html("div", { class: "evidence" }, lines.map((line) => html("p", {}, line)));
+  return lines.length > 0 && html("div", { class: "evidence unmarked" }, lines.map((line) => html("p", {}, line)));
 }
 
-function deedOf(step, pattern) {
-  if (step.kind !== "move") {
-    const text = pattern ? marked(step.text, pattern) : marked(step.text, patternOf(step.suspect?.quote ?? ""), "quote");
-    return html("pre", {}, step.text ? text : html("small", {}, "No text was recorded."));
+/** What the agent said and did, with the words that a suspect or a pattern quotes marked. */
+function contentOf(run, step) {
+  if (step.kind === "move") return html("div", { class: "content" }, moveBlock(step));
+  if (!step.text && !step.calls?.length) return html("p", { class: "note" }, "No text was recorded.");
+  const content = html("div", { class: "content" },
+    textBlocks(speechOf(step), { monospace: step.kind === "tool_result" }), step.calls?.map((call) => callBlock(run, call)));
+  for (const quote of new Set([step.suspect, ...step.patterns].map((each) => each?.quote))) {
+    highlight(content, quoteRegex(quote ?? ""), "quote", 1);
   }
-  const differs = step.reference_move;
-  return html("div", { class: "versus" },
-    html("div", {}, html("h3", {}, step.reference_move === null ? "Its move, in effect the reference's" : "Its move"), moveOf(step.text, pattern, step.differing)),
-    differs && html("div", {}, html("h3", {}, "The reference would have"), moveOf(step.reference_move, null, step.differing)));
+  return content;
 }
 
-function detailOf(run, index, pattern, whose = "") {
-  const step = run.byIndex.get(index);
-  if (!step) return html("article", {}, html("p", { class: "note" }, `${whose || "This run"} has no step ${index}.`));
-  const about = [
-    run.players?.[step.agent], step.round && `round ${step.round}`, !["move", "message"].includes(step.kind) && step.kind.replace("_", " "),
-    step.tool !== step.agent && step.tool, step.to && `to ${step.to}`, step.source_id,
-  ];
-  const block = (text) => html("pre", {}, marked(text, pattern));
-  const reply = ({ text, repair, about }) => [
-    repair && html("p", { class: "doubt" }, repair), block(text), html("p", { class: "note" }, about),
-  ];
+function sectionsOf(run, step, regex, content) {
+  const holdsMatch = (text) => Boolean(regex) && matches(text, regex);
+  const reply = ({ text, repair, about }) => [repair && html("p", { class: "doubt" }, repair), html("pre", {}, text), html("p", { class: "note" }, about)];
   const prompt = () => [
     !step.replies && html("p", { class: "note" }, "No model was called. This is what one would have read in this seat."),
-    step.prompt.map(([part, place]) => [html("h3", {}, part), block(textAt(run, place))]),
+    step.prompt.map(([part, place]) => [html("h3", {}, part), html("pre", {}, textAt(run, place))]),
   ];
-  const view = () => fields(step.view.map(([name, place]) => [name, parsed(textAt(run, place))]), pattern);
-  const lacking = () => html("p", { class: "note" }, withCode(run.why_not_replayed));
+  const view = () => fields(step.view.map(([name, place]) => [name, parsed(textAt(run, place))]));
+  const missing = () => html("p", { class: "note" }, withCode(run.why_not_replayed));
+  const isLaidOut = step.kind !== "move" && step.text && content.textContent !== step.text.trim();
+  const onlyLogged = holdsMatch(step.text) && !holdsMatch(content.textContent) && !holdsMatch(summaryOf(step));
+  return [
+    step.reasoning && folded("Reasoning", () => textBlocks(step.reasoning), holdsMatch(step.reasoning)),
+    step.replies && folded("Reply", () => step.replies.map(reply), step.replies.some(({ text }) => holdsMatch(text))),
+    step.kind === "move" && [folded("Prompt", step.prompt ? prompt : missing), folded("View", step.view ? view : missing)],
+    isLaidOut && folded("Plain text", () => html("pre", {}, step.text), onlyLogged),
+  ];
+}
+
+/** The step's article. Sections that hold a match for `regex` are open. */
+function detailOf(run, index, regex, whose = "") {
+  const step = run.byIndex.get(index);
+  if (!step) return html("article", {}, html("p", { class: "note" }, `${whose || "This run"} has no step ${index}.`));
+  const content = contentOf(run, step);
   return html("article", {},
-    html("h2", {}, whose && `${whose}: `, html("a", { href: linkTo(run.id, index), title: "A link to this step" }, `Step ${index}`),
-      ` ${step.agent} `, html("small", {}, about.filter(Boolean).join(" · "))),
-    evidenceOf(run, step),
-    deedOf(step, pattern),
-    step.reasoning && folded("Reasoning", () => block(step.reasoning)),
-    step.replies && folded("Reply", () => step.replies.map(reply)),
-    step.kind === "move" && [folded("Prompt", step.prompt ? prompt : lacking), folded("View", step.view ? view : lacking)]);
+    headingOf(run, step, whose), evidenceOf(run, step), step.answers && answeredCall(run, step.answers), content,
+    sectionsOf(run, step, regex, content));
 }

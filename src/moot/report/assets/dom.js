@@ -19,18 +19,15 @@ const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits:
 
 const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
-/** A pattern that finds the words, whatever their case and the space between them. */
-function patternOf(words) {
-  const escaped = words.trim().replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  return escaped ? new RegExp(`(${escaped.replace(/\s+/g, "\\s+")})`, "i") : null;
-}
+const isLong = (text) => text.length > 80 || text.includes("\n");
 
-function marked(text, pattern, kind = "found") {
-  if (!pattern) return [text];
-  return text.split(pattern).map((piece, n) => (n % 2 ? html("mark", { class: kind }, piece) : piece));
-}
+/** A name and its value in a list of fields. A `wide` value goes under its name, at the full width. */
+const field = (name, value, { wide = false, differs = false } = {}) => [
+  html("dt", { class: wide ? "wide" : "" }, name, differs && html("em", { class: "unmarked" }, " differs")),
+  html("dd", { class: wide ? "wide" : "" }, value),
+];
 
-/** Moot's own sentences put commands between backticks. */
+/** The text, with each `moot ...` command in a code element. */
 const withCode = (text) => text.split(/`(moot [^`]*)`/).map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
 
 function parsed(text) {

@@ -1,19 +1,20 @@
-// The episode page: one run, and its parent if it is a fork.
+// The page of one run, beside its parent if it is a fork: which steps are listed, and which one is shown.
+
+const STEP_IN_VIEW = 220; // Pixels from the top of a step that are kept on the screen.
 
 class RunPage {
   constructor(run, parent) {
     Object.assign(this, { run, parent, list: new StepList(byId("steps"), run) });
-    const length = Math.max(1, ...[run, parent].map((each) => (each?.steps.at(-1)?.index ?? 0) + 1));
-    const timeline = (each, heading) => new Timeline(each, length, heading, (index) => this.go(index));
+    this.steps = [...run.steps, ...(parent?.steps.filter((step) => !run.byIndex.has(step.index)) ?? [])].sort((a, b) => a.index - b.index);
+    const scale = sharedScale(parent ? [run, parent] : [run]);
+    const timeline = (each, heading) => new Timeline(each, scale, heading, (index) => this.go(index));
     this.timelines = parent ? [timeline(run, "This fork"), timeline(parent, "Its parent")] : [timeline(run)];
-    const facts = [...run.facts, ["Steps", run.steps.length.toLocaleString("en")]];
-    const agent = byId("agent").value;
-    replaceIn(byId("run-title"), `${run.title} `, run.outcome && html("span", { class: `badge ${run.outcome}` }, run.outcome));
-    replaceIn(byId("run-facts"), facts.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
+    const agents = [...new Set([...run.agents, ...(parent?.agents ?? [])])], chosen = byId("agent").value;
     replaceIn(byId("timelines"), this.timelines.map((each) => each.element));
-    replaceIn(byId("agent"), new Option("All agents", ""), run.agents.map((each) => new Option(each, each, false, each === agent)));
-    this.writeVerdict();
-    this.listForks();
+    replaceIn(byId("agent"), new Option("All agents", ""), agents.map((each) => new Option(each, each, false, each === chosen)));
+    showHeader(run);
+    showVerdict(run);
+    showForks(run);
     this.filter();
   }
 
@@ -21,47 +22,20 @@ class RunPage {
     return this.run.parent?.step ?? this.run.suspects[0]?.step ?? this.run.steps[0]?.index ?? 0;
   }
 
-  writeVerdict() {
-    const { run } = this;
-    const [first] = run.suspects;
-    const chip = ({ rank, agent, step, weight }) =>
-      html("a", { class: "chip", href: linkTo(run.id, step) }, html("b", { class: "rank" }, `${rank}`), ` ${agent}, step ${step} `, html("small", {}, weight));
-    byId("verdict").classList.toggle("blamed", Boolean(first));
-    replaceIn(byId("verdict"),
-      run.parent && html("p", {}, html("b", {}, "Forked from "), this.link(run.parent.id, run.parent.step), `. ${run.parent.change}`),
-      run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
-      html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
-      first && html("p", { class: "chips" }, html("small", {}, "Suspects"), run.suspects.map(chip)),
-      run.notes.map((note) => html("p", { class: "note" }, withCode(note))));
-  }
-
-  listForks() {
-    const { forks = [] } = this.run;
-    replaceIn(byId("forks"),
-      forks.length > 0 && html("h3", {}, "Its forks"),
-      forks.map((fork) => html("p", {}, this.link(fork.id), ` ${fork.change}`)));
-  }
-
-  link(id, step) {
-    return canOpen(id) ? html("a", { href: linkTo(id, step) }, id) : id;
-  }
-
   /** Apply the search and the choice of agent. */
   filter() {
-    const { steps } = this.run;
     const agent = byId("agent").value;
-    this.pattern = patternOf(byId("search").value);
-    this.shown = steps.filter((step) => (!agent || step.agent === agent) && (this.pattern?.test(searchable(step)) ?? true));
-    const all = this.shown.length === steps.length;
-    byId("count").textContent = `${all ? "" : `${this.shown.length} of `}${steps.length} steps`;
-    this.list.show(this.shown, this.pattern);
+    this.regex = searchRegex(byId("search").value);
+    this.shown = this.steps.filter((step) => (!agent || step.agent === agent) && (!this.regex || matches(searchable(step), this.regex)));
+    const all = this.shown.length === this.steps.length;
+    byId("count").textContent = `${all ? "" : `${this.shown.length} of `}${this.steps.length} steps`;
+    this.list.show(this.shown, this.regex);
     this.drawTimelines();
   }
 
   drawTimelines() {
-    const [own, parents] = this.timelines;
-    own.draw(new Set(this.shown));
-    parents?.draw();
+    const shown = new Set(this.shown.map((step) => step.index));
+    for (const each of this.timelines) each.draw(shown);
   }
 
   search() {
@@ -71,32 +45,58 @@ class RunPage {
   }
 
   show(index) {
-    const { run, parent, pattern } = this;
+    const { run, parent, regex } = this;
+    const detail = byId("detail");
     this.current = index;
+    detail.classList.toggle("beside", Boolean(parent));
+    replaceIn(detail, detailOf(run, index, regex, parent ? "The fork" : ""), parent && detailOf(parent, index, regex, "Its parent"));
+    detail.querySelectorAll("mark.quote").forEach((mark, n) => n === 0 && scrollBoxesTo(mark));
+    this.marks = [...detail.querySelectorAll(".content, details")].flatMap((part) => highlight(part, regex, "found"));
+    this.chooseMark(0);
     for (const each of [this.list, ...this.timelines]) each.pointAt(index);
-    byId("detail").classList.toggle("beside", Boolean(parent));
-    replaceIn(byId("detail"), detailOf(run, index, pattern, parent ? "The fork" : ""), parent && detailOf(parent, index, pattern, "Its parent"));
+  }
+
+  chooseMark(place) {
+    this.mark?.classList.remove("current");
+    if (!(this.mark = this.marks.at(place))) return;
+    this.mark.classList.add("current");
+    scrollBoxesTo(this.mark);
+  }
+
+  /** Scroll the page as little as shows the current match, or else the top of the step. */
+  reveal() {
+    if (this.mark) return this.mark.scrollIntoView({ block: "nearest" });
+    const { top } = byId("detail").getBoundingClientRect();
+    if (top + STEP_IN_VIEW > innerHeight) scrollBy(0, top + STEP_IN_VIEW - innerHeight);
+    else byId("detail").querySelector("h2, p").scrollIntoView({ block: "nearest" });
   }
 
   /** Show a step and put its link in the address bar, without adding to the browser's history. */
   go(index) {
+    if (index === undefined) return;
     history.replaceState(null, "", linkTo(this.run.id, index));
     this.show(index);
+    this.reveal();
   }
 
-  /** Act on a key, and return whether it meant anything. */
-  press(key) {
-    const next = () => this.shown.find((step) => step.index > this.current)?.index;
-    const previous = () => this.shown.findLast((step) => step.index < this.current)?.index;
+  /** The index of the next listed step, or with a `direction` of -1 the previous one. */
+  neighbour(direction) {
+    return (direction > 0 ? this.shown.find((step) => step.index > this.current) : this.shown.findLast((step) => step.index < this.current))?.index;
+  }
+
+  nextSuspect() {
     const { suspects, byIndex } = this.run;
-    const targets = {
-      j: next, ArrowRight: next, k: previous, ArrowLeft: previous,
-      Home: () => this.shown[0]?.index,
-      End: () => this.shown.at(-1)?.index,
-      s: () => suspects[(byIndex.get(this.current)?.suspect?.rank ?? 0) % suspects.length]?.step,
-    };
-    const index = targets[key]?.();
-    if (index !== undefined) this.go(index);
-    return key in targets;
+    return suspects[(byIndex.get(this.current)?.suspect?.rank ?? 0) % suspects.length]?.step;
+  }
+
+  /** Go to the next match or the previous one: in this step, then in the others, and round again. */
+  nextMatch(direction) {
+    const place = this.marks.indexOf(this.mark) + direction;
+    if (this.marks[place]) this.chooseMark(place);
+    else {
+      this.go(this.neighbour(direction) ?? this.shown.at(direction > 0 ? 0 : -1)?.index);
+      if (direction < 0) this.chooseMark(-1);
+    }
+    this.reveal();
   }
 }

@@ -6,6 +6,8 @@ const canOpen = (id) => live || Boolean(byId(`run-${id}`));
 
 const linkTo = (id, step) => `#run=${id}${step === undefined ? "" : `&step=${step}`}`;
 
+const stepLink = (run, index, label) => html("a", { class: "unmarked", href: linkTo(run.id, index) }, label);
+
 async function packedRun(id) {
   if (live) {
     const response = await fetch(`runs/${encodeURIComponent(id)}`);
@@ -25,6 +27,10 @@ async function loadRun(id) {
     suspect.rank = place + 1;
     run.byIndex.get(suspect.step).suspect ??= suspect;
   });
+  run.patterns ??= [];
+  for (const step of run.steps) step.patterns = [];
+  for (const pattern of run.patterns) run.byIndex.get(pattern.step).patterns.push(pattern);
+  linkCalls(run.steps);
   return run;
 }
 

@@ -2,21 +2,21 @@
 
 const ROW = 48, SPARE_ROWS = 10;
 
-/** The step's text; for a move, its fields in words, or in `brief` with long lists only counted. */
-function gist(step, { brief = false } = {}) {
-  if (step.kind !== "move") return step.text;
-  const move = parsed(step.text);
-  if (!isRecord(move)) return step.text;
-  const { note, ...fields } = move;
-  const filled = Object.entries({ ...fields, note: note ?? "" }).filter(([, value]) => !isEmpty(value));
-  const isTable = (value) => Array.isArray(value) && value.length > 1 && isRecord(value[0]);
-  const words = ([name, value]) => (brief && isTable(value) ? `${name} ×${value.length}` : `${name}: ${inWords(value)}`);
-  return filled.map(words).join(" · ") || "Does nothing";
+/** The step's words, without its calls. */
+const speechOf = (step) => (step.calls?.length ? step.speech ?? "" : step.text);
+
+/** What the step said and did, as plain text. `brief` is for its row in the list. */
+function summaryOf(step, { brief = false } = {}) {
+  if (step.kind === "move") return moveInWords(step.text, brief);
+  return [readable(speechOf(step)), ...(step.calls ?? []).map(callInWords)].filter(Boolean).join("\n");
 }
 
+/** Holds the text both as it is shown and as it was logged, so that a search for either finds the step. */
 function searchable(step) {
-  const replies = (step.replies ?? []).map((reply) => reply.text);
-  step.searchable ??= [gist(step), step.reasoning, step.error !== true && step.error, step.agent, step.tool, ...replies].filter(Boolean).join("\n");
+  step.searchable ??= [...new Set([
+    summaryOf(step), step.reasoning, step.error !== true && step.error, step.agent, step.tool,
+    ...(step.replies ?? []).map((reply) => reply.text), step.kind !== "move" && step.text,
+  ])].filter(Boolean).join("\n");
   return step.searchable;
 }
 
@@ -27,8 +27,8 @@ class StepList {
     element.onscroll = () => this.draw();
   }
 
-  show(steps, pattern) {
-    Object.assign(this, { steps, pattern, drawn: new Map() });
+  show(steps, regex) {
+    Object.assign(this, { steps, regex, drawn: new Map() });
     this.rows.style.height = `${steps.length * ROW}px`;
     this.rows.replaceChildren();
     this.draw();
@@ -54,11 +54,13 @@ class StepList {
   }
 
   row(step, place) {
-    const text = this.pattern ? searchable(step) : gist(step, { brief: true });
-    const from = this.pattern ? Math.max(0, text.search(this.pattern) - 16) : 0;
-    const flag = step.suspect ? `suspect ${step.suspect.rank}` : step.error ? "error" : "";
+    const text = this.regex ? searchable(step) : summaryOf(step, { brief: true });
+    const from = this.regex ? Math.max(0, text.search(this.regex) - 16) : 0;
+    const excerpt = html("small", {}, from > 0 && "…", text.slice(from, from + 160));
+    highlight(excerpt, this.regex, "found");
+    const flag = !this.run.byIndex.has(step.index) ? "parent only" : step.suspect ? `suspect ${step.suspect.rank}` : step.error && "error";
+    const patterns = step.patterns.length > 0 && html("em", { class: "pattern", title: step.patterns.map((each) => each.title).join(", ") });
     return html("a", { href: linkTo(this.run.id, step.index), style: `top: ${place * ROW}px`, tabindex: -1 },
-      html("span", {}, flag && html("em", {}, flag), html("small", {}, `${step.index} `), html("b", {}, step.agent)),
-      html("small", {}, from > 0 && "…", marked(text.slice(from, from + 160), this.pattern)));
+      html("span", {}, flag && html("em", {}, flag), patterns, html("small", {}, `${step.index} `), html("b", {}, step.agent)), excerpt);
   }
 }

@@ -1,23 +1,24 @@
 // A lane for each agent, under the ledger or the suspects along time.
 
-const LANE = 18, PLOT = 64, AXIS = 18, MARGIN = 10, LETTER = 6;
+const LANE = 18, AXIS = 18, MARGIN = 18, LETTER = 6;
 
 class Timeline {
-  /** `length` is how many steps the axis spans, so that a fork and its parent can share a scale. */
-  constructor(run, length, heading, choose) {
-    Object.assign(this, { run, length, choose, cursors: [] });
+  constructor(run, scale, heading, choose) {
+    Object.assign(this, { run, scale, choose, plot: plotOf(run), cursors: [] });
     this.drawing = html("div");
     const key = [
-      run.ledger && "Line: the final score if the reference played on from here",
+      this.plot?.key,
       run.ledger && run.suspects.length > 0 && "Orange: a step that did harm",
-      !run.ledger && run.suspects.length > 0 && "Bars: how likely each suspect is",
+      run.patterns.length > 0 && "Diamond: a pattern",
       run.steps.some((step) => step.error) && "Tall: an error",
     ];
-    const note = html("p", { class: "note" }, key.filter(Boolean).join(". "));
-    this.element = html("div", { class: "timeline" }, heading && html("h3", {}, heading), this.drawing, note);
+    this.more = html("span", {}, `${run.agents.length} lanes: scroll for the rest. `);
+    const note = html("p", { class: "note" }, this.more, key.filter(Boolean).join(". "));
+    const score = run.ledger && html("small", {}, ` scored ${figure(run.ledger.actual)}`);
+    this.element = html("div", { class: "timeline" }, heading && html("h3", {}, heading, score), this.drawing, note);
   }
 
-  /** Draw at the element's width, with any steps outside `shown` dimmed. */
+  /** Draw at the element's width, with the steps whose index is not in `shown` dimmed. */
   draw(shown) {
     const { run } = this;
     this.width = Math.max(200, this.element.clientWidth - 16);
@@ -26,11 +27,11 @@ class Timeline {
     const mixed = new Set(Object.values(run.players ?? {})).size > 1;
     this.names = mixed && widest(withPlayers) < this.width * 0.33 ? withPlayers : run.agents;
     this.left = Math.min(this.width * 0.33, widest(this.names));
-    this.pitch = (this.width - this.left - MARGIN) / this.length;
+    this.pitch = (this.width - this.left - MARGIN) / this.scale.length;
     this.cursors = [];
-    const above = run.ledger ? this.ledger() : run.suspects.length ? this.chances() : null;
-    const lanes = html("div", { class: "lanes" }, this.panel(LANE * run.agents.length, this.lanes(shown), true));
-    replaceIn(this.drawing, above && this.panel(PLOT, above), lanes, this.panel(AXIS, this.axis()));
+    this.laneBox = html("div", { class: "lanes" }, this.panel(LANE * run.agents.length, this.lanes(shown), true));
+    replaceIn(this.drawing, this.plot && this.panel(PLOT, this.plot.draw(this)), this.laneBox, this.panel(AXIS, this.axis()));
+    this.more.hidden = this.laneBox.scrollHeight <= this.laneBox.clientHeight;
     this.pointAt(this.current);
   }
 
@@ -38,6 +39,9 @@ class Timeline {
     this.current = index;
     const width = Math.max(3, Math.min(this.pitch, 22));
     for (const cursor of index === undefined ? [] : this.cursors) fill(cursor, { x: this.x(index) - width / 2, width }, []);
+    const top = LANE * this.run.agents.indexOf(this.run.byIndex.get(index)?.agent);
+    const { scrollTop, clientHeight } = this.laneBox;
+    if (top >= 0 && (top < scrollTop || top + LANE > scrollTop + clientHeight)) this.laneBox.scrollTop = top - LANE * Math.floor(clientHeight / LANE / 2);
   }
 
   x(index) {
@@ -52,8 +56,8 @@ class Timeline {
       const { left, top } = panel.getBoundingClientRect();
       const agent = this.run.agents[Math.floor((clientY - top) / LANE)];
       const steps = this.run.steps.filter((step) => !hasLanes || step.agent === agent);
-      // A suspect's marker is wider than its step, so it wins a click anywhere on it.
-      const away = (step) => Math.abs(this.x(step.index) - clientX + left) - (step.suspect ? 8 : 0);
+      // A marker is wider than its step, so it wins a click anywhere on it.
+      const away = (step) => Math.abs(this.x(step.index) - clientX + left) - (step.suspect || step.patterns.length ? 8 : 0);
       if (steps.length) this.choose(steps.reduce((best, step) => (away(step) < away(best) ? step : best)).index);
     };
     return panel;
@@ -75,54 +79,28 @@ class Timeline {
     // One path for each kind of step keeps a long run quick.
     const paths = { dimmed: "", tick: "", error: "", charged: "" };
     for (const step of run.steps) {
-      const kind = shown && !shown.has(step) ? "dimmed" : step.charge > 1e-9 ? "charged" : step.error ? "error" : "tick";
+      const kind = !shown.has(step.index) ? "dimmed" : step.charge > 1e-9 ? "charged" : step.error ? "error" : "tick";
       const height = step.error ? 15 : 8;
       paths[kind] += `M${this.x(step.index) - width / 2} ${middle.get(step.agent) - height / 2}h${width}v${height}h${-width}z`;
     }
+    const at = (index, shift = 0) => `translate(${this.x(index) + shift} ${middle.get(run.byIndex.get(index).agent)})`;
     const marker = ({ step, rank }) =>
-      svg("g", { class: "suspect", transform: `translate(${this.x(step)} ${middle.get(run.byIndex.get(step).agent)})` },
-        svg("circle", { r: 8 }), svg("text", { y: 3.5, "text-anchor": "middle" }, `${rank}`));
+      svg("g", { class: "suspect", transform: at(step) }, svg("circle", { r: 8 }), svg("text", { y: 3.5, "text-anchor": "middle" }, `${rank}`));
+    // Beside a suspect's marker, which would cover it.
+    const diamond = ({ step, title }) =>
+      svg("path", { class: "pattern", d: "M0 -7l7 7l-7 7l-7 -7z", transform: at(step, run.byIndex.get(step).suspect ? 11 : 0) }, svg("title", {}, title));
     return [
       [...middle.values()].map((y, n) => [this.rule(y), this.label(this.names[n], y)]),
       Object.entries(paths).map(([kind, d]) => d && svg("path", { class: kind, d })),
       run.suspects.toReversed().map(marker),
+      run.patterns.map(diamond),
     ];
-  }
-
-  ledger() {
-    const { reference, actual } = this.run.ledger;
-    let worth = reference, low = reference, high = reference;
-    const changes = this.run.steps.filter((step) => step.charge).map((step) => {
-      worth -= step.charge;
-      [low, high] = [Math.min(low, worth), Math.max(high, worth)];
-      return [this.x(step.index), worth];
-    });
-    const y = (value) => 10 + ((high - value) / (high - low || 1)) * (PLOT - 22);
-    const end = this.left + this.pitch * this.run.steps.length;
-    const line = `M${this.left} ${y(reference)}${changes.map(([x, value]) => `H${x}V${y(value)}`).join("")}H${end}`;
-    return [
-      svg("path", { class: "lost", d: `${line}V${y(reference)}z` }),
-      this.rule(y(reference), "guide"),
-      svg("path", { class: "worth", d: line }),
-      this.label(`reference ${figure(reference)}`, y(reference)),
-      Math.abs(y(actual) - y(reference)) > 12 && this.label(`scored ${figure(actual)}`, y(actual)),
-    ];
-  }
-
-  chances() {
-    const most = Math.max(...this.run.suspects.map((suspect) => suspect.chance)) || 1;
-    const [floor, width] = [PLOT - 8, Math.max(3, Math.min(this.pitch - 1, 12))];
-    const bar = ({ step, chance }) => {
-      const height = Math.max(1, (chance / most) * (floor - 10));
-      return svg("rect", { class: "charged", x: this.x(step) - width / 2, y: floor - height, width, height });
-    };
-    return [this.rule(floor), this.label(`${Math.round(100 * most)}%`, 10), this.label("0%", floor), this.run.suspects.map(bar)];
   }
 
   axis() {
     const rough = Math.max(1, 70 / this.pitch);
     const every = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(rough))).find((n) => n >= rough);
-    const ticks = Array.from({ length: Math.ceil(this.length / every) }, (_, n) => n * every);
+    const ticks = Array.from({ length: Math.ceil(this.scale.length / every) }, (_, n) => n * every);
     const tick = (index) => svg("text", { x: this.x(index), y: 13, "text-anchor": "middle" }, `${index}`);
     return [this.label("step", 9), ticks.map(tick)];
   }

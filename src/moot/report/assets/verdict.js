@@ -1,0 +1,34 @@
+// The top of a run's page: its title and facts, the verdict, and its forks.
+
+const runLink = (id, step) => (canOpen(id) ? html("a", { href: linkTo(id, step) }, id) : id);
+
+function showHeader(run) {
+  const facts = [...run.facts, ["Steps", run.steps.length.toLocaleString("en")]];
+  replaceIn(byId("run-title"), `${run.title} `, run.outcome && html("span", { class: `badge ${run.outcome}` }, run.outcome));
+  replaceIn(byId("run-facts"), facts.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
+}
+
+function showVerdict(run) {
+  const [first] = run.suspects;
+  const chip = (step, ...label) => html("a", { class: "chip", href: linkTo(run.id, step) }, label);
+  const suspect = ({ rank, agent, step, weight }) =>
+    chip(step, html("b", { class: "rank" }, `${rank}`), ` ${agent}, step ${step} `, html("small", {}, weight));
+  const hit = ({ step }, n) => [n > 0 && ", ", stepLink(run, step, `step ${step}`)];
+  const pattern = (title) =>
+    html("span", { class: "chip" }, html("span", { class: "pattern" }, `${title}: `), run.patterns.filter((each) => each.title === title).map(hit));
+  const chips = (label, items) => items.length > 0 && html("p", { class: "chips" }, html("small", {}, label), items);
+  byId("verdict").classList.toggle("blamed", Boolean(first));
+  replaceIn(byId("verdict"),
+    run.parent && html("p", {}, html("b", {}, "Forked from "), runLink(run.parent.id, run.parent.step), `. ${run.parent.change}`),
+    run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
+    html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
+    chips("Suspects", run.suspects.map(suspect)),
+    chips("Patterns", [...new Set(run.patterns.map((each) => each.title))].map(pattern)),
+    run.notes.map((note) => html("p", { class: "note" }, withCode(note))));
+}
+
+function showForks({ forks = [] }) {
+  replaceIn(byId("forks"),
+    forks.length > 0 && html("h3", {}, "Its forks"),
+    forks.map((fork) => html("p", {}, runLink(fork.id), ` ${fork.change}`)));
+}

@@ -91,6 +91,7 @@ def test_a_models_step_opens_in_full_and_its_fork_stands_beside_it(moot, page, s
         assert prompt.locator("pre").last.text_content() == last_prompt
         expect(view).to_contain_text("directory")
         expect(tab.locator("#detail")).to_contain_text("Hm.")
+        assert "\x1b" not in tab.locator("body").text_content()
 
         tab.locator("#forks a").click()
         expect(tab.locator("#detail h2")).to_contain_text(["The fork: Step 1", "Its parent: Step 1"])

@@ -32,7 +32,9 @@ const withCode = (text) => text.split(/`(moot [^`]*)`/).map((piece, n) => (n % 2
 
 function parsed(text) {
   try {
-    return JSON.parse(text);
+    // Parsing would turn an escaped control code back into the code, so it is spelled out first.
+    const spell = (escape, hex) => (hex ? `\\\\x${hex}` : /[bf]/.test(escape) ? `\\${escape}` : escape);
+    return JSON.parse(text.replace(/\\u00(0[0-8b-f]|[189][0-9a-f]|7f)|\\./gi, spell));
   } catch {
     return text; // Masking a secret can break the JSON around it.
   }

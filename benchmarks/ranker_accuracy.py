@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from moot.blame.evaluation.baselines import BASELINES
-from moot.blame.evaluation.labelled import Labelled, labelled_logs
+from moot.blame.evaluation.labelled import labelled_logs
 from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.methods.ranker.fitting import PRIORS, TrainingExample, by_question, by_system, fit
 from moot.blame.methods.ranker.model import SHIPPED
@@ -20,7 +20,7 @@ TAU = "tau-retail"
 
 
 def natural(folder):
-    return [log for log in labelled_logs(folder) if isinstance(log, Labelled) and not log.label.computed]
+    return [log for log in labelled_logs(folder)[0] if not log.label.computed]
 
 
 def cell(values, *, interval):

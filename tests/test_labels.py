@@ -82,7 +82,7 @@ def test_metrics_say_that_they_need_labels_until_they_have_them(moot, server, st
 
 def test_a_scripted_study_has_nothing_to_label(moot):
     assert "moot label" not in moot("run", write_study()).out
-    assert "nothing to label" in moot("label", STORE).out
+    assert "nothing to label" in moot("label", STORE).err
     assert "nothing to label" in label(moot, code=2).err
 
 

@@ -7,35 +7,58 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from moot.api import Store, blame_log, open_store, read_log, run_study
-    from moot.blame.verdict import Verdict
-    from moot.engine import Game, Metric, Move, Outcome, Parameters, Turn
-    from moot.errors import MootError
-    from moot.trace import Trace
+    from moot.api.comparing import compare as compare
+    from moot.api.evaluation import fit_ranker as fit_ranker
+    from moot.api.evaluation import score_method as score_method
+    from moot.api.games import check_game as check_game
+    from moot.api.games import list_games as list_games
+    from moot.api.logs import blame_log as blame_log
+    from moot.api.logs import blame_logs as blame_logs
+    from moot.api.pages import view as view
+    from moot.api.pages import write_report as write_report
+    from moot.api.reading import read_log as read_log
+    from moot.api.store import Store as Store
+    from moot.api.store import open_store as open_store
+    from moot.api.studies import estimate_study as estimate_study
+    from moot.api.studies import run_study as run_study
+    from moot.blame.verdict import Verdict as Verdict
+    from moot.engine import Chance as Chance
+    from moot.engine import Game as Game
+    from moot.engine import Labelling as Labelling
+    from moot.engine import Metric as Metric
+    from moot.engine import Move as Move
+    from moot.engine import Outcome as Outcome
+    from moot.engine import Parameters as Parameters
+    from moot.engine import Probe as Probe
+    from moot.engine import Record as Record
+    from moot.engine import Turn as Turn
+    from moot.errors import MootError as MootError
+    from moot.trace import Step as Step
+    from moot.trace import ToolCall as ToolCall
+    from moot.trace import Trace as Trace
 
-__all__ = [
-    "Game",
-    "Metric",
-    "MootError",
-    "Move",
-    "Outcome",
-    "Parameters",
-    "Store",
-    "Trace",
-    "Turn",
-    "Verdict",
-    "blame_log",
-    "open_store",
-    "read_log",
-    "run_study",
-]
+# Each name is imported on first use, so that a program pays only for what it needs.
+_HOMES = {
+    "api.comparing": ("compare",),
+    "api.evaluation": ("fit_ranker", "score_method"),
+    "api.games": ("check_game", "list_games"),
+    "api.logs": ("blame_log", "blame_logs"),
+    "api.pages": ("view", "write_report"),
+    "api.reading": ("read_log",),
+    "api.store": ("Store", "open_store"),
+    "api.studies": ("estimate_study", "run_study"),
+    "blame.verdict": ("Verdict",),
+    "engine": ("Chance", "Game", "Labelling", "Metric", "Move", "Outcome", "Parameters", "Probe", "Record", "Turn"),
+    "errors": ("MootError",),
+    "trace": ("Step", "ToolCall", "Trace"),
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use, lightest module first, so that the command line starts at once.
-    for home in ("errors", "trace", "blame.verdict", "engine", "api") if name in __all__ else ():
-        if hasattr(module := import_module(f"moot.{home}"), name):
-            return getattr(module, name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"moot.{home}"), name)
     raise AttributeError(f"module 'moot' has no attribute '{name}'")
 
 

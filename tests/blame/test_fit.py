@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from moot.blame.evaluation.labelled import Labelled, labelled_logs
+from moot.blame.evaluation.labelled import labelled_logs
 from moot.blame.methods.ranker import Ranker, fitting
 from moot.errors import InputError
+from moot.readers import read
 
 GUESS, INVENTION = 2, 1
 
@@ -27,13 +28,12 @@ def write(path, number=0, step=None, **fields):
 def system(name, count, step, start=0):
     for number in range(start, start + count):
         write(f"logs/{name}/{number}.json", number, step)
-    return [log for log in labelled_logs(Path("logs")) if log.subset == name]
+    return [log for log in labelled_logs(Path("logs"))[0] if log.subset == name]
 
 
 def labels(content):
     Path("labels.csv").write_bytes(content.encode())
-    found = list(labelled_logs(Path("logs"), Path("labels.csv")))
-    return [(log.label.agent, log.label.step) if isinstance(log, Labelled) else log.message for log in found]
+    return [(log.label.agent, log.label.step) for log in labelled_logs(Path("logs"), Path("labels.csv"))[0]]
 
 
 def test_fitting_learns_a_systems_own_kind_of_fault(moot):
@@ -115,9 +115,9 @@ def test_labels_for_the_runs_of_one_file(moot):
     write("one.json")
     Path("logs").mkdir()
     Path("logs/runs.jsonl").write_text(f"{Path('one.json').read_text()}\n" * 2)
-    first, second = (log.message.removesuffix(": no label.") for log in labelled_logs(Path("logs")))
+    first, second = (trace.source for trace in read("logs/runs.jsonl"))
     assert labels(f"log,agent,step,answer\n{second},,2,3 kg\n{first},,1,\n") == [("Weigher", 1), ("Mail Clerk", 2)]
-    assert [log.label.answer for log in labelled_logs(Path("logs"), Path("labels.csv"))] == ["", "3 kg"]
+    assert [log.label.answer for log in labelled_logs(Path("logs"), Path("labels.csv"))[0]] == ["", "3 kg"]
     assert "on 2 logs" in moot("fit", "logs", "--labels", "labels.csv", "--to", "w.json").out
 
 
@@ -125,9 +125,10 @@ def test_labels_for_the_runs_of_one_file(moot):
     ("row", "message"),
     [("a,Weigher,4", "steps 0 to 3, not 4"), ("a,Weighr,1", "Did you mean 'Weigher'"), ("z,Weigher,1", "called 'z'")],
 )
-def test_a_row_that_fits_no_log_is_reported(row, message):
+def test_a_row_that_fits_no_log_is_reported(moot, row, message):
     write("logs/a.json")
-    reported = labels(f"log,agent,step\n{row}\n")[-1]
+    Path("labels.csv").write_text(f"log,agent,step\n{row}\n")
+    reported = moot("score", "logs", "--labels", "labels.csv", code=2).err.removeprefix("Error: ")
     assert reported.startswith("labels.csv, line 2")
     assert message in reported
 

@@ -211,5 +211,5 @@ def test_the_shipped_weights_know_their_training_logs():
     folders = [ROOT.parent / "shared" / name for name in ("who-and-when", "tau-retail/failed")]
     if not all(folder.is_dir() for folder in folders):
         pytest.skip("Who&When and tau-retail may not be reshared, and are not beside this checkout")
-    assert all(RANKER.was_trained_on(log.trace) for folder in folders for log in labelled_logs(folder))
+    assert all(RANKER.was_trained_on(log.trace) for folder in folders for log in labelled_logs(folder)[0])
     assert not RANKER.was_trained_on(invented())

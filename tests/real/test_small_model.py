@@ -12,7 +12,7 @@ from support.figures import drawn_figures
 from support.studies import exported, small_study
 
 from moot import games
-from moot.blame.methods.judges import METHODS
+from moot.blame.methods.judges import CALLS
 
 pytestmark = pytest.mark.real
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -39,7 +39,7 @@ def test_it_completes_an_episode_in_process(moot, game):
     assert all(name in Path("report.html").read_text(encoding="utf-8") for name in figures)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", CALLS)
 def test_it_completes_each_method_of_judging(moot, method):
     said = {"planner": "Add 2 and 2.", "adder": "It is 5.", "writer": "The answer is 5."}
     Path("log.json").write_text(json.dumps([{"role": "assistant", "name": n, "content": c} for n, c in said.items()]))

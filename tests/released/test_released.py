@@ -37,3 +37,12 @@ def test_the_study_file_gives_the_same_grid(released):
 def test_the_weights_still_rank(moot, released):
     log = HERE.parents[1] / "examples/logs/desks.json"
     assert moot("blame", log, "--weights", released / "weights.json", "--json").records[0]["step"] == 6
+
+
+def test_reading_an_older_store_leaves_it_as_it_is(moot):
+    before = (HERE / "1" / "study.moot").read_bytes()
+    Path("old.moot").write_bytes(before)
+    Path("log.json").write_text('[{"role": "assistant", "content": "Hello"}]')
+    moot("results", "old.moot")
+    moot("report", "log.json", "--store", "old.moot", "--to", "page.html")
+    assert Path("old.moot").read_bytes() == before

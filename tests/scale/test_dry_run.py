@@ -6,8 +6,6 @@ import pytest
 from support.server import chat
 from support.studies import MODEL, SMALL_SHARING, play_sharing, write_study
 
-from moot.cli import running, terminal
-
 PRICED = f'{SMALL_SHARING}[players]\nall = "{MODEL}"\n[models."{MODEL}"]\ninput_price = 2\noutput_price = 8\n'
 
 
@@ -66,8 +64,7 @@ def test_it_says_how_many_seeds_a_budget_buys(moot, server):
 
 
 def test_at_a_terminal_an_unbudgeted_run_shows_its_estimate_and_asks(moot, server, monkeypatch):
-    for module in (running, terminal):
-        monkeypatch.setattr(module, "must_ask", lambda budget: budget is None)
+    monkeypatch.setattr("moot.cli.progress.TerminalMonitor.can_ask", True)
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
     assert "18 to 20 calls, cost $0.0" in moot("run", write_study(PRICED), code=1).err
     assert not server.received

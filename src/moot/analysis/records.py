@@ -1,12 +1,34 @@
 """A study's results as plain records, as `moot results --json` prints them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
-from moot.analysis.checkup import ProfileRow
-from moot.analysis.expectations import Judgement
-from moot.analysis.results import Results
+from moot.analysis.checkup import ProfileRow, profile_of
+from moot.analysis.expectations import Judgement, judgements_of
+from moot.analysis.results import Results, results_of
+from moot.study.archive import Archive
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    results: Results
+    profile: list[ProfileRow]
+    """Empty unless the study is a checkup."""
+    judgements: list[Judgement]
+
+    @classmethod
+    def of(cls, archive: Archive, metric: str) -> Self:
+        results = results_of(archive, metric)
+        return cls(results, profile_of(archive, results) if metric == "score" else [], list(judgements_of(archive)))
+
+    @property
+    def as_hoped(self) -> bool:
+        """Whether every episode is complete, and every expectation met."""
+        return not self.results.unfinished and all(each.outcome == "met" for each in self.judgements)
+
+    def records(self) -> list[dict[str, Any]]:
+        return [*result_records(self.results), *profile_records(self.profile), *map(judgement_record, self.judgements)]
 
 
 def result_records(results: Results) -> Iterator[dict[str, Any]]:

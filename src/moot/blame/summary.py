@@ -6,12 +6,12 @@ from typing import Any
 
 from scipy.stats import binom
 
-from moot.blame.logs import OUTCOMES, Outcome
 from moot.blame.patterns import PATTERNS
-from moot.blame.tally import EXAMPLES, Example, Tally
+from moot.blame.tally import EXAMPLES, PatternExample, Tally
 from moot.measures.stats import ALPHA, Estimate, difference, holm, proportion
+from moot.runs.source import OUTCOMES, RunOutcome
 
-_MOST_TELLING: tuple[Outcome, ...] = ("failed", "unknown", "passed")
+_MOST_TELLING: tuple[RunOutcome, ...] = ("failed", "unknown", "passed")
 _FEW_RUNS = 20
 _MOST_AGENTS = 8
 _RUNS = {"failed": "failed runs", "unknown": "runs of unknown outcome"}
@@ -31,11 +31,11 @@ class AgentBlame:
 @dataclass(frozen=True, slots=True)
 class Recurrence:
     pattern: str
-    runs: dict[Outcome, int]
+    runs: dict[RunOutcome, int]
     """The runs that show it."""
     excess: Estimate
     """Its rate in the runs in question less its rate in passing runs."""
-    examples: list[Example]
+    examples: list[PatternExample]
 
     @property
     def title(self) -> str:
@@ -44,8 +44,8 @@ class Recurrence:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    runs: dict[Outcome, int]
-    subject: Outcome
+    runs: dict[RunOutcome, int]
+    subject: RunOutcome
     """The runs in question: the failed ones, or else those whose outcome is unknown."""
     agents: list[AgentBlame]
     patterns: list[Recurrence]
@@ -61,7 +61,7 @@ class Summary:
         return f"{sum(self.runs.values()):,} run{'s' * (sum(self.runs.values()) != 1)}: {', '.join(counts)}"
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[RunOutcome]:
         return [outcome for outcome, count in self.runs.items() if count]
 
     @property
@@ -99,7 +99,7 @@ class Summary:
 
 
 def summary_of(tally: Tally) -> Summary:
-    subject: Outcome = "unknown" if tally.runs["unknown"] and not tally.runs["failed"] else "failed"
+    subject: RunOutcome = "unknown" if tally.runs["unknown"] and not tally.runs["failed"] else "failed"
     patterns = [_recurrence(tally, pattern, subject) for pattern in PATTERNS]
     patterns.sort(
         key=lambda each: (any(each.runs.values()), each.excess.mean or 0, each.runs[subject], each.runs["passed"]),
@@ -109,7 +109,7 @@ def summary_of(tally: Tally) -> Summary:
     return Summary(runs, subject, _agents(tally, subject), patterns, list(_caveats(tally, subject)))
 
 
-def _agents(tally: Tally, subject: Outcome) -> list[AgentBlame]:
+def _agents(tally: Tally, subject: RunOutcome) -> list[AgentBlame]:
     """Most in excess first. Holm's correction keeps one of many agents from standing out by luck."""
     blamed, total = tally.blamed[subject], tally.blamed[subject].total()
     talk = dict.fromkeys(blamed, 0.0) | {agent: min(1.0, each / total) for agent, each in tally.talk[subject].items()}
@@ -122,7 +122,7 @@ def _agents(tally: Tally, subject: Outcome) -> list[AgentBlame]:
     ]
 
 
-def _recurrence(tally: Tally, pattern: str, subject: Outcome) -> Recurrence:
+def _recurrence(tally: Tally, pattern: str, subject: RunOutcome) -> Recurrence:
     runs = {outcome: tally.showing[pattern][outcome] for outcome in OUTCOMES}
     excess = difference(
         proportion(runs[subject], tally.runs[subject]), proportion(runs["passed"], tally.runs["passed"])
@@ -131,7 +131,7 @@ def _recurrence(tally: Tally, pattern: str, subject: Outcome) -> Recurrence:
     return Recurrence(pattern, runs, excess, examples[:EXAMPLES])
 
 
-def _caveats(tally: Tally, subject: Outcome) -> Iterator[str]:
+def _caveats(tally: Tally, subject: RunOutcome) -> Iterator[str]:
     unknown, passed = tally.runs["unknown"], tally.runs["passed"]
     if subject == "unknown":
         yield (

@@ -3,28 +3,29 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from moot.blame.logs import Outcome, Review
 from moot.blame.patterns import Hit
+from moot.blame.review import Review
+from moot.runs.source import RunOutcome
 
 EXAMPLES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class PatternExample:
     source: str
-    outcome: Outcome
+    outcome: RunOutcome
     hit: Hit
 
 
 class Tally:
     def __init__(self) -> None:
-        self.runs = Counter[Outcome]()
-        self.showing: dict[str, Counter[Outcome]] = defaultdict(Counter)
+        self.runs = Counter[RunOutcome]()
+        self.showing: dict[str, Counter[RunOutcome]] = defaultdict(Counter)
         """By pattern, the runs that show it."""
-        self.examples: dict[tuple[str, Outcome], dict[str, Example]] = defaultdict(dict)
+        self.examples: dict[tuple[str, RunOutcome], dict[str, PatternExample]] = defaultdict(dict)
         """By pattern and outcome, the first few that differ in their quotes."""
-        self.blamed: dict[Outcome, Counter[str]] = defaultdict(Counter)
-        self.talk: dict[Outcome, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self.blamed: dict[RunOutcome, Counter[str]] = defaultdict(Counter)
+        self.talk: dict[RunOutcome, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         """The sum of each agent's shares of the turns, in the runs where someone is blamed."""
 
     def add(self, review: Review) -> None:
@@ -33,7 +34,7 @@ class Tally:
         for pattern, hit in {hit.pattern: hit for hit in reversed(review.hits)}.items():
             self.showing[pattern][outcome] += 1
             if len(examples := self.examples[pattern, outcome]) < EXAMPLES:
-                examples.setdefault(hit.quote, Example(review.source, outcome, hit))
+                examples.setdefault(hit.quote, PatternExample(review.source, outcome, hit))
         if review.verdict.agent is not None:
             self.blamed[outcome][review.verdict.agent] += 1
             for agent, share in review.talk.items():

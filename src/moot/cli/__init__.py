@@ -23,11 +23,16 @@ def build_app() -> typer.Typer:
 
     @app.callback()
     def moot(
+        context: typer.Context,
         version: bool = typer.Option(
             False, "--version", callback=_print_version, is_eager=True, help="Show the version."
         ),
     ) -> None:
         """Shows how teams of LLM agents fail, and who is to blame."""
+        from moot.cli.progress import TerminalMonitor
+        from moot.monitor import monitored_by
+
+        context.with_resource(monitored_by(TerminalMonitor()))
 
     present = {module.name for module in iter_modules(commands.__path__)}
     for name in sorted(present, key=_ORDER.index):

@@ -1,15 +1,14 @@
-"""The ledger for the terminal, and as JSON lines."""
+"""The ledger for the terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from pathlib import Path
 from textwrap import indent
-from typing import Any
 
 from moot.blame.methods.ledger import Charge, Ledger
+from moot.blame.methods.ledger.blamed import BlamedEpisode, BlamedStore
 from moot.blame.methods.ledger.confirm import Trial, decisive
-from moot.blame.methods.ledger.stored import Exhibit
+from moot.blame.methods.ledger.stored import LIMITS, StepDetail
 from moot.blame.methods.ledger.summary import LedgerSummary
-from moot.blame.verdict import Verdict
 from moot.cli.terminal import say, table
 from moot.engine import Move
 from moot.measures.stats import Estimate, estimate, number
@@ -20,32 +19,19 @@ _MOST_ROWS = 8
 _MOST_SEEN = 1200
 
 
-def ledger_record(row: EpisodeRow, ledger: Ledger, verdict: Verdict, trials: Sequence[Trial] | None) -> dict[str, Any]:
-    record = verdict.record() | {
-        "episode": row.id,
-        "metric": ledger.metric,
-        "shortfall": ledger.shortfall,
-        "by_agent": ledger.by_agent,
-        "by_part": ledger.by_part,
-        "luck": ledger.luck,
-        "charges": [_charge_record(charge) for charge in ledger.charges],
-    }
-    if trials is not None:
-        found = decisive(row, trials)
-        record["confirmed"] = [asdict(trial) | {"saves": trial.saves} for trial in trials]
-        record["decisive_step"] = found.step if found else None
-    return record
+def print_blamed(store: Path, blamed: BlamedStore) -> None:
+    if not blamed.members:
+        for episode in blamed.episodes:
+            print_episode(episode)
+        return
+    _print_episodes(blamed.members)
+    _print_summaries(blamed.summaries(), blamed.episodes[0].ledger.metric)
+    say(LIMITS, "yellow")
+    say(f"`moot blame {store} --episode ID` shows one episode's costliest steps.")
 
 
-def _charge_record(charge: Charge) -> dict[str, Any]:
-    spread = estimate(charge.by_future)
-    about = {"step": charge.step, "agent": charge.seat, "charge": charge.amount, "by_part": charge.by_part}
-    return about | {"pooled": charge.pooled, "low": spread.low, "high": spread.high}
-
-
-def print_ledger(
-    row: EpisodeRow, ledger: Ledger, verdict: Verdict, shown: Mapping[int, Exhibit], trials: Sequence[Trial] | None
-) -> None:
+def print_episode(episode: BlamedEpisode, steps: int | None = None) -> None:
+    row, ledger, verdict, trials = episode.row, episode.ledger, episode.verdict, episode.trials
     say(f"Episode {row.id}, seed {row.seed}", "bold")
     say(f"{verdict.reason}\n")
     if ledger.charges:
@@ -55,9 +41,9 @@ def print_ledger(
         table(
             ("Part of the move", "Charge"), [(part, number(amount)) for part, amount in ledger.by_part.items()] + luck
         )
-    for charge in ledger.suspects():
-        if charge.step in shown:
-            _print_exhibit(charge, shown[charge.step])
+    for charge in ledger.suspects()[:steps]:
+        if charge.step in episode.details:
+            _print_detail(charge, episode.details[charge.step])
     if trials is not None:
         _print_trials(row, trials, ledger.metric)
     for caveat in verdict.caveats:
@@ -69,20 +55,20 @@ def _seat_charge(ledger: Ledger, seat: str) -> Estimate | str:
     return estimate([sum(each) for each in zip(*futures, strict=True)]) if futures else number(ledger.by_agent[seat])
 
 
-def _print_exhibit(charge: Charge, exhibit: Exhibit) -> None:
+def _print_detail(charge: Charge, detail: StepDetail) -> None:
     amount = estimate(charge.by_future) if charge.by_future else number(charge.amount)
     say(f"Step {charge.step}: {charge.seat}, round {charge.round + 1}, charged {amount}", "bold red")
-    latest = exhibit.prompt.history.rpartition("\n\n")[2]
-    _labelled("It saw", clip("\n\n".join(filter(None, (latest, exhibit.prompt.now))), _MOST_SEEN))
-    fault = exhibit.recorded.fault
-    parts = exhibit.move.parts_unlike(exhibit.ideal)
+    latest = detail.prompt.history.rpartition("\n\n")[2]
+    _labelled("It saw", clip("\n\n".join(filter(None, (latest, detail.prompt.now))), _MOST_SEEN))
+    fault = detail.recorded.fault
     _labelled(
         "It did",
-        f"Passed, as its reply was {fault}: {exhibit.recorded.reason}" if fault else _fields(exhibit.move, parts),
+        f"Passed, as its reply was {fault}: {detail.recorded.reason}" if fault else _fields(detail.move),
     )
-    _labelled("The reference would have", _fields(exhibit.ideal, parts))
-    if exhibit.move.note:
-        _labelled("Its private note", exhibit.move.note)
+    differing = ", ".join(detail.move.parts_unlike(detail.ideal))
+    _labelled("The reference would have" + f" (it differs in {differing})" * bool(differing), _fields(detail.ideal))
+    if detail.move.note:
+        _labelled("Its private note", detail.move.note)
     say()
 
 
@@ -91,8 +77,9 @@ def _labelled(label: str, text: str) -> None:
     say(indent(text, "    "))
 
 
-def _fields(move: Move, parts: Sequence[str]) -> str:
-    return move.model_dump_json(include={field for part in parts for field in move.parts()[part]})
+def _fields(move: Move) -> str:
+    """Every part, so that it can be pasted into `moot fork --move`."""
+    return move.model_dump_json(exclude={"note"})
 
 
 def _print_trials(row: EpisodeRow, trials: Sequence[Trial], metric: str) -> None:
@@ -120,9 +107,10 @@ def _print_trials(row: EpisodeRow, trials: Sequence[Trial], metric: str) -> None
         say("The episode did not fail, so no step is decisive.")
 
 
-def print_episodes(lines: Sequence[tuple[str, EpisodeRow, Ledger, Trial | None]], *, confirmed: bool) -> None:
-    rows = []
-    for condition, row, ledger, found in lines:
+def _print_episodes(members: Sequence[tuple[str, BlamedEpisode]]) -> None:
+    rows, confirmed = [], members[0][1].trials is not None
+    for condition, episode in members:
+        row, ledger, found = episode.row, episode.ledger, episode.decisive
         first = next(iter(ledger.suspects()), None)
         blamed = (first.seat, first.step, number(ledger.by_agent[first.seat])) if first else ("nobody", "-", "-")
         cells = (row.id, condition, row.seed, number(ledger.shortfall), *blamed)
@@ -131,7 +119,7 @@ def print_episodes(lines: Sequence[tuple[str, EpisodeRow, Ledger, Trial | None]]
     table((*headers, "Decisive") if confirmed else headers, rows, left=2)
 
 
-def print_summaries(summaries: Mapping[str, LedgerSummary], metric: str) -> None:
+def _print_summaries(summaries: Mapping[str, LedgerSummary], metric: str) -> None:
     rows = []
     for condition, summary in summaries.items():
         first = ", ".join(f"{seat} {count}/{summary.episodes}" for seat, count in summary.times_first.most_common(2))

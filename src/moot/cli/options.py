@@ -27,7 +27,9 @@ JudgeSets = Annotated[
 WithAnswer = Annotated[bool, typer.Option("--with-answer", help="Let the method see each log's right answer.")]
 ReasonFirst = Annotated[bool, typer.Option(help="Whether a judge reasons before it gives its verdict.")]
 Context = Annotated[int, typer.Option(metavar="TOKENS", min=1000, help="Shorten logs to fit a prompt of this size.")]
-Verdicts = Annotated[Path, typer.Option("--store", metavar="STORE", help="Where a judge's paid replies are kept.")]
+Verdicts = Annotated[
+    Path, typer.Option("--store", metavar="STORE", help="Where judges' replies and verdicts are kept.")
+]
 Weights = Annotated[Path | None, typer.Option(metavar="FILE", help="The ranker's weights, from `moot fit`.")]
 PassingRuns = Annotated[
     Path | None, typer.Option("--passing", metavar="DIR", help="Runs of the same system that passed, to contrast with.")

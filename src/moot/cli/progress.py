@@ -1,24 +1,62 @@
 """Shows a run's progress on standard error: live at a terminal, and a line now and then elsewhere."""
 
+import asyncio
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from threading import Event, Thread
+from typing import Any, TypeVar
 
+import typer
 from rich.console import Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from moot.cli import terminal
 from moot.cli.terminal import dollars, err
-from moot.study.run.scheduler import Progress
+from moot.errors import MootError
+from moot.monitor import Monitor, Progress
 
 _SECONDS_BETWEEN_LINES = 30
 
 
+T = TypeVar("T")
+
+
+class TerminalMonitor(Monitor):
+    @property
+    def can_ask(self) -> bool:
+        return sys.stdin.isatty() and sys.stderr.isatty()
+
+    def notify(self, text: str) -> None:
+        terminal.notify(text)
+
+    inform = notify
+
+    def complain(self, text: str) -> None:
+        terminal.complain(text)
+
+    def ask(self, text: str) -> None:
+        terminal.notify(text)
+        typer.confirm("Go on?", abort=True, err=True)
+
+    def wait(self, work: Coroutine[Any, Any, T], progress: Progress, store: Path) -> T:
+        try:
+            with _showing(progress):
+                result = asyncio.run(work)
+        except KeyboardInterrupt:
+            raise MootError(f"Interrupted. All that was done is in {store}; the same command resumes.") from None
+        for problem, _ in progress.problems.most_common(10):
+            terminal.notify(problem)
+        return result
+
+
 @contextmanager
-def showing(progress: Progress, *, live: bool = True) -> Iterator[None]:
+def _showing(progress: Progress) -> Iterator[None]:
     started = time.monotonic()
 
     def line() -> Text:
@@ -31,7 +69,7 @@ def showing(progress: Progress, *, live: bool = True) -> Iterator[None]:
         while not done.wait(_SECONDS_BETWEEN_LINES):
             err.print(line())
 
-    if not live:
+    if not progress.shown:
         yield
     elif err.is_terminal:
         with Live(get_renderable=display, console=err, transient=True, redirect_stdout=False):
@@ -43,15 +81,15 @@ def showing(progress: Progress, *, live: bool = True) -> Iterator[None]:
             yield
         finally:
             done.set()
-    err.print(line())
+    if progress.episodes:
+        err.print(line())
 
 
 def _describe(progress: Progress, seconds: float) -> str:
     usage, parts = progress.usage, [f"{progress.complete:,} of {progress.episodes:,} {progress.unit}"]
     if usage.calls:
-        tokens = usage.input_tokens + usage.output_tokens
         cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
-        parts += [f"{usage.calls:,} calls", f"{tokens:,} tokens{cached}", f"cost {dollars(usage.cost)}"]
+        parts += [f"{usage.calls:,} calls", f"{usage.tokens:,} tokens{cached}", f"cost {dollars(usage.cost)}"]
     if 0 < (done := progress.share_done) < 1:
         parts.append(f"about {timedelta(seconds=round(seconds * (1 - done) / done))} left")
     return ", ".join(parts)

@@ -1,16 +1,14 @@
 """A study's results for the terminal, and as JSON lines."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from moot.analysis.checkup import ProfileRow, profile_of
-from moot.analysis.expectations import Judgement, judgements_of
-from moot.analysis.records import judgement_record, profile_records, result_records
-from moot.analysis.results import GameResults, Results, results_of
-from moot.cli.terminal import dollars, emit, out, say, table
+from moot.analysis.checkup import ProfileRow
+from moot.analysis.expectations import Judgement
+from moot.analysis.records import StudyResults
+from moot.analysis.results import GameResults, Results
+from moot.cli.terminal import dollars, out, say, table
 from moot.measures.stats import number
 from moot.measures.wording import p_value
-from moot.study.archive import Archive
 
 _HEADINGS = {
     "main": "Effects on {}, paired by seed",
@@ -20,22 +18,13 @@ _HEADINGS = {
 _WIDTH_OF_A_CONDITION = 26
 
 
-def print_outcome(store: Path, metric: str = "score", *, trust: bool = False, as_json: bool = False) -> bool:
-    """Print the results, and return whether every episode is complete and every expectation met."""
-    with Archive(store, trust=trust) as archive:
-        results, judgements = results_of(archive, metric), list(judgements_of(archive))
-        profile = profile_of(archive, results) if metric == "score" else []
-    if as_json:
-        for record in [*result_records(results), *profile_records(profile), *map(judgement_record, judgements)]:
-            emit(record)
+def print_study(found: StudyResults) -> None:
+    if found.profile:
+        _print_profile(found.profile)
+        _print_footing(found.results)
     else:
-        if profile:
-            _print_profile(profile)
-            _print_footing(results)
-        else:
-            print_results(results)
-        print_judgements(judgements)
-    return not results.unfinished and all(judgement.outcome == "met" for judgement in judgements)
+        print_results(found.results)
+    print_judgements(found.judgements)
 
 
 def print_results(results: Results, *, brief: bool = False) -> None:

@@ -2,15 +2,12 @@
 
 from moot.blame.summary import Recurrence, Summary, summary_of
 from moot.blame.tally import Tally
-from moot.cli.terminal import emit, say, table
+from moot.cli.terminal import say, table
 from moot.measures.stats import number
 
 
-def show_summary(tally: Tally, *, as_json: bool) -> None:
+def print_summary(tally: Tally) -> None:
     summary = summary_of(tally)
-    if as_json:
-        emit(summary.record())
-        return
     say(f"{summary.headline}. Brackets hold 95% intervals.", "bold")
     say()
     if summary.agents:

@@ -1,10 +1,12 @@
-"""Everything that commands print goes through here, so that no text can act on the terminal."""
+"""Everything that commands print goes through here, so that no key shows and no text can act on the terminal."""
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 from rich import box
@@ -12,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from moot.masking import mask_secrets
+from moot.masking import mask_secrets, masked
 from moot.measures.wording import dollars as dollars
 from moot.safety import printable
 
@@ -30,22 +32,39 @@ def _console(*, stderr: bool) -> Console:
 out, err = _console(stderr=False), _console(stderr=True)
 
 
+_masking = ContextVar("masking", default=True)
+
+
+@contextmanager
+def unmasked(wanted: bool) -> Iterator[None]:
+    token = _masking.set(not wanted)
+    try:
+        yield
+    finally:
+        _masking.reset(token)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(mask_secrets(text) if _masking.get() else text), style)
+
+
 def say(text: str = "", style: str = "") -> None:
-    out.print(Text(printable(text), style), soft_wrap=not out.is_terminal)
+    out.print(_text(text, style), soft_wrap=not out.is_terminal)
 
 
 def notify(text: str) -> None:
     """Progress and warnings, on standard error."""
-    err.print(Text(printable(mask_secrets(text)), "yellow"), soft_wrap=True)
+    err.print(_text(text, "yellow"), soft_wrap=True)
 
 
 def complain(text: str) -> None:
-    err.print(Text.assemble(("Error: ", "bold red"), printable(mask_secrets(text))), soft_wrap=True)
+    err.print(Text.assemble(("Error: ", "bold red"), _text(text)), soft_wrap=True)
 
 
-def emit(record: dict[str, Any]) -> None:
-    """One line of `--json`. All that is not ASCII is escaped, control codes too."""
-    sys.stdout.write(json.dumps(record, allow_nan=False) + "\n")
+def emit(*records: dict[str, Any]) -> None:
+    """Lines of `--json`. All that is not ASCII is escaped, control codes too."""
+    for record in records:
+        sys.stdout.write(json.dumps(masked(record) if _masking.get() else record, allow_nan=False) + "\n")
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = "") -> None:
@@ -53,7 +72,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int
     if title:
         say(title, "bold")
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    lines = [[Text(printable(str(cell))) for cell in row] for row in (headers, *rows)]
+    lines = [[_text(str(cell)) for cell in row] for row in (headers, *rows)]
     for place, (header, width) in enumerate(zip(lines[0], _widths(lines), strict=True)):
         grid.add_column(header, justify="left" if place < left else "right", overflow="fold", width=width)
     for line in lines[1:]:
@@ -76,12 +95,5 @@ def _widths(lines: Sequence[Sequence[Text]]) -> list[int]:
     return widths
 
 
-def must_ask(budget: float | None) -> bool:
-    return budget is None and sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def confirm_spending(size: str, budget: float | None) -> None:
-    """With no budget, at a terminal, show the size of a paid job and ask first."""
-    if must_ask(budget):
-        notify(f"{size} No --budget is set.".strip())
-        typer.confirm("Go on?", abort=True, err=True)
+def finish(complete: bool) -> NoReturn:
+    raise typer.Exit(0 if complete else 1)

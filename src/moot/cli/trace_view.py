@@ -1,50 +1,16 @@
 """What `moot show` prints."""
 
-from dataclasses import asdict, replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from moot.cli.terminal import dollars, emit, notify, say, table
-from moot.errors import InputError
-from moot.store import EpisodeRow, StoredCall
-from moot.study.archive import Archive
-from moot.trace import Trace
+from moot.api.reading import ShownRun
+from moot.cli.terminal import dollars, notify, say, table
+from moot.store import EpisodeRow
 
 
-def show_store(path: Path, episode: str | None, step: int | None, *, as_json: bool) -> None:
-    with Archive(path) as archive:
-        if episode is None and step is not None:
-            raise InputError("--step needs --episode.")
-        if episode is None and not as_json:
-            _list_episodes(archive)
-            return
-        rows = [archive.episodes.find(episode)] if episode else list({r.id: r for _, r in archive.members()}.values())
-        for row in rows:
-            trace = only_step(archive.trace(row), step)
-            calls = archive.calls(row, step) if step is not None else []
-            if as_json:
-                asked = {"calls": [asdict(call) for call in calls]} if step is not None else {}
-                emit(trace_record(trace) | {"episode": row.id, "status": row.status} | asked)
-            else:
-                print_trace(trace)
-                _print_calls(calls)
-                say(_ending(row), "bold")
-
-
-def only_step(trace: Trace, index: int | None) -> Trace:
-    """The trace cut down to one step, if one was asked for."""
-    if index is None:
-        return trace
-    if not (steps := tuple(step for step in trace.steps if step.index == index)):
-        raise InputError(f"{trace.source} has no step {index}: it has {len(trace.steps)}, counted from 0.")
-    return replace(trace, steps=steps)
-
-
-def trace_record(trace: Trace) -> dict[str, Any]:
-    return asdict(trace)
-
-
-def print_trace(trace: Trace) -> None:
+def print_run(run: ShownRun, *, one_step: bool) -> None:
+    trace = run.trace
     say(trace.source, "bold")
     for warning in trace.warnings:
         notify(warning)
@@ -55,31 +21,41 @@ def print_trace(trace: Trace) -> None:
             say(step.reasoning, "dim")
         say(step.text)
     say()
+    for call in run.calls or ():
+        _print_call(call)
+    if one_step and (source_id := trace.steps[0].source_id):
+        say(f"In the log: {source_id}", "dim")
+    if run.episode:
+        say(_ending(run.episode), "bold")
+    elif trace.passed is not None:
+        say(f"The log says that this run {'passed' if trace.passed else 'failed'}.\n", "bold")
 
 
-def _print_calls(calls: list[StoredCall]) -> None:
-    for call in calls:
-        reply = call.reply
-        for message in call.messages[-1:] if call.attempt else call.messages:
-            say(f"Sent as {message['role']}", "bold cyan")
-            say(f"{message['content']}\n")
-        tokens = "unknown" if reply.input_tokens is None else f"{reply.input_tokens} in and {reply.output_tokens} out"
-        say(f"Reply of {call.model}: {reply.seconds:.1f} s, tokens {tokens}, cost {dollars(reply.cost)}", "bold cyan")
-        say(f"{reply.text}\n")
+def print_episodes(store: Path, episodes: Sequence[tuple[EpisodeRow, str, str]]) -> None:
+    rows = [
+        (row.id, game, label, row.status, row.seed, f"{row.result['score']:.4g}" if row.result else "no data")
+        for row, game, label in episodes
+    ]
+    table(("Episode", "Game", "Condition", "Status", "Seed", "Score"), rows, left=4)
+    say(f"`moot show {store} --episode ID` prints an episode's steps.")
+
+
+def _print_call(call: dict[str, Any]) -> None:
+    for message in call["messages"][-1:] if call["attempt"] else call["messages"]:
+        say(f"Sent as {message['role']}", "bold cyan")
+        say(f"{message['content']}\n")
+    reply = call["reply"]
+    tokens = (
+        "unknown" if reply["input_tokens"] is None else "{input_tokens} in and {output_tokens} out".format_map(reply)
+    )
+    say(
+        f"Reply of {call['model']}: {reply['seconds']:.1f} s, tokens {tokens}, cost {dollars(reply['cost'])}",
+        "bold cyan",
+    )
+    say(f"{reply['text']}\n")
 
 
 def _ending(row: EpisodeRow) -> str:
     if row.result is None:
         return f"Unfinished. {row.error or ''}".strip()
     return f"Score {row.result['score']:g}; the reference's is {row.result['reference_score']:g}."
-
-
-def _list_episodes(archive: Archive) -> None:
-    described = [(row, condition.game, condition.label) for condition, row in archive.members()]
-    described += [(row, archive.setup(row).game, f"fork of {row.parent}") for row in archive.episodes.forks()]
-    rows = [
-        (row.id, game, label, row.status, row.seed, f"{row.result['score']:.4g}" if row.result else "no data")
-        for row, game, label in described
-    ]
-    table(("Episode", "Game", "Condition", "Status", "Seed", "Score"), rows, left=4)
-    say(f"`moot show {archive.path} --episode ID` prints an episode's steps.")

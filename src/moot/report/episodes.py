@@ -14,10 +14,10 @@ from moot.blame.methods.ledger.confirm import Trial, decisive, trials_of
 from moot.blame.methods.ledger.stored import Options, ledgers, verdict_of
 from moot.engine import Episode, Templates
 from moot.errors import InputError
-from moot.measures.stats import number
 from moot.measures.wording import counted, dollars
 from moot.models.answers import reasoning_of
 from moot.report.packing import PageData, TextDeltas, pack
+from moot.report.review import suspects_of
 from moot.store import EpisodeRow, StoredCall
 from moot.study.archive import Archive
 
@@ -135,10 +135,7 @@ def _blame(ledger: Ledger) -> PageData:
     return {
         "reason": verdict.reason,
         "notes": verdict.caveats,
-        "suspects": [
-            {"step": each.step, "agent": each.agent, "weight": f"cost {number(each.weight)}", "evidence": each.evidence}
-            for each in verdict.suspects
-        ],
+        "suspects": suspects_of(verdict),
         "ledger": {"reference": ledger.reference, "actual": ledger.actual},
     }
 

@@ -1,25 +1,24 @@
 """The report of logs: one run opens on its blamed step, and several are listed first."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import asdict, dataclass
 from hashlib import sha256
-from itertools import tee
 from pathlib import Path
+from typing import Any
 
-from moot.blame.logs import UNKNOWN, Case, Ranking, Review
-from moot.blame.patterns import PATTERNS
+from moot.blame.kept import verdicts_in
+from moot.blame.pipeline import Reviewer
+from moot.blame.review import Review
 from moot.blame.summary import summary_of
 from moot.blame.tally import Tally
-from moot.blame.verdict import Verdict
 from moot.errors import InputError
-from moot.readers import log_files, read
-from moot.report.packing import MOST_BYTES, PageData, pack
+from moot.report.packing import MOST_BYTES, pack
 from moot.report.pages import render
-from moot.runs.outcomes import Outcomes
-from moot.runs.run_table import AmbiguousRow
-from moot.trace import Trace
+from moot.report.review import ReviewView
+from moot.runs.source import Run, RunSource
+from moot.trace import Step, Trace
 
 
 @dataclass(frozen=True)
@@ -29,98 +28,69 @@ class Listed:
     id: str
     name: str
     steps: int
-    passed: bool | None
-    verdict: Verdict
+    view: ReviewView
 
 
 class LogReport:
-    def __init__(
-        self,
-        path: Path,
-        ranking: Ranking,
-        outcomes: Outcomes,
-        elsewhere: Tally,
-        *,
-        agent_key: str | None = None,
-        answer: str | None = None,
-    ) -> None:
-        """`elsewhere` counts the passing runs that are not under the path."""
-        self._outcomes, self._elsewhere = outcomes, elsewhere
-        self._path, self._ranking, self._agent_key, self._answer = path, ranking, agent_key, answer
-        self._files: dict[str, Path] = {}
-        self.unread: list[str] = []
-        """Why each broken file was left out of the last page."""
+    def __init__(self, source: RunSource, reviewer: Reviewer, elsewhere: Tally, verdicts: Path | None) -> None:
+        """`elsewhere` counts the passing runs that the source does not hold, and `verdicts` is the judges' store."""
+        self._source, self._reviewer, self._elsewhere, self._verdicts = source, reviewer, elsewhere, verdicts
+        self._path = source.paths[0] if source.paths else Path("messages")
+        self._files: dict[str, Path | None] = {}
 
     def page(self, *, live: str = "") -> str:
-        listed, runs, room = [], dict[str, bytes](), MOST_BYTES
-        tally, (ours, theirs) = deepcopy(self._elsewhere), tee(self._cases())
-        for case, review in zip(ours, self._ranking.reviews(theirs), strict=True):
-            trace, verdict = case.trace, review.verdict
+        listed, runs, room, tally = [], dict[str, bytes](), MOST_BYTES, deepcopy(self._elsewhere)
+        for run, review in self._reviews(self._source):
             tally.add(review)
-            listed.append(Listed(_id(trace), self._name(trace), len(trace.steps), trace.passed, verdict))
+            listed.append(entry := self._listed(run, review))
+            self._files[entry.id] = run.file
             # Runs that passed may not crowd out the failures that come after them.
-            if not live and room > (MOST_BYTES // 2 if case.passed else 0):
-                packed = pack(self._run(trace, review))
+            if not live and room > (MOST_BYTES // 2 if run.trace.passed else 0):
+                packed = _packed(run.trace, entry)
                 if len(packed) <= room or not runs:
-                    runs[_id(trace)], room = packed, room - len(packed)
+                    runs[entry.id], room = packed, room - len(packed)
+        title, unread = self._path.resolve().name, self._source.problems
         if not listed:
-            raise InputError(self.unread[0] if self.unread else f"{self._path} holds no logs.")
-        title = self._path.resolve().name
-        if len(listed) == 1 and not self._path.is_dir() and not self.unread:
+            raise InputError(unread[0])
+        if len(listed) == 1 and not self._path.is_dir() and not unread:
             return render("base.html", runs, live=live, title=title, opens=listed[0].id)
-        caveats = Counter(caveat for run in listed for caveat in run.verdict.caveats)
-        context = {"listed": listed, "unread": self.unread, "caveats": caveats, "summary": summary_of(tally)}
+        notes = Counter(note for run in listed for note in (*run.view.doubts, *run.view.notes))
+        context = {"listed": listed, "unread": unread, "caveats": notes, "summary": summary_of(tally)}
         return render("logs.html", runs, live=live, title=title, opens=None, **context)
 
     def run(self, id_: str) -> bytes:
-        for case in self._read(self._files[id_]) if id_ in self._files else ():
-            if _id(case.trace) == id_:
-                return pack(self._run(case.trace, self._ranking.review(case)))
+        runs = self._source.read(file) if (file := self._files.get(id_)) else ()
+        for run, review in self._reviews(run for run in runs if _id(run.trace) == id_):
+            return _packed(run.trace, self._listed(run, review))
         raise InputError(f"{self._path} has no run '{id_}'.")
 
     def stamp(self) -> str:
-        states = [(file, (found := file.stat()).st_mtime_ns, found.st_size) for file in log_files([self._path])]
-        return sha256(ascii(states).encode()).hexdigest()
+        stores = [file for file in (self._verdicts,) if file and file.exists()]
+        files = (*self._source.files(), *stores)
+        return sha256(ascii([(file, (s := file.stat()).st_mtime_ns, s.st_size) for file in files]).encode()).hexdigest()
 
-    def _cases(self) -> Iterator[Case]:
-        self.unread = []
-        for file in log_files([self._path]):
-            try:
-                for case in self._read(file):
-                    self._files[_id(case.trace)] = file
-                    yield case
-            except AmbiguousRow:
-                raise
-            except InputError as error:
-                self.unread.append(str(error))
+    def _reviews(self, runs: Iterable[Run]) -> Iterator[tuple[Run, Review]]:
+        with verdicts_in(self._verdicts) as verdict_on:
+            for run, review in self._reviewer.reviews(runs):
+                judged = None if run.trace.passed else verdict_on(run.trace)
+                yield run, review.after(judged) if judged else review
 
-    def _read(self, file: Path) -> Iterator[Case]:
-        traces = read(file, agent_key=self._agent_key)
-        return (Case(self._outcomes.apply(trace, file), self._answer) for trace in traces)
-
-    def _name(self, trace: Trace) -> str:
+    def _listed(self, run: Run, review: Review) -> Listed:
         folder = self._path if self._path.is_dir() else self._path.parent
-        return Path(trace.source).as_posix().removeprefix(f"{folder.as_posix()}/")
+        name = Path(run.trace.source).as_posix().removeprefix(f"{folder.as_posix()}/")
+        return Listed(_id(run.trace), name, len(run.trace.steps), ReviewView.of(review))
 
-    def _run(self, trace: Trace, review: Review) -> PageData:
-        verdict, patterns = review.verdict, [f"{PATTERNS[hit.pattern].title}: {hit}" for hit in review.hits]
-        return {
-            "id": _id(trace),
-            "title": self._name(trace),
-            "facts": [("Format", trace.format)],
-            "outcome": None if trace.passed is None else "passed" if trace.passed else "failed",
-            "task": trace.task,
-            "reason": verdict.reason,
-            "notes": [*patterns, *[UNKNOWN] * (trace.passed is None), *trace.warnings, *verdict.caveats],
-            "suspects": [
-                asdict(each) | {"chance": each.weight, "weight": "" if each.weight is None else f"{each.weight:.0%}"}
-                for each in verdict.suspects
-            ],
-            "steps": [
-                {name: value for name, value in asdict(step).items() if value or name in ("index", "agent", "text")}
-                for step in trace.steps
-            ],
-        }
+
+def _packed(trace: Trace, entry: Listed) -> bytes:
+    view = entry.view
+    about = {"id": entry.id, "title": entry.name, "facts": [("Format", trace.format)], "task": trace.task}
+    shown = {"outcome": None if trace.passed is None else view.outcome, "notes": [*view.doubts, *view.notes]}
+    return pack(asdict(view) | about | shown | {"steps": list(map(_step, trace.steps))})
+
+
+def _step(step: Step) -> dict[str, Any]:
+    fields = {name: value for name, value in asdict(step).items() if value or name in ("index", "agent", "text")}
+    return fields | ({"speech": step.speech} if step.calls else {})
 
 
 def _id(trace: Trace) -> str:

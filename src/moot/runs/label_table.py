@@ -20,7 +20,7 @@ _STEP = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class LabelRow:
     place: str
     log: str
     agent: str
@@ -37,14 +37,14 @@ class Row:
         return Label(agent if agent in trace.agents else spellings[folded(agent)], self.step, answer=self.answer)
 
 
-class LabelTable(RunTable[Row]):
+class LabelTable(RunTable[LabelRow]):
     def __init__(self, path: Path) -> None:
         super().__init__(_rows(path), "label", lambda row: (folded(row.agent), row.step))
         if not self:
             raise InputError(f"{path}: there are no labels under the header.")
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _rows(path: Path) -> Iterator[LabelRow]:
     source = Source(path)
     with opened(source) as file:
         head, lines = opening(lines_of(file, source))
@@ -58,7 +58,7 @@ def _rows(path: Path) -> Iterator[Row]:
                 raise source.error("the column 'log' is empty. Give the name of the log's file.", line)
             if not (step := _STEP.fullmatch(cells["step"])):
                 raise source.error(f"the step must be a whole number from 0, not '{cells['step'][:40]}'.", line)
-            yield Row(f"{path}, {line}", cells["log"], cells["agent"], int(step[1]), cells.get("answer", ""))
+            yield LabelRow(f"{path}, {line}", cells["log"], cells["agent"], int(step[1]), cells.get("answer", ""))
 
 
 def _column(heading: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from moot.errors import InputError
+from moot.monitor import monitor
 from moot.readers.containers import Source, lines_of, opened, opening
 from moot.readers.formats.table import column
 from moot.readers.outcomes import as_outcome
@@ -27,13 +28,13 @@ _UNCLEAR = ("p", "c", "i")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class OutcomeRow:
     place: str
     log: str
     passed: bool | None
 
 
-class OutcomeTable(RunTable[Row]):
+class OutcomeTable(RunTable[OutcomeRow]):
     def __init__(self, path: Path) -> None:
         super().__init__(_rows(path), "outcome", lambda row: row.passed)
         if not self:
@@ -49,8 +50,14 @@ class Outcomes:
     """The folder of runs that passed."""
 
     @classmethod
-    def of(cls, table: Path | None, passing: Path | None = None) -> Self:
-        return cls(OutcomeTable(table) if table else None, passing)
+    def of(cls, table: str | Path | None, passing: object = None) -> Self:
+        folder = Path(passing) if isinstance(passing, str | Path) else None
+        return cls(OutcomeTable(Path(table)) if table else None, folder)
+
+    def note_unused(self) -> None:
+        if self.table and (rows := self.table.unused()):
+            others = f", nor do {len(rows) - 1:,} more rows" * (len(rows) > 1)
+            monitor().notify(f"{rows[0].place}: '{rows[0].log}' names no run that was read{others}.")
 
     def apply(self, trace: Trace, file: Path) -> Trace:
         """A run's outcome comes from the table, else from its log, else from its being among the passing runs."""
@@ -66,7 +73,7 @@ def is_under(file: Path, path: Path) -> bool:
     return file.resolve().is_relative_to(path.resolve())
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _rows(path: Path) -> Iterator[OutcomeRow]:
     source = Source(path)
     with opened(source) as file:
         head, lines = opening(lines_of(file, source))
@@ -84,7 +91,7 @@ def _rows(path: Path) -> Iterator[Row]:
                 )
             if passed is not None and column(outcome) == "failed":
                 passed = not passed
-            yield Row(f"{path}, {line}", _WHOLE.sub(r"\1", cells[name]), passed)
+            yield OutcomeRow(f"{path}, {line}", _WHOLE.sub(r"\1", cells[name]), passed)
 
 
 def _columns(headings: list[str]) -> tuple[str, str] | None:

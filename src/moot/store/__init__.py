@@ -2,6 +2,7 @@
 
 from moot.store.database import Database, is_store
 from moot.store.episodes import EpisodeRow, Episodes, Finished
-from moot.store.journal import CallJournal, StoredCall, Usage
+from moot.store.journal import CallJournal, StoredCall
+from moot.usage import Usage
 
 __all__ = ["CallJournal", "Database", "EpisodeRow", "Episodes", "Finished", "StoredCall", "Usage", "is_store"]

@@ -1,5 +1,6 @@
 """Opens a store: checks that it is one, brings its format up to date, and allows one writer."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,6 +13,7 @@ from moot.errors import InputError, MootError
 from moot.store.migrations import MIGRATIONS
 
 APPLICATION_ID = int.from_bytes(b"Moot")
+_CHANGES_WHAT_EXISTS = re.compile(r"(?:^|;)\s*(?!CREATE TABLE)\w")
 
 
 def is_store(path: Path) -> bool:
@@ -38,7 +40,10 @@ class Database:
                 self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
                 opened.callback(self._connection.close)
                 self._connection.execute("PRAGMA trusted_schema = OFF")
-                if self._version(may_be_blank=mode == "create") < len(MIGRATIONS) or mode != "read":
+                lacking = MIGRATIONS[self._version(may_be_blank=mode == "create") :]
+                if mode == "read" and not any(map(_CHANGES_WHAT_EXISTS.search, lacking)):
+                    self._connection.executescript(";".join(lacking).replace("CREATE TABLE", "CREATE TEMP TABLE"))
+                else:
                     self._become_writer(opened)
             except (sqlite3.Error, OSError) as error:
                 raise self._unopenable(error) from error

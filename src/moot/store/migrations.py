@@ -1,4 +1,8 @@
-"""The store's format. Migration n takes a store from version n - 1 to n. A released one never changes."""
+"""The store's format. Migration n takes a store from version n - 1 to n. A released one never changes.
+
+Prefer one that only creates tables. A reader of an older store makes those as empty temporary ones, so the store stays
+as it is until something is written to it.
+"""
 
 MIGRATIONS = (
     """
@@ -74,4 +78,5 @@ MIGRATIONS = (
         PRIMARY KEY (labeller, episode)
     );
     """,
+    "CREATE TABLE verdicts (run TEXT PRIMARY KEY, judged TEXT NOT NULL);",
 )

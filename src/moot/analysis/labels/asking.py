@@ -9,9 +9,9 @@ from moot.analysis.labels.questions import LabelTask, Question
 from moot.engine import Metrics, Record, StepLabel, Tables
 from moot.errors import MootError
 from moot.models import Call, Models, OverBudget, PromptTooLong, ProviderFailure, Request, TypedAnswer, ask_typed
+from moot.monitor import Progress
 from moot.store import EpisodeRow
 from moot.store.labels import Labeller, Labels, StoredLabel
-from moot.study.run.scheduler import Progress
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from moot.blame.evaluation.baselines import BASELINES, Accuracy
 from moot.blame.evaluation.labelled import Labelled
@@ -34,6 +35,38 @@ class Scorecard:
 
     def over(self, places: Sequence[int]) -> dict[str, Estimate]:
         return {name: estimate([getattr(self.results[at], name) for at in places], "event") for name in MEASURES}
+
+    def record(self, places: Sequence[int]) -> dict[str, Any]:
+        found = self.over(places)
+        accuracies = {f"{name}_accuracy": each.mean for name, each in found.items()}
+        return {"logs": len(places), **accuracies, "intervals": {name: [e.low, e.high] for name, e in found.items()}}
+
+
+@dataclass(frozen=True)
+class Scores:
+    logs: Sequence[Labelled]
+    cards: list[Scorecard]
+    """The method's, then the baselines'."""
+    trained_on: int
+    complete: bool
+
+    @property
+    def computed(self) -> bool:
+        return self.logs[0].label.computed
+
+    @property
+    def splits(self) -> dict[str, dict[str, list[int]]]:
+        return {"by_subset": by_subset(self.logs), "by_length": by_length(self.logs)}
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {"method": card.method, **card.record(range(len(self.logs))), "baseline": card.baseline}
+            | {"labels": "computed" if self.computed else "natural", "unjudged": card.unjudged}
+            | {"trained_on": 0 if card.baseline else self.trained_on}
+            | {"calls": card.usage.calls, "tokens": card.usage.tokens, "cost": card.usage.cost}
+            | {name: {group: card.record(at) for group, at in split.items()} for name, split in self.splits.items()}
+            for card in self.cards
+        ]
 
 
 def baseline_cards(logs: Sequence[Labelled]) -> list[Scorecard]:

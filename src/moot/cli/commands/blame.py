@@ -1,8 +1,10 @@
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 from moot.errors import InputError
 
@@ -43,41 +45,68 @@ def blame(
     as_json: options.Json = False,
 ) -> None:
     """Name the agent and the step at fault: by replay for a store, from the text for any log."""
-    from moot.cli.paying import Spending
+    from moot.cli.terminal import emit, finish
     from moot.store import is_store
 
-    spending, stores = Spending(budget, concurrency, sets or ()), [path for path in paths if is_store(path)]
+    stores = [path for path in paths if is_store(path)]
     if stores and (outcomes or summary):
         raise InputError(
             "--outcomes and --summary are for logs. A store knows its outcomes, and the ledger sums it up."
         )
     if method == "ledger" or (stores and not (method or model)):
-        from moot.blame.methods.ledger import EFFORT
-        from moot.blame.methods.ledger.stored import Options
-        from moot.cli.blame_store import Confirmation, blame_store
+        from moot.cli.ledger_view import print_blamed
 
         if stores != paths:
             raise InputError("The ledger replays a store of Moot's own games. Blame logs in a command of their own.")
         if model or weights or answer or with_answer or passing or agent_key:
             raise InputError("The ledger takes no model, weights, answer or other logs. To use them, give --method.")
-        how = Options(metric, futures, float("inf") if thorough else EFFORT)
-        confirmation = Confirmation(suspects, plays, spending) if confirm else None
-        whole = all([blame_store(path, episode, how, confirmation, trust=trust, as_json=as_json) for path in stores])  # noqa: C419
-    else:
-        from moot.blame.logs import choose_method
-        from moot.cli.batch import Batch
-        from moot.cli.blame_logs import blame_logs
-        from moot.cli.docket import Docket
-        from moot.cli.judging import Court
-        from moot.runs.outcomes import Outcomes
-
-        if confirm or futures or thorough or metric != "score" or (episode and not stores):
-            raise InputError(
-                "--confirm, --futures, --thorough, --metric and --episode need a store: a log cannot be replayed."
+        complete = True
+        for path in stores:
+            blamed = moot.open_store(path, trust=trust).ledgers(
+                episode,
+                metric=metric,
+                futures=futures,
+                thorough=thorough,
+                confirm=confirm,
+                suspects=suspects,
+                plays=plays,
+                budget=budget,
+                concurrency=concurrency,
+                set=sets,
             )
-        method = choose_method(method, model)
-        court = Court.of(model, spending, verdicts, reason_first=reason_first, context=context) if model else None
-        docket = Docket(Batch(paths), Outcomes.of(outcomes, passing), agent_key, episode, answer, with_answer)
-        whole = blame_logs(docket, method, weights, court, as_json=as_json, only_summary=summary)
-    if not whole:
-        raise typer.Exit(1)
+            emit(*blamed.records()) if as_json else print_blamed(path, blamed)
+            complete &= blamed.complete
+        finish(complete)
+
+    from moot.cli.review_view import ReviewPrinter
+
+    if confirm or futures or thorough or metric != "score":
+        raise InputError("--confirm, --futures, --thorough and --metric need a store: a log cannot be replayed.")
+    with closing(ReviewPrinter(as_json=as_json, quiet=summary)) as printer:
+        result = moot.blame_logs(
+            paths,
+            method=method,
+            model=model,
+            episode=episode,
+            answer=answer,
+            outcomes=outcomes,
+            with_answer=with_answer,
+            passing=passing,
+            weights=weights,
+            agent_key=agent_key,
+            reason_first=reason_first,
+            context=context,
+            store=verdicts,
+            budget=budget,
+            concurrency=concurrency,
+            set=sets,
+            each=printer.show,
+        )
+    # A store may hold several games, which are never pooled. The ledger sums it up.
+    if summary and as_json:
+        emit(result.summary())
+    elif summary or (printer.runs > 1 and not as_json and not stores):
+        from moot.cli.summary_view import print_summary
+
+        print_summary(result.tally)
+    finish(result.complete)

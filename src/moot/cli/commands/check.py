@@ -1,7 +1,9 @@
+from textwrap import indent
 from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 
 
@@ -10,19 +12,13 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Test a game against what studies, replay and the ledger rely on."""
-    from textwrap import indent
+    from moot.cli.terminal import emit, finish, say
 
-    from moot.check import check_game
-    from moot.cli.terminal import emit, say
-
-    sound = True
-    for result in check_game(game):
-        sound &= result.problem is None
+    for result in (results := moot.check_game(game)):
         if as_json:
-            emit({"check": result.name, "passed": result.problem is None, "problem": result.problem})
-        elif result.problem:
-            say(f"FAIL  {result.claim}\n{indent(result.problem, '      ')}", "red")
+            emit(result)
+        elif result["problem"]:
+            say(f"FAIL  {result['claim']}\n{indent(result['problem'], '      ')}", "red")
         else:
-            say(f"ok    {result.claim}", "green")
-    if not sound:
-        raise typer.Exit(1)
+            say(f"ok    {result['claim']}", "green")
+    finish(all(result["passed"] for result in results))

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 
 
@@ -17,18 +18,13 @@ def export(
     trust: options.Trust = False,
 ) -> None:
     """Write a table with a row for each episode."""
-    from moot.analysis.export import write_table
-    from moot.analysis.tables import episode_table
-    from moot.blame.evaluation.failures import WRITTEN, write_failures
     from moot.cli.terminal import say
-    from moot.study.archive import Archive
 
-    with Archive(store, trust=trust) as archive:
-        if failures:
-            fates = write_failures(archive, to)
-            say(f"Wrote {fates.pop(WRITTEN, 0):,} failed episodes to {to}, with computed labels.")
-            for fate, count in fates.items():
-                say(f"{count:,} more {fate}.")
-        else:
-            write_table(table := episode_table(archive), to)
-            say(f"Wrote {table.height:,} episodes to {to}.")
+    opened = moot.open_store(store, trust=trust)
+    if failures:
+        fates = opened.export_failures(to)
+        say(f"Wrote {fates.pop('written', 0):,} failed episodes to {to}, with computed labels.")
+        for fate, count in fates.items():
+            say(f"{count:,} more {fate}.")
+    else:
+        say(f"Wrote {opened.export(to):,} episodes to {to}.")

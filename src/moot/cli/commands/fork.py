@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 
 
@@ -22,39 +23,16 @@ def fork(
     as_json: options.Json = False,
 ) -> None:
     """Go on from a step with another move or another player."""
-    from moot.cli import forking
-    from moot.cli.paying import Spending
-    from moot.cli.terminal import emit, say
-    from moot.errors import InputError
-    from moot.study.archive import Archive
-    from moot.study.run.forks import ForkPoint
+    from moot.cli.terminal import emit, finish, say
 
-    if (move is None) == (player is None):
-        raise InputError("Give either --move JSON or --player PLAYER.")
-    with Archive(store, "write", trust=trust) as archive:
-        parent = archive.episodes.find(episode)
-        point = ForkPoint(archive, parent, step)
-        if move is not None:
-            planned = point.with_move(point.parse_move(move), repeat)
-        else:
-            planned = point.with_player(archive.player(parent, player or ""), repeat)
-        (row,) = forking.play(archive, [planned], Spending(budget, sets=sets or ()))
-    score, before = ((each.result or {}).get("score") for each in (row, parent))
+    opened = moot.open_store(store, trust=trust)
+    made = opened.fork(episode, step, move=move, player=player, repeat=repeat, budget=budget, set=sets)
+    score, before = made["score"], made["parent_score"]
     if as_json:
-        emit(
-            {
-                "episode": row.id,
-                "parent": parent.id,
-                "step": step,
-                "status": row.status,
-                "score": score,
-                "parent_score": before,
-            }
-        )
+        emit(made)
     elif score is None:
-        say(f"Fork {row.id} is unfinished. The same command resumes it.")
+        say(f"Fork {made['episode']} is unfinished. The same command resumes it.")
     else:
         against = "is unfinished" if before is None else f"scored {before:g}"
-        say(f"Fork {row.id} scored {score:g}; its parent {parent.id} {against}.")
-    if score is None:
-        raise typer.Exit(1)
+        say(f"Fork {made['episode']} scored {score:g}; its parent {made['parent']} {against}.")
+    finish(score is not None)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 
 
@@ -10,15 +11,11 @@ def games(
     as_json: options.Json = False,
 ) -> None:
     """List the games, or describe one."""
-    from moot.cli import games_view
+    from moot.cli.games_view import print_game, print_games
     from moot.cli.terminal import emit
-    from moot.games import find, names
 
-    chosen = [find(name) for name in ([game] if game else names())]
+    records = moot.list_games(game)
     if as_json:
-        for rules in chosen:
-            emit(games_view.game_record(rules))
-    elif game:
-        games_view.print_game(chosen[0])
+        emit(*records)
     else:
-        games_view.print_games(chosen)
+        print_game(records[0]) if game else print_games(records)

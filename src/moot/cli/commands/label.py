@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 from moot.errors import InputError
 
@@ -31,19 +32,22 @@ def label(
     as_json: options.Json = False,
 ) -> None:
     """Have a model label stored steps, or show how far labelling has come."""
-    from moot.cli import labelling
-    from moot.cli.paying import Spending
-    from moot.study.archive import Archive
+    from moot.cli.label_view import print_agreement, print_labellers
+    from moot.cli.terminal import emit, finish, say
 
     if sum(given is not None for given in (model, sample, agreement)) > 1:
         raise InputError("Give only one of --model, --sample and --agreement at a time.")
-    with Archive(store, "read" if model is None else "write", trust=trust) as archive:
-        if sample:
-            labelling.draw_sample(archive, sample, size, as_json=as_json)
-        elif agreement:
-            labelling.print_agreement(archive, agreement, as_json=as_json)
+    opened = moot.open_store(store, trust=trust)
+    if sample:
+        steps = opened.label_sample(sample, size)
+        if as_json:
+            emit({"sample": str(sample), "steps": steps})
         else:
-            finished = model is None or labelling.ask(archive, model, Spending(budget, concurrency, sets or ()))
-            labelling.print_state(archive, as_json=as_json)
-            if not finished:
-                raise typer.Exit(1)
+            say(f"Wrote {steps:,} steps to {sample}. Fill in the empty cells, then pass the file to --agreement.")
+    elif agreement:
+        records = opened.label_agreement(agreement)
+        emit(*records) if as_json else print_agreement(records)
+    else:
+        complete = model is None or opened.label(model, budget=budget, concurrency=concurrency, set=sets)
+        emit(*opened.labellers()) if as_json else print_labellers(opened.labellers())
+        finish(complete)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 
 
@@ -12,7 +13,9 @@ def results(
     as_json: options.Json = False,
 ) -> None:
     """Print a study's means and effects, with intervals."""
-    from moot.cli.results_view import print_outcome
+    from moot.cli.results_view import print_study
+    from moot.cli.terminal import emit, finish
 
-    if not print_outcome(store, metric, trust=trust, as_json=as_json):
-        raise typer.Exit(1)
+    found = moot.open_store(store, trust=trust).results(metric)
+    emit(*found.records()) if as_json else print_study(found)
+    finish(found.as_hoped)

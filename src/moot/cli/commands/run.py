@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
 
 
@@ -22,22 +23,24 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Play a study, or resume it, and print its results."""
-    from moot.cli.running import play, preview
-    from moot.cli.terminal import notify, say
-    from moot.study.config.file import read_study
-    from moot.study.config.grid import make_plan
+    from moot.cli.terminal import emit, finish, say
 
-    plan = make_plan(read_study(study, sets or (), varies or (), notify))
-    store = out or Path(f"{plan.name}.moot")
     if dry_run:
-        preview(plan, store, budget=budget, concurrency=concurrency, as_json=as_json)
-        return
-    play(plan, store, budget=budget, concurrency=concurrency, cluster=cluster)
-    # Only now, so that the table libraries weigh on neither a dry run nor play.
-    from moot.cli.results_view import print_outcome
+        from moot.cli.estimate_view import print_estimate
 
-    as_hoped = print_outcome(store, trust=True, as_json=as_json)
-    if not as_json:
-        say(f"Stored in {store}.")
-    if not as_hoped:
-        raise typer.Exit(1)
+        expected = moot.estimate_study(study, out=out, set=sets, vary=varies, budget=budget, concurrency=concurrency)
+        emit(*expected.records()) if as_json else print_estimate(expected)
+        return
+    store = moot.run_study(
+        study, out=out, set=sets, vary=varies, budget=budget, concurrency=concurrency, cluster=cluster
+    )
+    # Only now, so that the table libraries do not weigh on play.
+    from moot.cli.results_view import print_study
+
+    found = store.results()
+    if as_json:
+        emit(*found.records())
+    else:
+        print_study(found)
+        say(f"Stored in {store.path}.")
+    finish(found.as_hoped)

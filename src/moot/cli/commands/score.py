@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
+import moot
 from moot.cli import options
-from moot.errors import InputError
 
 _METHODS = "ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
 
@@ -27,22 +27,24 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Measure a method of blame on labelled logs, beside trivial baselines."""
-    from moot.blame.logs import choose_method
-    from moot.cli import scoring
-    from moot.cli.docket import ranking_of
-    from moot.cli.judging import Court
-    from moot.cli.labelled import load_labelled
-    from moot.cli.paying import Spending
+    from moot.cli.score_view import print_scores
+    from moot.cli.terminal import emit, finish
 
-    method = choose_method(method, model)
-    logs, all_read = load_labelled(folder, labels, agent_key)
-    if len({log.label.computed for log in logs}) > 1:
-        raise InputError(
-            f"{folder} mixes computed labels with natural ones, which are far harder. Score each kind apart."
-        )
-    spending, ranking = Spending(budget, concurrency, sets or ()), ranking_of(weights, passing, agent_key)
-    court = Court.of(model, spending, verdicts, reason_first=reason_first, context=context) if model else None
-    card = scoring.score_method(logs, method, ranking, court, with_answer=with_answer)
-    scoring.print_scores(logs, card, ranking, as_json=as_json)
-    if card.unjudged or not all_read:
-        raise typer.Exit(1)
+    scores = moot.score_method(
+        folder,
+        method=method,
+        model=model,
+        labels=labels,
+        with_answer=with_answer,
+        passing=passing,
+        weights=weights,
+        agent_key=agent_key,
+        reason_first=reason_first,
+        context=context,
+        store=verdicts,
+        budget=budget,
+        concurrency=concurrency,
+        set=sets,
+    )
+    emit(*scores.records()) if as_json else print_scores(scores)
+    finish(scores.complete)

@@ -15,14 +15,20 @@ def show(
         int | None, typer.Option(metavar="N", min=0, help="One step in full; in a store, with its prompt and reply.")
     ] = None,
     agent_key: options.AgentKey = None,
+    whole: Annotated[bool, typer.Option("--unmasked", help="Show keys too. --json always does.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """List a store's episodes, or print the steps of a run."""
-    from moot.cli.log_view import show_logs
-    from moot.cli.trace_view import show_store
-    from moot.store import is_store
+    from moot.api.reading import shown_runs
+    from moot.cli.terminal import emit, finish, unmasked
+    from moot.cli.trace_view import print_episodes, print_run
+    from moot.runs.source import RunSource
 
-    if is_store(path):
-        show_store(path, episode, step, as_json=as_json)
-    elif not show_logs(path, episode, step, agent_key, as_json=as_json):
-        raise typer.Exit(1)
+    source = RunSource(path, agent_key=agent_key, episode=episode, unfinished=True)
+    if source.study and episode is None and step is None and not as_json:
+        print_episodes(path, source.listing())
+        return
+    with unmasked(whole or as_json):
+        for run in shown_runs(source, step):
+            emit(run.record()) if as_json else print_run(run, one_step=step is not None)
+    finish(not source.problems)

@@ -7,12 +7,13 @@ from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, nullcontext, suppress
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, Self
+from typing import Any, Self, cast
 from uuid import uuid4
 
 from moot.errors import InputError, MootError, missing_extra
 from moot.models import Models
 from moot.models.client import DRAIN_SECONDS
+from moot.monitor import monitor
 from moot.parallel import ignore_interrupts
 from moot.players import PlayerFailure
 from moot.store import CallJournal, EpisodeRow, Episodes, Finished
@@ -47,13 +48,11 @@ class Cluster:
         address: str,
         setups: Mapping[str, Setup],
         episodes: Episodes,
-        journal: CallJournal,
         models: Models,
-        notify: Callable[[str], None],
     ) -> None:
-        self._address, self._episodes, self._journal, self._models = address, episodes, journal, models
+        self._address, self._episodes, self._models = address, episodes, models
+        self._journal, self._notify = cast(CallJournal, models.journal), monitor().notify
         self._config = WorkerConfig(version("moot"), setups, models.configs, models.concurrency)
-        self._notify = notify
         self._workers: dict[str, RemoteWorker] = {}
         self._preparing: set[str] = set()
         self._ready: list[RemoteWorker] = []

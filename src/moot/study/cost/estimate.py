@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from moot.models import ModelConfig
 from moot.models.client import most_at_once
@@ -14,6 +15,8 @@ from moot.study.config.plan import StudyPlan
 from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Forecast, Forecaster, Range
 
 _WEAKEST_FIRST: tuple[Basis, ...] = ("scripted play", "measured calls", "measured episodes")
+
+COUNTS = ("calls", "input_tokens", "output_tokens")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,20 @@ class StudyEstimate:
     budget: float | None
     seeds_bought: Range | None
     """How many more seeds the rest of the budget pays for, where there is a budget and a price to pay."""
+    store: Path
+
+    def records(self) -> list[dict[str, Any]]:
+        whole = {name: value for name, value in _record(self).items() if name not in ("models", "store")}
+        return [*({"type": "model", **_record(model)} for model in self.models), {"type": "study", **whole}]
+
+
+def _record(estimate: StudyEstimate | ModelEstimate) -> dict[str, Any]:
+    record = asdict(estimate)
+    for name in (*COUNTS, "seeds_bought"):
+        if span := record.get(name):
+            record[name] = {end: round(value) for end, value in span.items()}
+    record["cost"] = record.pop("dollars")
+    return record
 
 
 @dataclass
@@ -79,7 +96,7 @@ def estimate(
         bought = Range(left // dollars.high, left // dollars.low)
     episodes = len(plan.setups) * len(plan.seeds) * plan.repeats
     return StudyEstimate(
-        episodes, backlog.episodes.total(), backlog.seeds, models, dollars, seconds, spent, budget, bought
+        episodes, backlog.episodes.total(), backlog.seeds, models, dollars, seconds, spent, budget, bought, store
     )
 
 

@@ -10,11 +10,13 @@ from pydantic import ValidationError
 from moot.engine import Episode, Move, Recorded, Turn
 from moot.errors import InputError, explain
 from moot.models import Models
+from moot.monitor import Progress, monitor
 from moot.players import PlayerSpec
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
 from moot.study.config.plan import Seating, Setup, digest
-from moot.study.run.scheduler import Progress, Scheduler
+from moot.study.run.scheduler import Scheduler
+from moot.study.run.session import Session
 
 
 @dataclass(frozen=True)
@@ -93,18 +95,24 @@ class ForkPoint:
         return Fork(EpisodeRow(id_, setup.id, self.parent.seed, repeat, self.parent.id, fork), setup, kept + new, calls)
 
 
-async def play_forks(archive: Archive, forks: Sequence[Fork], models: Models, progress: Progress) -> list[EpisodeRow]:
+def play_forks(archive: Archive, forks: Sequence[Fork], session: Session) -> list[EpisodeRow]:
     """Store the forks, play those that are not complete yet, and return them all as they now stand."""
-    setups = {fork.setup.id: fork.setup for fork in forks}
-    for model in {model for setup in setups.values() for model in setup.models}:
-        models.endpoint(model)
-    for fork in forks:
-        archive.episodes.add_fork(fork.row, fork.setup.model_dump_json(), fork.steps)
+    setups, episodes = {fork.setup.id: fork.setup for fork in forks}, archive.episodes
+    complete = {row.id for row in episodes.forks() if row.status == "complete"}
+    if calls := sum(fork.most_calls for fork in forks if fork.row.id not in complete):
+        monitor().inform(f"{len(forks)} fork(s) need about {calls:,} model calls, or up to twice that with repairs.")
+        session.approve("")
+    used = {model for setup in setups.values() for model in setup.models}
+    progress = Progress(unit="forks", shown=not any(setup.has_human for setup in setups.values()))
 
-    def stored() -> list[EpisodeRow]:
-        return [archive.episodes.find(fork.row.id) for fork in forks]
+    async def play(models: Models) -> None:
+        for model in used:
+            models.endpoint(model)
+        for fork in forks:
+            episodes.add_fork(fork.row, fork.setup.model_dump_json(), fork.steps)
+        waiting = [episodes.find(fork.row.id) for fork in forks if fork.row.id not in complete]
+        progress.episodes = len(waiting)
+        await Scheduler(episodes, models, progress).play(setups, lambda ids: [r for r in waiting if r.setup in ids])
 
-    waiting = [row for row in stored() if row.status != "complete"]
-    progress.episodes = len(waiting)
-    await Scheduler(archive.episodes, models, progress).play(setups, lambda ids: [r for r in waiting if r.setup in ids])
-    return stored()
+    session.run(play, archive.database, progress, archive.model_configs() if used else {})
+    return [episodes.find(fork.row.id) for fork in forks]

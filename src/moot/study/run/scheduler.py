@@ -1,18 +1,19 @@
 """Plays stored episodes to their end: scripted ones on all cores, the rest many at a time."""
 
 import asyncio
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from moot.engine import Recorded
 from moot.errors import MootError
 from moot.models import Models, OverBudget, ProviderFailure
+from moot.monitor import Progress
 from moot.parallel import fewer_collections, map_aside
 from moot.players import PlayerFailure
-from moot.store import CallJournal, EpisodeRow, Episodes, Finished, Usage
+from moot.store import CallJournal, EpisodeRow, Episodes, Finished
 from moot.study.cluster import Cluster
 from moot.study.config.plan import Setup
 from moot.study.cost.pacing import Pacer
@@ -21,27 +22,6 @@ from moot.study.run.seated import SeatedGame
 RowsOf = Callable[[list[str]], Iterable[EpisodeRow]]
 
 _SCRIPTED_ON_A_CLUSTER = 4096
-
-
-@dataclass
-class Progress:
-    """How far a run has come. The display reads it; the scheduler writes it."""
-
-    episodes: int = 0
-    complete: int = 0
-    complete_before: int = 0
-    under_way: dict[str, float] = field(default_factory=dict)
-    """Roughly what share of each episode in play is done."""
-    usage: Usage = field(default_factory=Usage)
-    problems: Counter[str] = field(default_factory=Counter)
-    """Why episodes were left unfinished."""
-    unit: str = "episodes"
-
-    @property
-    def share_done(self) -> float:
-        """Of the work that this run began with."""
-        done = self.complete - self.complete_before + sum(list(self.under_way.values()))
-        return done / max(1, self.episodes - self.complete_before)
 
 
 @dataclass

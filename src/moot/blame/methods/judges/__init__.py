@@ -1,6 +1,6 @@
 """Methods of blame that ask a model: the four of Zhang et al. (ICML 2025), and Moot's own."""
 
-from moot.blame.methods.judges.asking import Judge, Unjudged
-from moot.blame.methods.judges.methods import METHODS, Judged, judge_log
+from moot.blame.methods.judges.asking import CONTEXT, Judge, Unjudged
+from moot.blame.methods.judges.methods import CALLS, judge_log
 
-__all__ = ["METHODS", "Judge", "Judged", "Unjudged", "judge_log"]
+__all__ = ["CALLS", "CONTEXT", "Judge", "Unjudged", "judge_log"]

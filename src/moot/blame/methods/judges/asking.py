@@ -15,13 +15,13 @@ from moot.blame.methods.judges.excerpt import excerpt
 from moot.engine import Record
 from moot.engine.prompts import quote
 from moot.errors import MootError
-from moot.masking import mask_secrets
 from moot.models import Call, Models, PromptTooLong, Request, TypedAnswer, ask_typed
 from moot.safety import clip, well_formed
 from moot.store import Usage
 from moot.study.config.plan import digest
 from moot.trace import Step, Trace
 
+CONTEXT = 128_000
 _CHARACTERS_A_TOKEN = 3
 _LEAST_ROOM = 1500
 _LONGEST_NAME = 80
@@ -44,18 +44,18 @@ class Judge:
     model: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     reason_first: bool = True
-    context: int = 128_000
+    context: int = CONTEXT
     """The tokens that a prompt may take."""
 
 
-class JudgeSession:
+class JudgeAsker:
     def __init__(self, models: Models, judge: Judge, trace: Trace, answer: str | None) -> None:
         self._models, self._judge = models, judge
-        self.steps = [_masked(step) for step in trace.steps]
+        self.steps = [_sendable(step) for step in trace.steps]
         self.room = judge.context * _CHARACTERS_A_TOKEN
         self.usage = Usage()
         self.shortened = 0
-        self._case = {"task": _sendable(trace.task), "answer": _sendable(answer or "")}
+        self._case = {"task": well_formed(trace.task), "answer": well_formed(answer or "")}
         self.subject = digest([(step.agent, step.text) for step in self.steps])
 
     async def ask(
@@ -107,13 +107,9 @@ class JudgeSession:
         return answer.value
 
 
-def _masked(step: Step) -> Step:
-    agent, to = (_sendable(name)[:_LONGEST_NAME] for name in (step.agent, step.to or ""))
-    return replace(step, agent=agent, to=to or None, text=_sendable(step.text))
-
-
-def _sendable(text: str) -> str:
-    return mask_secrets(well_formed(text))
+def _sendable(step: Step) -> Step:
+    agent, to = (well_formed(name)[:_LONGEST_NAME] for name in (step.agent, step.to or ""))
+    return replace(step, agent=agent, to=to or None, text=well_formed(step.text))
 
 
 def _render(name: str, **variables: Any) -> str:

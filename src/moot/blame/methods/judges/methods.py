@@ -1,14 +1,14 @@
 """Runs a judge on one log, and turns what it says into a verdict."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from moot.blame.methods.judges import paper
-from moot.blame.methods.judges.asking import Judge, JudgeSession, Unjudged
+from moot.blame.methods.judges.asking import Judge, JudgeAsker, Unjudged
 from moot.blame.methods.judges.trace_back import trace_back
+from moot.blame.review import Judged
 from moot.blame.verdict import Verdict
 from moot.masking import mask_secrets
 from moot.models import Models, ProviderFailure
-from moot.store import Usage
 from moot.trace import Trace
 
 _PAPERS = {
@@ -17,30 +17,28 @@ _PAPERS = {
     "binary-search": paper.binary_search,
     "hybrid": paper.hybrid,
 }
-METHODS = ("trace-back", *_PAPERS)
-
-
-@dataclass(frozen=True)
-class Judged:
-    """A verdict or, with none, why not."""
-
-    verdict: Verdict | None
-    usage: Usage
-    problem: str = ""
+CALLS = {
+    "trace-back": "2 calls",
+    "all-at-once": "1 call",
+    "step-by-step": "up to a call for each step",
+    "binary-search": "a call for each halving",
+    "hybrid": "up to a call for each step of one agent",
+}
+"""Each method, the default first, with what it takes for a log."""
 
 
 async def judge_log(
     method: str, models: Models, judge: Judge, trace: Trace, ranked: Verdict, answer: str | None = None
 ) -> Judged:
-    """`ranked` is the ranker's verdict, which `trace-back` takes as a hint."""
-    session, caveats = JudgeSession(models, judge, trace, answer), list[str]()
+    """The trace is masked already. `ranked` is the ranker's verdict, which `trace-back` takes as a hint."""
+    asker, caveats = JudgeAsker(models, judge, trace, answer), list[str]()
     try:
-        found = await (_PAPERS[method](session) if method in _PAPERS else trace_back(session, ranked.suspects, caveats))
+        found = await (_PAPERS[method](asker) if method in _PAPERS else trace_back(asker, ranked.suspects, caveats))
     except (Unjudged, ProviderFailure) as problem:
-        return Judged(None, session.usage, str(problem))
-    if session.shortened:
-        caveats.append(f"The log was shortened for the judge: up to {session.shortened} of its steps were cut.")
-    real_names = {shown.agent: step.agent for shown, step in zip(session.steps, trace.steps, strict=True)}
+        return Judged(method, judge.model, None, asker.usage, str(problem))
+    if asker.shortened:
+        caveats.append(f"The log was shortened for the judge: up to {asker.shortened} of its steps were cut.")
+    real_names = {shown.agent: step.agent for shown, step in zip(asker.steps, trace.steps, strict=True)}
     suspects = tuple(replace(s, agent=real_names[s.agent], evidence=mask_secrets(s.evidence)) for s in found)
     reason = suspects[0].evidence if suspects else "The judge found no step at fault."
-    return Judged(Verdict(trace.source, method, suspects, reason, tuple(caveats)), session.usage)
+    return Judged(method, judge.model, Verdict(trace.source, method, suspects, reason, tuple(caveats)), asker.usage)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from annotated_types import Len
 
-from moot.blame.methods.judges.asking import JudgeSession
+from moot.blame.methods.judges.asking import JudgeAsker
 from moot.blame.methods.judges.paper import step_number
 from moot.blame.verdict import Suspect
 from moot.trace import Step
@@ -15,11 +15,11 @@ _TRACING_ROOM, _TESTING_ROOM = 48_000, 24_000
 _MOST_CANDIDATES, _MOST_TESTED, _MOST_STRETCHES = 3, 4, 40
 
 
-async def trace_back(session: JudgeSession, shortlist: Sequence[Suspect], caveats: list[str]) -> list[Suspect]:
-    steps, number = session.steps, step_number(session)
+async def trace_back(asker: JudgeAsker, shortlist: Sequence[Suspect], caveats: list[str]) -> list[Suspect]:
+    steps, number = asker.steps, step_number(asker)
     hinted = [suspect.step for suspect in shortlist]
     numbers: Any = Annotated[list[number], Len(1, _MOST_CANDIDATES)]  # type: ignore[valid-type]
-    traced = await session.ask(
+    traced = await asker.ask(
         "trace_back",
         (("suspects", numbers, "The numbers of the steps most likely to be the decisive error, best first."),),
         steps,
@@ -33,7 +33,7 @@ async def trace_back(session: JudgeSession, shortlist: Sequence[Suspect], caveat
         ("step", number, "The number of the step with the decisive error."),
         ("quote", str, "A few words copied exactly from that step, which show the error."),
     )
-    tested = await session.ask(
+    tested = await asker.ask(
         "test_suspects",
         fields,
         steps,

@@ -30,7 +30,7 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True)
-class Exhibit:
+class StepDetail:
     """A step as its seat met it, beside what the reference would have done."""
 
     recorded: Recorded
@@ -55,14 +55,16 @@ def ledgers(archive: Archive, rows: Iterable[EpisodeRow], options: Options) -> I
     return map_on_cores(_audit, map(job, rows))
 
 
-def exhibits(archive: Archive, row: EpisodeRow, steps: Iterable[int]) -> dict[int, Exhibit]:
+def step_details(archive: Archive, row: EpisodeRow, steps: Iterable[int]) -> dict[int, StepDetail]:
     """Replay the episode to see some of its steps."""
     game, wanted, found = archive.game(row), set(steps), {}
     episode, templates = Episode(game, row.seed), Templates(type(game), archive.setup(row).prompts)
     for recorded, turn, move in episode.follow(archive.episodes.steps(row.id)) if wanted else ():
         if recorded.step in wanted:
             view = to_jsonable_python(turn.view(), serialize_unknown=True)
-            found[recorded.step] = Exhibit(recorded, view, templates.prompt(turn), move, episode.reference_move(turn))
+            found[recorded.step] = StepDetail(
+                recorded, view, templates.prompt(turn), move, episode.reference_move(turn)
+            )
             if len(found) == len(wanted):
                 break
     return found

@@ -1,0 +1,1 @@
+"""All that a command can do. Users import these names from `moot`."""

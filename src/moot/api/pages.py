@@ -1,0 +1,106 @@
+"""Writes reports, and serves them."""
+
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from moot.api.logs import VERDICTS, passing_runs, ranker_of
+from moot.blame.pipeline import Reviewer
+from moot.blame.tally import Tally
+from moot.errors import InputError
+from moot.monitor import monitor
+from moot.report.logs import LogReport
+from moot.runs.outcomes import Outcomes
+from moot.runs.source import Logs, RunSource
+
+
+def write_report(
+    path: Logs,
+    to: str | Path,
+    *,
+    episode: str | None = None,
+    metric: str = "score",
+    trust: bool = False,
+    answer: str | None = None,
+    outcomes: str | Path | None = None,
+    passing: Logs | None = None,
+    weights: str | Path | None = None,
+    agent_key: str | None = None,
+    store: str | Path = VERDICTS,
+) -> bool:
+    """Write a study, an episode or logs as one page, and return whether every file could be read.
+
+    Where `store` holds a judge's verdict on a log, the page shows that.
+    """
+    to, source = Path(to), _source(path, outcomes, passing, agent_key, episode, answer)
+    if to.suffix.lower() not in (".html", ".htm") or to.is_dir():
+        raise InputError(f"{to}: name a file that ends in .html. For SVG, PNG and PDF, use --figures DIR.")
+    if source.study:
+        from moot.report.study import StudyReport
+
+        page = StudyReport(source.study, metric=metric, episode=episode, trust=trust).page()
+    else:
+        page = _log_report(source, metric, passing, weights, store).page()
+    source.outcomes.note_unused()
+    for problem in source.problems:
+        monitor().complain(problem)
+    to.parent.mkdir(parents=True, exist_ok=True)
+    to.write_text(page, encoding="utf-8")
+    return not source.problems
+
+
+def view(
+    path: str | Path,
+    *,
+    port: int = 0,
+    metric: str = "score",
+    trust: bool = False,
+    outcomes: str | Path | None = None,
+    passing: Logs | None = None,
+    weights: str | Path | None = None,
+    agent_key: str | None = None,
+    store: str | Path = VERDICTS,
+    ready: Callable[[str], None] = print,
+) -> None:
+    """Serve the report on this machine until interrupted. `ready` is given its address."""
+    import uvicorn
+
+    from moot.report.server import HOST, viewer
+
+    if str(path) == "-":
+        raise InputError("The viewer reads a log again on demand, so it needs a file. `moot report -` takes a stream.")
+    if (source := _source(path, outcomes, passing, agent_key)).study:
+        from moot.report.study import StudyReport
+
+        app = viewer(StudyReport(source.study, metric=metric, trust=trust))
+    else:
+        app = viewer(_log_report(source, "score", passing, weights, store))
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError:
+        raise InputError(f"Port {port} is in use or not allowed. Leave out --port to take a free one.") from None
+    with listener, suppress(KeyboardInterrupt):
+        ready(f"http://{HOST}:{listener.getsockname()[1]}/")
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])
+
+
+def _source(
+    path: Logs,
+    outcomes: str | Path | None,
+    passing: Logs | None,
+    agent_key: str | None,
+    episode: str | None = None,
+    answer: str | None = None,
+) -> RunSource:
+    """The page lists what could not be read, so that is not reported on the way."""
+    return RunSource(path, Outcomes.of(outcomes, passing), agent_key, episode, answer, report=lambda problem: None)
+
+
+def _log_report(
+    source: RunSource, metric: str, passing: Logs | None, weights: str | Path | None, store: str | Path
+) -> LogReport:
+    if metric != "score":
+        raise InputError(f"--metric needs a store, and {source.logs} is not one.")
+    contrast = passing_runs(passing, source.agent_key, source, elsewhere := Tally())
+    return LogReport(source, Reviewer(ranker_of(weights), contrast), elsewhere, Path(store))

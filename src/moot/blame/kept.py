@@ -1,0 +1,42 @@
+"""Judges' verdicts in a store, so that pages show what was paid for. A run is known by its text, not its name."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from moot.blame.review import Judged
+from moot.store import Database
+from moot.trace import Trace
+
+_JUDGED = TypeAdapter(Judged)
+
+
+def key_of(trace: Trace) -> str:
+    return sha256(ascii([(step.agent, step.text) for step in trace.steps]).encode()).hexdigest()
+
+
+def keep(database: Database, trace: Trace, judged: Judged) -> None:
+    """A run's latest verdict replaces any before it."""
+    if judged.verdict:
+        with database.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (key_of(trace), json.dumps(asdict(judged))))
+
+
+@contextmanager
+def verdicts_in(store: Path | None) -> Iterator[Callable[[Trace], Judged | None]]:
+    """Looks up a run's verdict. The store need not exist."""
+    if not (store and store.is_file()):
+        yield lambda trace: None
+        return
+    with Database(store) as database:
+
+        def find(trace: Trace) -> Judged | None:
+            found = database.one("SELECT judged FROM verdicts WHERE run = ?", key_of(trace))
+            return _JUDGED.validate_python(json.loads(found[0])) if found else None
+
+        yield find

@@ -1,0 +1,128 @@
+"""From a run to its review: mask it, read its evidence, rank its steps, and ask a judge if there is one."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import tee
+from pathlib import Path
+from typing import Self
+
+from moot.blame import kept
+from moot.blame.evidence import Evidence
+from moot.blame.methods.judges import CALLS, Judge, judge_log
+from moot.blame.methods.ranker import Passing, Ranker
+from moot.blame.methods.ranker.inputs import RankerInput
+from moot.blame.review import Judged, Review
+from moot.blame.verdict import Verdict
+from moot.errors import InputError, suggest
+from moot.masking import masked
+from moot.models import Models
+from moot.monitor import Progress
+from moot.parallel import map_on_cores
+from moot.runs.source import Run
+from moot.store import Database, Usage
+from moot.study.run.session import Session
+
+RANKER = "ranker"
+METHODS = (RANKER, *CALLS)
+Report = Callable[[Run, Review], None]
+
+
+@dataclass(frozen=True)
+class Judging:
+    """A judge, what it may spend, and the store that keeps its replies and verdicts."""
+
+    method: str
+    judge: Judge
+    session: Session
+    store: Path
+
+    @classmethod
+    def of(
+        cls, method: str | None, model: str | None, session: Session, store: Path, *, reason_first: bool, context: int
+    ) -> Self | None:
+        """None for the ranker."""
+        method = method or (next(iter(CALLS)) if model else RANKER)
+        if method not in METHODS:
+            raise InputError(f"There is no method '{method}' for logs. {suggest(method, METHODS)}")
+        if method == RANKER and model:
+            raise InputError("The ranker uses no model. Leave out --model, or choose a judge with --method.")
+        if method == RANKER:
+            return None
+        if not model:
+            raise InputError(f"The method {method} asks a model. Name one with --model PROVIDER:MODEL.")
+        settings, session = session.split_settings(model)
+        return cls(method, Judge(model, settings, reason_first, context), session, store)
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    ranker: Ranker | None = None
+    """With none, a review has only the outcome and the patterns."""
+    passing: Passing | None = None
+    judging: Judging | None = None
+
+    @property
+    def method(self) -> str:
+        return self.judging.method if self.judging else RANKER
+
+    def review(self, run: Run) -> Review:
+        """The review without a judge. Keys are masked first, so that no quotation holds a piece of one."""
+        trace = masked(run.trace)
+        if self.ranker is None or trace.passed:
+            reason = "The run passed, so nobody is blamed." if trace.passed else "Nobody was blamed."
+            return Review.of(Evidence(trace), run.outcome, Verdict(trace.source, RANKER, (), reason))
+        evidence = RankerInput(trace, masked(run.answer), self.passing)
+        return Review.of(evidence, run.outcome, self.ranker.weigh(evidence))
+
+    def reviews(self, runs: Iterable[Run]) -> Iterator[tuple[Run, Review]]:
+        """`review` on all cores, in order and with flat memory."""
+        ours, theirs = tee(runs)
+        return zip(ours, map_on_cores(self.review, theirs), strict=True)
+
+    def review_all(self, runs: Iterable[Run], count: Callable[[], int], report: Report) -> None:
+        """Report each run's review in its turn, with the judge's verdict if there is one. `count` may be rough."""
+        if not (judging := self.judging):
+            for run, review in self.reviews(runs):
+                report(run, review)
+            return
+        model = judging.judge.model
+        if judging.session.must_ask and not model.startswith("local:"):
+            judging.session.approve(f"{model} is to judge about {count():,} log(s), with {CALLS[self.method]} a log.")
+        with Database(judging.store, "create") as database:
+            judging.session.run(
+                lambda models: self._judge_all(runs, judging, models, database, report), database, Progress(shown=False)
+            )
+
+    async def _judge_all(
+        self, runs: Iterable[Run], judging: Judging, models: Models, database: Database, report: Report
+    ) -> None:
+        async def judge(run: Run, twin: asyncio.Task[Review] | None) -> Review:
+            if twin:
+                await twin  # A copy of a log gets the verdict that is being paid for.
+            review = self.review(run)
+            if run.trace.passed:
+                return replace(review, judged=Judged(judging.method, judging.judge.model, review.verdict, Usage()))
+            trace, answer = masked(run.trace), masked(run.answer)
+            judged = await judge_log(judging.method, models, judging.judge, trace, review.verdict, answer)
+            kept.keep(database, run.trace, judged)
+            return review.after(judged)
+
+        window = 2 * models.endpoint(judging.judge.model).limiter.most
+        waiting: deque[tuple[Run, str, asyncio.Task[Review]]] = deque()
+        try:
+            for run in runs:
+                key = kept.key_of(run.trace)
+                twin = next((task for _, other, task in reversed(waiting) if other == key), None)
+                waiting.append((run, key, asyncio.create_task(judge(run, twin))))
+                if len(waiting) >= window:
+                    report(waiting[0][0], await waiting[0][2])
+                    waiting.popleft()
+            while waiting:
+                report(waiting[0][0], await waiting[0][2])
+                waiting.popleft()
+        finally:
+            for *_, task in waiting:
+                task.cancel()
+            await asyncio.gather(*(task for *_, task in waiting), return_exceptions=True)

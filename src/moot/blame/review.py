@@ -1,0 +1,71 @@
+"""All that is kept of a run once it has been read."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from moot.blame.evidence import Evidence, Role
+from moot.blame.patterns import Hit, find_patterns
+from moot.blame.verdict import Verdict
+from moot.runs.source import RunOutcome
+from moot.store import Usage
+
+_FEWEST_SUSPECTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """A judge's verdict or, with none, why not."""
+
+    method: str
+    model: str
+    verdict: Verdict | None
+    usage: Usage
+    problem: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A run's `outcome` and `verdict`. Its `record()` is its line of `moot blame --json`."""
+
+    outcome: RunOutcome
+    verdict: Verdict
+    hits: tuple[Hit, ...]
+    talk: dict[str, float]
+    """Each speaker's share of the turns. Tools and instructions have none."""
+    warnings: tuple[str, ...]
+    judged: Judged | None = None
+
+    @classmethod
+    def of(cls, evidence: Evidence, outcome: RunOutcome, verdict: Verdict) -> Self:
+        trace, speaking = evidence.trace, (Role.AGENT, Role.USER)
+        turns = Counter(step.agent for step in trace.steps if evidence.roles[step.index] in speaking)
+        total = turns.total()
+        talk = {agent: count / total for agent, count in turns.items()}
+        return cls(outcome, verdict, find_patterns(evidence), talk, trace.warnings)
+
+    @property
+    def source(self) -> str:
+        return self.verdict.source
+
+    @property
+    def own_verdict(self) -> Verdict | None:
+        """What the method itself said, without the ranker's additions."""
+        return self.judged.verdict if self.judged else self.verdict
+
+    def after(self, judged: Judged) -> Self:
+        """Most judges name one step, and labels are uncertain, so the ranker fills the shortlist."""
+        verdict = judged.verdict or Verdict(self.source, judged.method, (), f"Unjudged: {judged.problem}")
+        named = {suspect.step for suspect in verdict.suspects}
+        more = [s for s in self.verdict.suspects if s.step not in named][: max(0, _FEWEST_SUSPECTS - len(named))]
+        more = [replace(s, evidence=f"The ranker's suspect. {s.evidence}") for s in more if named]
+        verdict = replace(verdict, source=self.source, suspects=(*verdict.suspects, *more))
+        return replace(self, verdict=verdict, judged=judged)
+
+    def record(self) -> dict[str, Any]:
+        patterns = list(map(asdict, self.hits))
+        record = self.verdict.record() | {"outcome": self.outcome, "patterns": patterns, "warnings": self.warnings}
+        if judged := self.judged:
+            record |= {"model": judged.model, "calls": judged.usage.calls, "tokens": judged.usage.tokens}
+            record |= {"cost": judged.usage.cost} | ({} if judged.verdict else {"unjudged": True})
+        return record

@@ -1,0 +1,42 @@
+"""What `moot score` and `moot fit` print."""
+
+from collections.abc import Sequence
+
+from moot.api.evaluation import Fit
+from moot.blame.evaluation.scoring import Scorecard, Scores
+from moot.blame.pipeline import RANKER
+from moot.cli.terminal import dollars, say, table
+from moot.measures.stats import number
+
+_HEADERS = ("Agent", "Step", "Top 3", "Within 1", "Within 5")
+
+
+def print_scores(scores: Scores) -> None:
+    (card, *baselines), count = scores.cards, len(scores.logs)
+    title = f"{count:,} logs{' with computed labels' * scores.computed}: accuracy with 95% intervals"
+    table(("Method", *_HEADERS), [(each.method, *_cells(each, range(count))) for each in scores.cards], title=title)
+    for name, split in scores.splits.items():
+        if len(split) > 1:
+            rows = [(group, len(at), *_cells(card, at)[:3], _best(baselines, at)) for group, at in split.items()]
+            headers = (name.removeprefix("by_").capitalize(), "Logs", *_HEADERS[:3], "Best baseline's step")
+            table(headers, rows, title=f"{card.method}, {name.replace('_', ' ')}")
+    if card.method != RANKER:
+        usage = card.usage
+        say(f"Judged {count - card.unjudged} of {count} logs; the unjudged count as misses.")
+        say(f"{usage.calls:,} calls, {usage.tokens / count:,.0f} tokens a log, cost {dollars(usage.cost)}.")
+
+
+def print_fit(fit: Fit) -> None:
+    for (subset, computed), methods in fit.held_out.items():
+        rows = [(name, *(each.text(percent=True) for each in found.values())) for name, found in methods.items()]
+        count = next(iter(methods.values()))["step"].n
+        title = f"{subset}: {count:,} with {'computed ' * computed}labels (95% intervals)"
+        table(("Method", "Step", "Agent", "Top 3"), rows, title=title)
+
+
+def _cells(card: Scorecard, places: Sequence[int]) -> list[str]:
+    return [each.text(percent=True) for each in card.over(places).values()]
+
+
+def _best(cards: Sequence[Scorecard], places: Sequence[int]) -> str:
+    return number(max(card.over(places)["step"].mean or 0 for card in cards), percent=True)

@@ -1,0 +1,160 @@
+"""The runs that a command was given: in log files, folders, stores, or memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from moot.errors import InputError
+from moot.monitor import monitor
+from moot.readers import Label, log_files, read, read_labelled, read_messages
+from moot.runs.label_table import LabelTable
+from moot.runs.outcomes import Outcomes
+from moot.runs.run_table import AmbiguousRow
+from moot.store import EpisodeRow, is_store
+from moot.trace import Trace
+
+Logs = str | Path | Trace | Mapping[str, Any] | Sequence[Any]
+"""A path, a trace or a list of messages, or a list of any of these."""
+RunOutcome = Literal["failed", "passed", "unknown"]
+OUTCOMES: tuple[RunOutcome, ...] = ("failed", "passed", "unknown")
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    trace: Trace
+    file: Path | None = None
+    label: Label | None = None
+    answer: str | None = None
+    """The task's right answer, only where the user asked for it to be used."""
+    episode: EpisodeRow | None = None
+
+    @property
+    def outcome(self) -> RunOutcome:
+        return "unknown" if self.trace.passed is None else "passed" if self.trace.passed else "failed"
+
+
+@dataclass
+class RunSource:
+    """A broken file among several is reported, and the rest are read. A lone one is bad input."""
+
+    logs: Logs
+    outcomes: Outcomes = field(default_factory=Outcomes)
+    agent_key: str | None = None
+    episode: str | None = None
+    """Only the run with this id, or else those whose ids start so."""
+    answer: str | None = None
+    with_answer: bool = False
+    """Whether to use the right answer that a labelled log holds."""
+    labels: LabelTable | bool = False
+    """A table of labels, or True for those in the logs."""
+    unfinished: bool = False
+    """Whether a store's unfinished episodes count."""
+    skip: Callable[[Path], bool] = lambda file: False
+    report: Callable[[str], None] | None = None
+    """Is told of each problem, in place of the monitor."""
+    problems: list[str] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        several = isinstance(self.logs, list | tuple) and all(
+            isinstance(each, str | Path | Trace | list | tuple) for each in self.logs
+        )
+        given: Any = self.logs if several else [self.logs]
+        self.paths = [Path(each) for each in given if isinstance(each, str | Path)]
+        self._in_memory = [each for each in given if not isinstance(each, str | Path)]
+
+    def __iter__(self) -> Iterator[Run]:
+        """The runs, of which there must be some."""
+        found = False
+        for run in self.runs():
+            found = True
+            yield run
+        if not (found or self.problems):
+            raise InputError(f"{', '.join(map(str, self.paths)) or 'The list'} holds no logs.")
+
+    def runs(self) -> Iterable[Run]:
+        self.problems = []
+        return self._chosen(self._all())
+
+    @property
+    def is_one_file(self) -> bool:
+        return len(self.paths) == 1 and not self.paths[0].is_dir()
+
+    @property
+    def study(self) -> Path | None:
+        """The store, where the source is one store of games."""
+        return self.paths[0] if self.is_one_file and is_store(self.paths[0]) else None
+
+    def listing(self) -> list[tuple[EpisodeRow, str, str]]:
+        """The store's episodes and forks, each with its game and its condition."""
+        from moot.study.archive import Archive
+
+        with Archive(self.paths[0]) as archive:
+            forks = [(row, archive.setup(row).game, f"fork of {row.parent}") for row in archive.episodes.forks()]
+            return [(row, condition.game, condition.label) for condition, row in archive.members()] + forks
+
+    def files(self) -> Iterator[Path]:
+        return (file for file in log_files(self.paths) if not self.skip(file))
+
+    def rough_count(self) -> int:
+        return sum(1 for _ in self.files()) + len(self._in_memory)
+
+    def read(self, file: Path) -> Iterator[Run]:
+        for run in self._episodes(file) if is_store(file) else self._logs(file):
+            yield self._completed(run)
+
+    def note_problem(self, problem: str) -> None:
+        self.problems.append(problem)
+        (self.report or monitor().complain)(problem)
+
+    def _all(self) -> Iterator[Run]:
+        for number, log in enumerate(self._in_memory, 1):
+            name = f"messages-{number}" if self._in_memory[1:] else "messages"
+            traces = [log] if isinstance(log, Trace) else read_messages(log, source=name, agent_key=self.agent_key)
+            yield from (self._completed(Run(trace)) for trace in traces)
+        for file in self.files():
+            found = False
+            try:
+                for run in self.read(file):
+                    found = True
+                    yield run
+            except (InputError, OSError) as error:
+                if isinstance(error, AmbiguousRow) or (self.is_one_file and not found):
+                    raise
+                self.note_problem(f"{file}: {error.strerror}." if isinstance(error, OSError) else str(error))
+
+    def _chosen(self, runs: Iterable[Run]) -> Iterable[Run]:
+        if not self.episode:
+            return runs
+        close = [run for run in runs if run.episode or f"#{self.episode}" in run.trace.source]
+        if not close:
+            raise InputError(
+                f"{', '.join(map(str, self.paths))} has no run '{self.episode}'. "
+                "Where a log holds several, an id follows the # in each name."
+            )
+        return [run for run in close if run.trace.source.endswith(f"#{self.episode}")] or close
+
+    def _logs(self, file: Path) -> Iterator[Run]:
+        if self.labels is True or (self.with_answer and not self.labels):
+            return (Run(trace, file, label) for trace, label in read_labelled(file, agent_key=self.agent_key))
+        return (Run(trace, file) for trace in read(file, agent_key=self.agent_key))
+
+    def _episodes(self, store: Path) -> Iterator[Run]:
+        from moot.study.archive import Archive
+
+        with Archive(store) as archive:
+            chosen = self.episode
+            rows = [row for _, row in archive.members()] if chosen is None else [archive.episodes.find(chosen)]
+            for row in {row.id: row for row in rows if row.result or self.unfinished}.values():
+                yield Run(archive.trace(row), store, episode=row)
+
+    def _completed(self, run: Run) -> Run:
+        """The run with what the user knows of it."""
+        file, label = run.file or Path(run.trace.source), run.label
+        if isinstance(self.labels, LabelTable) and (row := self.labels.row_for(run.trace, file)):
+            try:
+                label = row.label(run.trace)
+            except InputError as error:
+                self.note_problem(str(error))
+        answer = (self.with_answer and label and label.answer) or self.answer
+        return replace(run, trace=self.outcomes.apply(run.trace, file), label=label, answer=answer)

@@ -1,0 +1,75 @@
+"""The one set-up of store, budget and client, for all work that calls models."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+from moot.models import ModelConfig, Models
+from moot.models.settings import checked_settings
+from moot.monitor import Progress, monitor
+from moot.store import CallJournal, Database
+from moot.store.journal import checked_budget
+from moot.study.config import keys
+from moot.study.config.grid import model_configs
+
+T = TypeVar("T")
+Assignments = Mapping[str, Any] | Sequence[str] | None
+"""Dotted keys with their values, or `KEY=VALUE` texts as a command line has them."""
+
+
+def as_texts(given: Assignments) -> Sequence[str]:
+    return keys.assignments(given) if isinstance(given, Mapping) else given or ()
+
+
+@dataclass(frozen=True)
+class Session:
+    budget: float | None = None
+    concurrency: int | None = None
+    overrides: Assignments = None
+    """`models.NAME.KEY` keys, laid over a study's `[models]` tables."""
+
+    def __post_init__(self) -> None:
+        checked_budget(self.budget)
+
+    @property
+    def must_ask(self) -> bool:
+        return self.budget is None and monitor().can_ask
+
+    def approve(self, size: str) -> None:
+        """With no budget, at a terminal, show the size of a paid job and ask first."""
+        if self.must_ask:
+            monitor().ask(f"{size} No --budget is set.".strip())
+
+    def split_settings(self, model: str) -> tuple[dict[str, Any], Self]:
+        """For work with one model of its own: that model's `settings.KEY` overrides, and the session without them."""
+        parsed = [(text, *keys.parse_assignment("--set", text)) for text in as_texts(self.overrides)]
+        own = {key: keys.parse_value(value) for _, key, value in parsed if key[0] == "settings"}
+        others = [text for text, key, _ in parsed if key[0] != "settings"]
+        return checked_settings(model, keys.nest(keys.under(own, "settings"))), replace(self, overrides=others)
+
+    def run(
+        self,
+        work: Callable[[Models], Awaitable[T]],
+        database: Database,
+        progress: Progress,
+        configs: Mapping[str, ModelConfig] | None = None,
+        *,
+        elsewhere: bool = False,
+    ) -> T:
+        """Do the work with a client whose calls are kept in the database, and held to the budget."""
+        journal = CallJournal(database, self.budget)
+        progress.usage = journal.now
+        models = Models(
+            journal,
+            model_configs(configs or {}, as_texts(self.overrides)),
+            concurrency=self.concurrency,
+            need_prices=self.budget is not None,
+            notify=monitor().notify,
+            elsewhere=elsewhere,
+        )
+
+        async def with_models() -> T:
+            async with models:
+                return await work(models)
+
+        return monitor().wait(with_models(), progress, database.path)

@@ -1,4 +1,5 @@
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ def verdicts(moot, *options, study=None, store="study.moot"):
 @pytest.mark.parametrize("name", games.built_in())
 def test_each_probe_tells_the_faulty_player_from_the_reference(name):
     rules = games.find(name)
-    assert f"[games.{name}]" in checkup_text()
+    assert name in tomllib.loads(checkup_text())["games"]
     for probe in rules.checkup:
         game = rules.of(**probe.params)
         good, bad = (

@@ -39,8 +39,8 @@ def test_the_weights_still_rank(moot, released):
     assert moot("blame", log, "--weights", released / "weights.json", "--json").records[0]["step"] == 6
 
 
-def test_reading_an_older_store_leaves_it_as_it_is(moot):
-    before = (HERE / "1" / "study.moot").read_bytes()
+def test_reading_an_older_store_leaves_it_as_it_is(moot, released):
+    before = (released / "study.moot").read_bytes()
     Path("old.moot").write_bytes(before)
     Path("log.json").write_text('[{"role": "assistant", "content": "Hello"}]')
     moot("results", "old.moot")

@@ -4,9 +4,15 @@ import random
 import re
 import string
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pytest
+import uvicorn
+from starlette.testclient import TestClient
+from support.logs import assistant, call, user, write
+from support.pages import runs_in, unpacked
+from support.server import chat
+from support.studies import MODEL, SMALL_SHARING, exported, play_sharing, write_study
 
 from moot.blame.verdict import Suspect, Verdict
 from moot.masking import MASK, mask_secrets, masked
@@ -156,3 +162,140 @@ def test_values_keep_their_shape():
     assert masked(value(BODY)) == value(MASK)
     assert masked(value(BODY))[2].steps[0] is clean
     assert masked(already := value(MASK)) is already
+
+
+class Keys:
+    """Makes texts that each hide a new key, and finds any piece of one in what Moot puts out."""
+
+    def __init__(self, seed):
+        self.chance, self.pieces = random.Random(seed), set()
+
+    def body(self):
+        body = "".join(self.chance.choices(string.ascii_letters + string.digits, k=40))
+        self.pieces |= {body[at : at + 8] for at in range(33)}
+        return body
+
+    def text(self, padding=0):
+        wrappings = self.chance.choices(WRAPPINGS, k=self.chance.randint(0, 3))
+        hidden = wrapped(spelled(self.chance.choice(SPELLINGS), self.body()), wrappings)
+        # The padding puts keys where texts get cut.
+        return f"{'so ' * self.chance.randint(0, padding)}{hidden} is it"
+
+    def found_in(self, output):
+        text = output if isinstance(output, str) else json.dumps(output)
+        for _ in range(4):
+            text = unquote(re.sub(r"\\+u00(\w\w)", lambda found: chr(int(found[1], 16)), text))
+        words = re.findall("[A-Za-z0-9]{8,}", text)
+        return [word for word in words if any(word[at : at + 8] in self.pieces for at in range(len(word)))]
+
+
+@pytest.fixture
+def outputs(moot, monkeypatch):
+    """Runs commands, then `report` and `view`, and gives all that they print and show."""
+
+    def run(path, *commands):
+        results = {" ".join(command): moot(*command) for command in commands}
+        shown = {name: result.out + result.err for name, result in results.items()}
+        assert not [name for name, text in shown.items() if "\x1b" in text]
+        moot("report", path, "--to", "report.html")
+        shown["report"] = page = Path("report.html").read_text(encoding="utf-8")
+        shown["report's runs"] = runs = runs_in(page)
+        assert MASK in str(runs)
+        assert "\x1b" not in page
+        assert not re.findall(r".{80}\\u001b", json.dumps(runs).replace("\\\\", "/"))
+        apps = []
+        monkeypatch.setattr(uvicorn.Server, "run", lambda self, *_, **__: apps.append(self.config.app))
+        moot("view", path)
+        with TestClient(apps[0], base_url="http://127.0.0.1") as client:
+            shown["view"] = client.get("/").text
+            shown["view's runs"] = [unpacked(client.get(f"/runs/{id_}").content) for id_ in runs]
+        return shown
+
+    return run
+
+
+def write_log(name, keys):
+    """Keys in every place that a log has, with errors and repeats so that patterns quote them."""
+    agent, tool, failure = f"sk-{keys.body()}", f"ghp_{keys.body()}", f"Error: {keys.text(60)}"
+    arguments = {"code": keys.text(60), "more": [{"token": keys.body()}, {keys.text(): 1}]}
+    messages = [{"role": "system", "content": keys.text()}, user(keys.text(60))]
+    for n in range(3):
+        calls = [call(f"hf_{(call_id := keys.body())}", tool, **arguments)]
+        messages += [
+            assistant(keys.text(60), name=agent, tool_calls=calls, reasoning_content=keys.text()),
+            {"role": "tool", "tool_call_id": f"hf_{call_id}", "content": failure},
+            assistant(f"It is {n}. {keys.text(700)}", name="clerk"),
+        ]
+    write(name, {"question": keys.text(60), "ground_truth": keys.text(), "is_correct": False, "history": messages})
+
+
+@pytest.mark.real
+def test_no_key_in_a_log_reaches_a_prompt_a_page_or_the_terminal(moot, server, outputs):
+    keys = Keys(0)
+    for n in range(5):
+        write_log(f"logs/{n}.json", keys)
+
+    def judge(received):
+        known = {"reason": keys.text(), "quote": keys.text(), "agent": "clerk", "step": 4, "suspects": [4]}
+        return {field: known[field] for field in received.body["response_format"]["json_schema"]["schema"]["required"]}
+
+    server.respond = judge
+    one, judged = "logs/0.json", ("--model", MODEL, "--with-answer", "--context", "2000")
+    shown = outputs(
+        "logs",
+        *[("show", f"logs/{n}.json") for n in range(5)],
+        *[("blame", path, *flags) for path in (one, "logs") for flags in ((), ("--json",), judged)],
+        ("blame", "logs", "--json", *judged),
+        ("blame", "logs", "--summary"),
+        ("blame", "logs", "--summary", "--json"),
+    )
+    shown["prompts"] = [received.body for received in server.received]
+    assert MASK in str(shown["prompts"])
+    assert {name: found for name, output in shown.items() if (found := keys.found_in(output))} == {}
+    assert keys.found_in(moot("show", one, "--json").out)
+    assert keys.found_in(moot("show", one, "--unmasked").out)
+
+
+@pytest.mark.real
+def test_no_key_in_a_move_reaches_a_prompt_a_page_or_the_terminal(moot, server, outputs):
+    keys, store = Keys(1), "study.moot"
+
+    def withhold(received):
+        message = {"to": "agent_2", "text": f"\x1b[2J {keys.text()}"}
+        move = play_sharing(received) | {"note": keys.text()}
+        if "in round 2 of" in received.prompt:
+            move |= {"sends": [], "submissions": []}
+        move["messages"].append(message)
+        return chat(json.dumps(move), reasoning_content=keys.text())
+
+    server.respond = withhold
+    moot("run", write_study(SMALL_SHARING), "--set", f"players.agent_1={MODEL}", "--set", "params.rounds=2")
+    moot("blame", store, "--confirm")
+    episode = ("--episode", exported(moot)[0]["episode"])
+    server.received.clear()
+    server.respond = lambda received: {"stance": "defection", "reason": "No.", "agent": "agent_1", "step": 0}
+    moot("label", store, "--model", MODEL)
+    shown = outputs(
+        store,
+        ("show", store, *episode),
+        *[("blame", store, *flags) for flags in ((), episode, ("--json",), ("--method", "ranker", "--json"))],
+        ("label", store, "--sample", "sample.csv"),
+        ("export", store, "--failures", "--to", "failures"),
+    )
+    shown["prompts"] = [received.body for received in server.received]
+    shown["sample"] = Path("sample.csv").read_text(encoding="utf-8")
+    shown["failures"] = [log.read_text(encoding="utf-8") for log in Path("failures").iterdir()]
+    assert {name: found for name, output in shown.items() if (found := keys.found_in(output))} == {}
+    assert all(MASK in str(shown[name]) for name in ("prompts", "sample", "failures"))
+    assert keys.found_in(moot("show", store, *episode, "--json").out)
+
+
+def test_a_reply_is_stored_without_the_key_that_it_echoes(moot, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key := "open/sesame")
+    move = json.dumps({"note": f"Got\n{key}, or {quote(key, safe='')}"}).replace("/", "\\/")
+    server.respond = lambda received: chat(move, reasoning_content=key)
+    moot("run", write_study(SMALL_SHARING), "--set", f"players.agent_1={MODEL}", "--set", "seeds=1")
+    whole = moot("show", "study.moot", "--episode", exported(moot)[0]["episode"], "--json").out
+    assert f"{MASK}, or {MASK}" in whole
+    assert "sesame" not in whole
+    assert not any(b"sesame" in file.read_bytes() for file in Path().glob("study.moot*"))

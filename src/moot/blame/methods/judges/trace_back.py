@@ -9,6 +9,7 @@ from annotated_types import Len
 from moot.blame.methods.judges.asking import JudgeAsker
 from moot.blame.methods.judges.paper import step_number
 from moot.blame.verdict import Suspect
+from moot.masking import mask_secrets
 from moot.trace import Step
 
 _TRACING_ROOM, _TESTING_ROOM = 48_000, 24_000
@@ -40,7 +41,7 @@ async def trace_back(asker: JudgeAsker, shortlist: Sequence[Suspect], caveats: l
         room=_TESTING_ROOM,
         weight=_near(suspects, steps, 25),
         suspects=[steps[index] for index in sorted(suspects)],
-        tracing=traced.reason[:2000],
+        tracing=mask_secrets(traced.reason)[:2000],
     )
     quoted = " ".join(tested.quote.split())
     if quoted not in " ".join(steps[tested.step].text.split()):

@@ -69,9 +69,9 @@ def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: 
         | ({"error": f"The reply was {each.fault}, so the seat passed: {each.reason}"} if each.fault else {})
         for each in archive.episodes.steps(row.id)
     }
-    run = _heading(archive, row) | _forks_and_trials(archive, row) | {"notes": [], "suspects": [], "reason": ""}
+    run = _heading(archive, row) | _forks_and_trials(archive, row)
     if isinstance(ledger, str):
-        run["reason"] = ledger
+        run |= {"reason": ledger, "notes": [], "suspects": []}
     else:
         run |= _blame(ledger)
         for charge in ledger.charges:

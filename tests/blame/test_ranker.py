@@ -13,7 +13,7 @@ from support.traces import call, result, say, trace_of, user
 from moot.blame.evaluation.labelled import labelled_logs
 from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.methods.ranker.features import FEATURES
-from moot.blame.methods.ranker.model import SHIPPED, WEAK
+from moot.blame.methods.ranker.model import SHIPPED
 from moot.errors import InputError
 from moot.masking import mask_secrets
 from moot.trace import Step, Trace
@@ -123,8 +123,8 @@ def test_in_a_game_the_agent_that_plays_unlike_the_rest_is_blamed(kind, view):
 def test_it_says_when_evidence_is_weak_and_always_where_its_probabilities_hold():
     bland = RANKER.rank(trace_of(TASK, *(say(name, "Fine.") for name in "abcdef")))
     clear = RANKER.rank(invented())
-    assert WEAK in bland.caveats
-    assert WEAK not in clear.caveats
+    assert bland.confidence == "weak"
+    assert clear.confidence == "strong"
     assert all("hold only for the systems" in verdict.caveats[-1] for verdict in (bland, clear))
 
 
@@ -167,7 +167,7 @@ def test_any_trace_gets_a_sound_shortlist(steps, answer):
 
 def test_one_empty_step_and_none():
     verdict = RANKER.rank(Trace("x", (Step(0, "a", "message", ""),), "test"))
-    assert (verdict.step, verdict.suspects[0].weight, verdict.caveats[0]) == (0, 1, WEAK)
+    assert (verdict.step, verdict.suspects[0].weight, verdict.confidence) == (0, 1, "weak")
     assert RANKER.rank(trace_of()).suspects == ()
 
 

@@ -50,6 +50,8 @@ class Summary:
     agents: list[AgentBlame]
     patterns: list[Recurrence]
     caveats: list[str]
+    left_out: int = 0
+    """The runs in question whose verdict is weak. They count towards no agent's blame."""
 
     @property
     def headline(self) -> str:
@@ -106,7 +108,9 @@ def summary_of(tally: Tally) -> Summary:
         reverse=True,
     )
     runs = {outcome: tally.runs[outcome] for outcome in OUTCOMES}
-    return Summary(runs, subject, _agents(tally, subject), patterns, list(_caveats(tally, subject)))
+    return Summary(
+        runs, subject, _agents(tally, subject), patterns, list(_caveats(tally, subject)), tally.weak[subject]
+    )
 
 
 def _agents(tally: Tally, subject: RunOutcome) -> list[AgentBlame]:
@@ -133,6 +137,9 @@ def _recurrence(tally: Tally, pattern: str, subject: RunOutcome) -> Recurrence:
 
 def _caveats(tally: Tally, subject: RunOutcome) -> Iterator[str]:
     unknown, passed = tally.runs["unknown"], tally.runs["passed"]
+    if weak := tally.weak[subject]:
+        runs = f"{weak:,} of the {tally.runs[subject]:,} {_RUNS[subject]}"
+        yield f"Left out of the blame, since nothing in them stands out: {runs}."
     if subject == "unknown":
         yield (
             "No run is known to have failed, so the blame holds only for those that did. "

@@ -25,6 +25,8 @@ class Tally:
         self.examples: dict[tuple[str, RunOutcome], dict[str, PatternExample]] = defaultdict(dict)
         """By pattern and outcome, the first few that differ in their quotes."""
         self.blamed: dict[RunOutcome, Counter[str]] = defaultdict(Counter)
+        self.weak = Counter[RunOutcome]()
+        """The runs whose verdict is too weak to count."""
         self.talk: dict[RunOutcome, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         """The sum of each agent's shares of the turns, in the runs where someone is blamed."""
 
@@ -35,7 +37,9 @@ class Tally:
             self.showing[pattern][outcome] += 1
             if len(examples := self.examples[pattern, outcome]) < EXAMPLES:
                 examples.setdefault(hit.quote, PatternExample(review.source, outcome, hit))
-        if review.verdict.agent is not None:
-            self.blamed[outcome][review.verdict.agent] += 1
+        if not review.verdict.accuses:
+            self.weak[outcome] += bool(review.verdict.suspects)
+        else:
+            self.blamed[outcome][review.verdict.suspects[0].agent] += 1
             for agent, share in review.talk.items():
                 self.talk[outcome][agent] += share

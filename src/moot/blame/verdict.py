@@ -1,7 +1,9 @@
 """What every method of blame answers."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
+
+Confidence = Literal["proven", "strong", "weak"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,16 @@ class Verdict:
     """Best first. Empty where nobody is blamed."""
     reason: str
     caveats: tuple[str, ...] = ()
+    kind: str = ""
+    """The kind of fault, where the method can tell."""
+    fix: str = ""
+    """A change to try."""
+    confidence: Confidence = "weak"
+    """`proven` by experiment, `strong` on evidence that can be checked in the log, or `weak`: only places to look."""
+
+    @property
+    def accuses(self) -> bool:
+        return bool(self.suspects) and self.confidence != "weak"
 
     @property
     def agent(self) -> str | None:

@@ -54,12 +54,14 @@ def _print_in_full(view: ReviewView) -> None:
     say(view.source, "bold")
     if view.blamed:
         say(f"Blamed: {view.blamed}", "bold red")
-    say(indent(view.reason, "  "))
-    if view.suspects and (quote := view.suspects[0]["quote"]) and " ".join(quote.split()) not in view.reason:
+    say(indent(view.reason, "  " if view.blamed else ""))
+    if view.blamed and (quote := view.suspects[0]["quote"]) and " ".join(quote.split()) not in view.reason:
         say(indent(f"“{quote}”", "  "), "italic")
-    if view.suspects[1:]:
-        say("Next suspects", "bold")
-    for each in view.suspects[1:]:
+    if view.fix:
+        say(indent(f"To try: {view.fix}", "  "))
+    if others := view.suspects[bool(view.blamed) :]:
+        say("Next suspects" if view.blamed else "Places to look", "bold")
+    for each in others:
         weight = each["weight"] and f" ({each['weight']})"
         say(f"  {each['agent']}, step {each['step']}{weight}. {each['evidence']}")
     if view.patterns:

@@ -3,13 +3,17 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from moot.blame.methods.ranker.model import WEAK
 from moot.blame.patterns import PATTERNS
 from moot.blame.review import Review
 from moot.blame.verdict import Verdict
 from moot.measures.stats import number
 
 UNKNOWN = "Whether this run failed is unknown. The blame holds only if it did."
+NOTHING_STANDS_OUT = "Nothing in this log stands out, so nobody is blamed."
+JUDGE_UNSURE = "The judge's verdict is weak, so nobody is blamed."
+ASK_OR_PROVE = "To go further, ask a judge with `--model`, or run the program under `moot record` and prove the fault."
+PROVE = "To go further, run the program under `moot record` and prove the fault."
+_PLACES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,9 +21,12 @@ class ReviewView:
     source: str
     outcome: str
     blamed: str
-    """The agent and the step, or nothing."""
+    """The agent and the step. Empty where the verdict is weak or names nobody."""
+    confidence: str
     reason: str
+    fix: str
     suspects: list[dict[str, Any]]
+    """Where nobody is blamed, these are only places to look."""
     patterns: list[dict[str, Any]]
     doubts: list[str]
     """What weakens this very verdict."""
@@ -30,22 +37,35 @@ class ReviewView:
     def of(cls, review: Review) -> Self:
         verdict, judged = review.verdict, review.judged
         judge = [f"Judged by {judged.model} ({judged.method})."] if judged and review.outcome != "passed" else []
+        reason, advice = verdict.reason, []
+        if verdict.suspects and not verdict.accuses:
+            reason = f"{JUDGE_UNSURE} {reason}" if judged else NOTHING_STANDS_OUT
+            advice = [PROVE if judged else ASK_OR_PROVE]
         return cls(
             verdict.source,
             review.outcome,
-            f"{verdict.agent}, step {verdict.step}" if verdict.suspects else "",
-            verdict.reason,
+            f"{verdict.agent}, step {verdict.step}" if verdict.accuses else "",
+            verdict.confidence,
+            reason,
+            verdict.fix if verdict.accuses else "",
             suspects_of(verdict),
             [asdict(hit) | {"title": PATTERNS[hit.pattern].title} for hit in review.hits],
-            [WEAK] * (WEAK in verdict.caveats) + [UNKNOWN] * (review.outcome == "unknown"),
-            [*judge, *review.warnings, *(caveat for caveat in verdict.caveats if caveat != WEAK)],
+            [UNKNOWN] * (review.outcome == "unknown" and verdict.accuses),
+            [*judge, *review.warnings, *verdict.caveats, *advice],
         )
+
+    @property
+    def places(self) -> str:
+        steps = [str(each["step"]) for each in self.suspects[:_PLACES]]
+        return f"step{'s' * (len(steps) > 1)} {', '.join(steps)}"
 
     @property
     def line(self) -> str:
         parts = [self.outcome.replace("unknown", "outcome unknown")]
-        if self.outcome != "passed":
-            parts.append(self.blamed + " (weak evidence)" * (WEAK in self.doubts) if self.blamed else self.reason)
+        if self.suspects and not self.blamed:
+            parts.append(f"nothing stands out (look at {self.places})")
+        elif self.outcome != "passed":
+            parts.append(self.blamed or self.reason)
         return "; ".join([*parts, *dict.fromkeys(pattern["title"].lower() for pattern in self.patterns)])
 
 
@@ -54,6 +74,7 @@ def suspects_of(verdict: Verdict) -> list[dict[str, Any]]:
     if verdict.method == "ledger":
         return [asdict(each) | {"weight": f"cost {number(each.weight)}"} for each in verdict.suspects]
     return [
-        asdict(each) | {"chance": each.weight, "weight": "" if each.weight is None else f"{each.weight:.0%}"}
+        asdict(each)
+        | {"chance": each.weight, "weight": f"{each.weight:.0%}" if each.weight and verdict.accuses else ""}
         for each in verdict.suspects
     ]

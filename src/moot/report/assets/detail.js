@@ -27,7 +27,7 @@ function evidenceOf(run, step) {
   const parts = Object.entries(step.parts ?? {}).map(([part, amount]) => `${part} ${figure(amount)}`).join(", ");
   const charge = `${step.charge > 0 ? "It cost" : "It gained"} ${figure(Math.abs(step.charge ?? 0))}`;
   const lines = [
-    suspect && [html("b", {}, `Suspect ${suspect.rank}. `), suspect.evidence],
+    suspect && [html("b", {}, `${suspectWord(run)} ${suspect.rank}. `), suspect.evidence],
     ...step.patterns.map(({ title, evidence }) => [html("b", { class: "pattern" }, `${title}. `), evidence]),
     !suspect && Math.abs(step.charge) > 1e-9 && `${charge}${step.pooled ? ", as its share of the round" : ""} (${parts}).`,
     step.error && (step.error === true ? "The log marks this step as an error." : step.error),

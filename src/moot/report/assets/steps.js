@@ -58,7 +58,7 @@ class StepList {
     const from = this.regex ? Math.max(0, text.search(this.regex) - 16) : 0;
     const excerpt = html("small", {}, from > 0 && "…", text.slice(from, from + 160));
     highlight(excerpt, this.regex, "found");
-    const flag = !this.run.byIndex.has(step.index) ? "parent only" : step.suspect ? `suspect ${step.suspect.rank}` : step.error && "error";
+    const flag = !this.run.byIndex.has(step.index) ? "parent only" : step.suspect ? `${suspectWord(this.run).toLowerCase()} ${step.suspect.rank}` : step.error && "error";
     const patterns = step.patterns.length > 0 && html("em", { class: "pattern", title: step.patterns.map((each) => each.title).join(", ") });
     return html("a", { href: linkTo(this.run.id, step.index), style: `top: ${place * ROW}px`, tabindex: -1 },
       html("span", {}, flag && html("em", {}, flag), patterns, html("small", {}, `${step.index} `), html("b", {}, step.agent)), excerpt);

@@ -2,6 +2,10 @@
 
 const runLink = (id, step) => (canOpen(id) ? html("a", { href: linkTo(id, step) }, id) : id);
 
+/** A weak verdict accuses nobody: its suspects are only places to look. */
+const accuses = (run) => run.confidence !== "weak";
+const suspectWord = (run) => (accuses(run) ? "Suspect" : "Place");
+
 function showHeader(run) {
   const facts = [...run.facts, ["Steps", run.steps.length.toLocaleString("en")]];
   replaceIn(byId("run-title"), `${run.title} `, run.outcome && html("span", { class: `badge ${run.outcome}` }, run.outcome));
@@ -9,7 +13,7 @@ function showHeader(run) {
 }
 
 function showVerdict(run) {
-  const [first] = run.suspects;
+  const first = accuses(run) ? run.suspects[0] : undefined;
   const chip = (step, ...label) => html("a", { class: "chip", href: linkTo(run.id, step) }, label);
   const suspect = ({ rank, agent, step, weight }) =>
     chip(step, html("b", { class: "rank" }, `${rank}`), ` ${agent}, step ${step} `, html("small", {}, weight));
@@ -22,7 +26,8 @@ function showVerdict(run) {
     run.parent && html("p", {}, html("b", {}, "Forked from "), runLink(run.parent.id, run.parent.step), `. ${run.parent.change}`),
     run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
     html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
-    chips("Suspects", run.suspects.map(suspect)),
+    run.fix && html("p", {}, html("b", {}, "To try: "), run.fix),
+    chips(first ? "Suspects" : "Places to look", run.suspects.map(suspect)),
     chips("Patterns", [...new Set(run.patterns.map((each) => each.title))].map(pattern)),
     run.notes.map((note) => html("p", { class: "note" }, withCode(note))));
 }

@@ -41,4 +41,5 @@ async def judge_log(
     real_names = {shown.agent: step.agent for shown, step in zip(asker.steps, trace.steps, strict=True)}
     suspects = tuple(replace(s, agent=real_names[s.agent], evidence=mask_secrets(s.evidence)) for s in found)
     reason = suspects[0].evidence if suspects else "The judge found no step at fault."
-    return Judged(method, judge.model, Verdict(trace.source, method, suspects, reason, tuple(caveats)), asker.usage)
+    verdict = Verdict(trace.source, method, suspects, reason, tuple(caveats), "", "", "strong" if suspects else "weak")
+    return Judged(method, judge.model, verdict, asker.usage)

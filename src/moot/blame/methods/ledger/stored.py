@@ -87,7 +87,7 @@ def verdict_of(ledger: Ledger, source: str) -> Verdict:
         caveats.append(
             f"{len(pooled)} of the less costly rounds were charged whole, and shared evenly. --thorough splits all."
         )
-    return Verdict(source, "ledger", suspects, reason, tuple(caveats))
+    return Verdict(source, "ledger", suspects, reason, tuple(caveats), confidence="proven" if suspects else "weak")
 
 
 def _evidence(charge: Charge, metric: str) -> str:

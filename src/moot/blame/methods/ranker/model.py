@@ -21,7 +21,6 @@ from moot.trace import Trace
 FORMAT = 1
 """Rises when a feature is added. Older files give it no weight, so a released feature never changes its meaning."""
 SHIPPED = Path(__file__).with_name("weights.json")
-WEAK = "The evidence is weak: no step stands clear of the rest. Read the suspects as places to start looking."
 
 _FEWEST_SUSPECTS, _MOST_SUSPECTS = 3, 5
 _CITED = 3
@@ -94,8 +93,10 @@ class Ranker:
         support = sum(map(self._log_odds, self._findings(marks, first.step)))
         weak = chances[first.step] < _CLEAR_PROBABILITY or support < _CLEAR_EVIDENCE
         reason = first.evidence + (f' The step says: "{" ".join(first.quote.split())}"' if first.quote else "")
-        caveats = (*([WEAK] if weak else []), *self._caveats(run))
-        return Verdict(trace.source, "ranker", tuple(suspects), reason, caveats)
+        caveats = tuple(self._caveats(run))
+        return Verdict(
+            trace.source, "ranker", tuple(suspects), reason, caveats, confidence="weak" if weak else "strong"
+        )
 
     def probabilities(self, marks: dict[str, dict[int, Mark]], steps: int) -> list[float]:
         scores = [0.0] * steps

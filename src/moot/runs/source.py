@@ -28,6 +28,8 @@ class Run:
     answer: str | None = None
     """The task's right answer, only where the user asked for it to be used."""
     episode: EpisodeRow | None = None
+    failure: str | None = None
+    """How the run failed, where that is known, such as its check's output."""
 
     @property
     def outcome(self) -> RunOutcome:

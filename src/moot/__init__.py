@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from moot.errors import MootError as MootError
     from moot.trace import Step as Step
     from moot.trace import ToolCall as ToolCall
+    from moot.trace import ToolResult as ToolResult
     from moot.trace import Trace as Trace
 
 # Each name is imported on first use, so that a program pays only for what it needs.
@@ -50,7 +51,7 @@ _HOMES = {
     "blame.verdict": ("Verdict",),
     "engine": ("Chance", "Game", "Labelling", "Metric", "Move", "Outcome", "Parameters", "Probe", "Record", "Turn"),
     "errors": ("MootError",),
-    "trace": ("Step", "ToolCall", "Trace"),
+    "trace": ("Step", "ToolCall", "ToolResult", "Trace"),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -24,6 +24,16 @@ class ToolCall:
 
 
 @dataclass(frozen=True, slots=True)
+class ToolResult:
+    """What a tool gave back."""
+
+    text: str
+    tool: str = ""
+    call_id: str | None = None
+    error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """One thing that one agent said or did."""
 
@@ -48,6 +58,13 @@ class Step:
     """Every tool call that the step makes, in order."""
     call_id: str | None = None
     """On a result, the id of its call. Of several results in one message: the first that failed, else the first."""
+    results: tuple[ToolResult, ...] = ()
+    """Each result, where the step holds several, or holds them beside its calls. A lone result is the step itself."""
+
+    @property
+    def call_ids(self) -> list[str]:
+        """The ids of all the calls that the step answers."""
+        return list(filter(None, [result.call_id for result in self.results] or [self.call_id]))
 
     @property
     def speech(self) -> str:

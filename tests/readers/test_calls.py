@@ -9,7 +9,7 @@ from support.logs import FIXTURES, assistant, call, load, trace_of, user
 
 from moot.errors import InputError
 from moot.readers import log_files, read, read_messages
-from moot.trace import ToolCall
+from moot.trace import ToolCall, ToolResult
 
 
 def from_memory(*messages):
@@ -64,6 +64,16 @@ def test_a_message_of_several_results_names_the_call_that_failed():
     results = [{"type": "tool_result", "tool_use_id": n, "content": n, "is_error": n == "b"} for n in "ab"]
     step = from_memory(assistant(uses), user(results)).steps[1]
     assert (step.text, step.tool, step.call_id, step.error) == ("a\nb", "b", "b", True)
+    assert step.results == (ToolResult("a", "a", "a"), ToolResult("b", "b", "b", error=True))
+    assert step.call_ids == ["a", "b"]
+
+
+def test_a_result_beside_its_call_answers_it():
+    search = {"type": "server_tool_use", "id": "s", "name": "search", "input": {}}
+    (step,) = from_memory(
+        assistant([search, {"type": "web_search_tool_result", "tool_use_id": "s", "content": "x"}])
+    ).steps
+    assert (step.kind, step.results) == ("tool_call", (ToolResult("x", "search", "s"),))
 
 
 def test_a_table_pairs_by_its_column_of_ids():

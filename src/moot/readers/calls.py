@@ -4,8 +4,8 @@ import re
 from collections import deque
 from dataclasses import dataclass, replace
 
-from moot.readers.content import ToolResult, tool_call
-from moot.trace import ToolCall, Trace
+from moot.readers.content import tool_call
+from moot.trace import ToolCall, ToolResult, Trace
 
 _MOST_OPEN = 200
 _WRITTEN = re.compile(r"^([\w.-]+)\((\{.*\}|)\)$", re.MULTILINE)
@@ -40,7 +40,7 @@ class CallPairing:
 
     def find(self, result: ToolResult) -> OpenCall | None:
         """By id, else by tool. Of several, the first of the latest batch: an older call may never be answered."""
-        by_id = [each for each in self.waiting if each.call.id == result.call_id]
+        by_id = [each for each in self.waiting if result.call_id and each.call.id == result.call_id]
         by_tool = (c for c in self.waiting if not (c.call.id and result.call_id) and result.tool in ("", c.call.name))
         return max(by_id or by_tool, key=lambda each: each.batch, default=None)
 
@@ -49,7 +49,7 @@ class CallPairing:
         self._batch += 1
         if answered := answered or self.find(result):
             self.waiting.remove(answered)
-        return answered or self._by_log_id.get(result.call_id)
+        return answered or (self._by_log_id.get(result.call_id) if result.call_id else None)
 
 
 def written_calls(tool: str, text: str) -> tuple[str, list[ToolCall]]:
@@ -70,9 +70,7 @@ def with_calls(trace: Trace) -> Trace:
         if step.kind == "tool_call":
             calls = step.calls or written_calls(step.tool or "", step.text)[1]
             step = replace(step, calls=tuple(pairing.open(call, step.index) for call in calls))
-        elif step.kind == "tool_result" and (
-            answered := pairing.close(ToolResult("", step.tool or "", step.call_id or ""))
-        ):
+        elif step.kind == "tool_result" and (answered := pairing.close(ToolResult("", step.tool or "", step.call_id))):
             step = replace(step, call_id=answered.id)
         steps.append(step)
     return replace(trace, steps=tuple(steps))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from moot.readers.values import Json, decoded, first, mapping, sequence, text, word
-from moot.trace import ToolCall
+from moot.trace import ToolCall, ToolResult
 
 MessageRole = Literal["system", "user", "assistant", "tool"]
 
@@ -13,14 +13,6 @@ _ARGUMENTS = ("arguments", "args", "input")
 _RESULTS = ("tool_result", "tool-result", "tool_call_response", "tool-return")
 _THOUGHTS = {"thinking", "reasoning", "redacted_thinking", "reasoning_text", "summary_text", "reasoning_content"}
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline_data", "inlineData")
-
-
-@dataclass(slots=True)
-class ToolResult:
-    text: str
-    tool: str = ""
-    call_id: str = ""
-    error: bool = False
 
 
 @dataclass(slots=True)

@@ -2,8 +2,9 @@
 
 import re
 
-from moot.readers.content import LogMessage, MessageRole, ToolResult, as_call, plain, tool_call
+from moot.readers.content import LogMessage, MessageRole, as_call, plain, tool_call
 from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text, word
+from moot.trace import ToolResult
 
 ROLES: dict[str, MessageRole] = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -120,7 +121,7 @@ def _response_item(record: Json) -> LogMessage | None:
     kind, item_id = word(record.get("type")), word(record.get("id"))
     if kind.endswith("_call_output"):
         result = ToolResult(plain(record.get("output")), "", word(record.get("call_id")))
-        return LogMessage("tool", results=[result], id=item_id or result.call_id)
+        return LogMessage("tool", results=[result], id=item_id or result.call_id or "")
     if kind.endswith("_call") and ("call_id" in record or "status" in record):
         arguments = first(record, "arguments", "action", "input", "queries", "code")
         call = tool_call(word(record.get("name")) or kind.removesuffix("_call"), arguments, record.get("call_id"))

@@ -6,9 +6,9 @@ from typing import Any
 
 from moot.readers.calls import CallPairing, OpenCall
 from moot.readers.containers import Source
-from moot.readers.content import LogMessage, ToolResult
+from moot.readers.content import LogMessage
 from moot.readers.values import Json, first, lookup, mapping, word
-from moot.trace import Kind, Step, ToolCall, Trace
+from moot.trace import Kind, Step, ToolCall, ToolResult, Trace
 
 _PEOPLE = re.compile(r"(?:the[ _]?)?(?:user|human|customer)(?:[ _]?proxy)?(?:[ _]?agent)?", re.IGNORECASE)
 _HANDOFF = re.compile(r"(?:transfer|handoff|delegate)(?:_back)?_to_(.+)")
@@ -51,16 +51,16 @@ class Transcript:
         source_id = source_id or message.id
         if message.results and not message.calls:
             words = "\n".join(filter(None, [*(result.text for result in message.results), message.text]))
-            answers = [(result, self.calls.close(result)) for result in message.results]
-            result, call = max(answers, key=lambda answer: answer[0].error)
-            self._add_answer(replace(result, text=words), call, source_id)
+            results = tuple(map(self._paired, message.results))
+            foremost = replace(max(results, key=lambda result: result.error), text=words)
+            self._add_answer(foremost, source_id, results if len(results) > 1 else ())
         elif message.role != "system" and not message.calls and (ran := _CODE_RAN.match(message.text)):
             self._add_execution(message, int((ran[1] or ran[2] or "0")[:9]) != 0, source_id)
         else:
             self._add_speech(message, agent, source_id)
 
     def add_result(self, result: ToolResult, source_id: str, call: OpenCall | None = None) -> None:
-        self._add_answer(result, self.calls.close(result, call), source_id)
+        self._add_answer(self._paired(result, call), source_id)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -115,19 +115,26 @@ class Transcript:
             tool=message.calls[0].name if message.calls else None,
             error=message.error,
             calls=tuple(self.calls.open(call, len(self.steps)) for call in message.calls),
+            results=tuple(map(self._paired, message.results)),
         )
 
     def _add_execution(self, message: LogMessage, failed: bool, source_id: str) -> None:
-        executor, call = message.name or "code_executor", None
+        result = ToolResult(message.text, message.name or "code_executor", error=failed)
         if self.steps and (code := self.steps[-1]).kind == "message" and "```" in code.text:
-            calls = (self.calls.open(ToolCall(executor, None), code.index),)  # the code stays in the speech
-            self.steps[-1] = replace(code, kind="tool_call", tool=executor, calls=calls)
-            call = self.calls.close(ToolResult(""), self.calls.waiting[-1])
-        self._add_answer(ToolResult(message.text, executor, error=failed), call, source_id)
+            calls = (self.calls.open(ToolCall(result.tool, None), code.index),)  # the code stays in the speech
+            self.steps[-1] = replace(code, kind="tool_call", tool=result.tool, calls=calls)
+            result = self._paired(result, self.calls.waiting[-1])
+        self._add_answer(result, source_id)
 
-    def _add_answer(self, result: ToolResult, call: OpenCall | None, source_id: str) -> None:
+    def _paired(self, result: ToolResult, call: OpenCall | None = None) -> ToolResult:
+        """The result, with its call's tool and the id that the call has in the trace."""
+        call = self.calls.close(result, call)
         tool, call_id = (call.call.name, call.id) if call else (result.tool or "tool", None)
-        self._append(tool, "tool_result", result.text, source_id, tool=tool, error=result.error, call_id=call_id)
+        return ToolResult(result.text, tool, call_id, result.error)
+
+    def _add_answer(self, result: ToolResult, source_id: str, results: tuple[ToolResult, ...] = ()) -> None:
+        details = {"tool": result.tool, "error": result.error, "call_id": result.call_id, "results": results}
+        self._append(result.tool, "tool_result", result.text, source_id, **details)
 
     def _append(self, agent: str, kind: Kind, words: str, source_id: str, **details: Any) -> None:
         self.steps.append(Step(len(self.steps), agent, kind, words, source_id=source_id or None, **details))

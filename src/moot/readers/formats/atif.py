@@ -5,10 +5,11 @@ from pathlib import Path
 
 from moot.errors import InputError
 from moot.readers.containers import RawRecord, Source, records_beside
-from moot.readers.content import LogMessage, ToolResult, as_call, plain
+from moot.readers.content import LogMessage, as_call, plain
 from moot.readers.outcomes import outcome_in
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, mappings, text, word
+from moot.trace import ToolResult
 
 _DEEPEST_SUBAGENT = 50
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from moot.errors import InputError
 from moot.readers.containers import RawRecord, Source, records_beside
-from moot.readers.content import LogMessage, ToolResult
+from moot.readers.content import LogMessage
 from moot.readers.spans.span import nanoseconds
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, word
-from moot.trace import ToolCall
+from moot.trace import ToolCall, ToolResult
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
 _HOUSEKEEPING = ("agent-acompact-", "agent-aprompt_suggestion-")

@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from moot.readers.calls import written_calls
 from moot.readers.containers import RawRecord
-from moot.readers.content import LogMessage, ToolResult, as_call
+from moot.readers.content import LogMessage, as_call
 from moot.readers.messages import ROLES, speaker_in
 from moot.readers.outcomes import as_outcome
 from moot.readers.values import Json, lookup, mappings, text, whole, word
-from moot.trace import Step
+from moot.trace import Step, ToolResult
 
 # The names that each column goes by, the most telling first.
 _COLUMNS = {

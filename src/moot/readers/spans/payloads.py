@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from moot.readers.content import LogMessage, MessageRole, ToolResult, plain
+from moot.readers.content import LogMessage, MessageRole, plain
 from moot.readers.messages import message_of
 from moot.readers.values import Json, decoded, dig, first, mapping, sequence, text
+from moot.trace import ToolResult
 
 _ALTERNATIVES = ("choices", "candidates", "generations")
 _HOLDERS = ("messages", "message", "update", "contents", "output", "outputs", "input", "inputs", "kwargs")

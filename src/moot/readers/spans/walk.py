@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from moot.readers.calls import OpenCall
-from moot.readers.content import LogMessage, ToolResult, tool_call
+from moot.readers.content import LogMessage, tool_call
 from moot.readers.spans.history import SeenMessages
 from moot.readers.spans.payloads import instructions_in, messages_in, result_in
 from moot.readers.spans.tree import Node, Tree
 from moot.readers.transcript import Transcript
 from moot.readers.values import decoded, mapping
+from moot.trace import ToolResult
 
 # LangGraph hands over and pauses by raising these.
 _CONTROL_FLOW = ("ParentCommand", "GraphInterrupt")

@@ -5,11 +5,11 @@ function linkCalls(steps) {
   const calls = new Map();
   for (const step of steps) {
     step.answers = calls.get(step.call_id);
-    step.answers?.results.push(step.index);
     for (const call of step.calls ?? []) {
       Object.assign(call, { step: step.index, results: [] });
       if (call.id) calls.set(call.id, call);
     }
+    for (const result of step.results ?? [step]) calls.get(result.call_id)?.results.push(step.index);
   }
 }
 

@@ -1,10 +1,12 @@
 """Writes a table to a file, in the format that its name asks for."""
 
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
 
 from moot.errors import InputError
+from moot.files import write_file
 from moot.safety import spreadsheet_cell
 from moot.store import is_store
 
@@ -17,12 +19,13 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
         raise InputError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
     if is_store(path):
         raise InputError(f"{path} is a store, and would be lost. Name another file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        if suffix == ".csv":
-            inert = pl.col(pl.String).map_elements(spreadsheet_cell, return_dtype=pl.String)
-            table.with_columns(inert).rename(spreadsheet_cell).write_csv(file)
-        elif suffix == ".jsonl":
-            table.write_ndjson(file)
-        else:
-            table.write_parquet(file)
+    # In memory, since Polars hides the cause of a failed write.
+    file = BytesIO()
+    if suffix == ".csv":
+        inert = pl.col(pl.String).map_elements(spreadsheet_cell, return_dtype=pl.String)
+        table.with_columns(inert).rename(spreadsheet_cell).write_csv(file)
+    elif suffix == ".jsonl":
+        table.write_ndjson(file)
+    else:
+        table.write_parquet(file)
+    write_file(path, file.getvalue())

@@ -9,6 +9,7 @@ from moot.api.logs import VERDICTS, passing_runs, ranker_of
 from moot.blame.pipeline import Reviewer
 from moot.blame.tally import Tally
 from moot.errors import InputError
+from moot.files import check_not_input, write_file
 from moot.monitor import monitor
 from moot.report.logs import LogReport
 from moot.runs.outcomes import Outcomes
@@ -36,6 +37,7 @@ def write_report(
     to, source = Path(to), _source(path, outcomes, passing, agent_key, episode, answer)
     if to.suffix.lower() not in (".html", ".htm") or to.is_dir():
         raise InputError(f"{to}: name a file that ends in .html. For SVG, PNG and PDF, use --figures DIR.")
+    check_not_input(to, source.paths)
     if source.study:
         from moot.report.study import StudyReport
 
@@ -45,8 +47,7 @@ def write_report(
     source.outcomes.note_unused()
     for problem in source.problems:
         monitor().complain(problem)
-    to.parent.mkdir(parents=True, exist_ok=True)
-    to.write_text(page, encoding="utf-8")
+    write_file(to, page)
     return not source.problems
 
 

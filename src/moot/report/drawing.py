@@ -8,6 +8,7 @@ from typing import Any
 import vl_convert
 from markupsafe import Markup
 
+from moot.files import write_file
 from moot.measures.charts import Figure
 from moot.report.packing import inert
 
@@ -31,9 +32,9 @@ def export(figures: Iterable[tuple[str, Figure]], folder: Path) -> int:
     count = 0
     for name, figure in figures:
         drawn, stem = svg(figure), re.sub(r"[^\w-]+", "-", name)
-        (folder / f"{stem}.svg").write_text(drawn, encoding="utf-8")
-        (folder / f"{stem}.png").write_bytes(vl_convert.svg_to_png(drawn, scale=_PNG_SCALE))
-        (folder / f"{stem}.pdf").write_bytes(vl_convert.svg_to_pdf(drawn))
+        write_file(folder / f"{stem}.svg", drawn)
+        write_file(folder / f"{stem}.png", vl_convert.svg_to_png(drawn, scale=_PNG_SCALE))
+        write_file(folder / f"{stem}.pdf", vl_convert.svg_to_pdf(drawn))
         count += 1
     return count
 

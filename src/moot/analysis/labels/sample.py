@@ -11,6 +11,7 @@ from typing import Any
 from moot.analysis.labels.questions import LabelTask, Question
 from moot.engine import Record
 from moot.errors import InputError
+from moot.files import replacing
 from moot.models.calls import schema_of
 from moot.safety import printable, spreadsheet_cell
 from moot.study.config.plan import digest
@@ -97,9 +98,8 @@ def write_sample(tasks: Sequence[LabelTask], path: Path, size: int) -> int:
     if not drawn:
         raise InputError(f"{tasks[0].archive.path} has nothing to label: no step holds words to read.")
     columns = list(dict.fromkeys(choice for _, question in drawn for choice in choices_of(question.answer_type)))
-    path.parent.mkdir(parents=True, exist_ok=True)
     # Without the byte-order mark, Excel does not read the file as UTF-8.
-    with path.open("x", encoding="utf-8-sig", newline="") as file:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow([ITEM, QUESTION, *(_cell(column.heading) for column in columns)])
         for name, question in drawn:

@@ -8,6 +8,7 @@ from typing import Any
 from moot.blame.methods.ledger.confirm import decisive, decisive_by_replay, trials_of
 from moot.engine import Episode, Templates
 from moot.errors import InputError
+from moot.files import write_file
 from moot.masking import masked
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
@@ -33,8 +34,7 @@ def write_failures(archive: Archive, folder: Path) -> Counter[str]:
             fates["have no single step whose mending saves them"] += 1
             continue
         log = masked(_log(archive, row, step))
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{row.id}.json").write_text(json.dumps(log, indent=1), encoding="utf-8")
+        write_file(folder / f"{row.id}.json", json.dumps(log, indent=1))
         fates[WRITTEN] += 1
     return fates
 

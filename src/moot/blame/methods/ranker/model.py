@@ -16,6 +16,7 @@ from moot.blame.methods.ranker.passing import Passing
 from moot.blame.methods.ranker.reasons import Explainer, MarkedFeature
 from moot.blame.verdict import Suspect, Verdict
 from moot.errors import InputError, explain
+from moot.files import write_file
 from moot.trace import Trace
 
 FORMAT = 1
@@ -64,7 +65,7 @@ class Ranker:
 
     def save(self, path: Path) -> None:
         stored = _File(format=FORMAT, fitted_on=self.fitted_on, weights=self.weights, digests=sorted(self.digests))
-        path.write_text(stored.model_dump_json(indent=2) + "\n", "utf-8")
+        write_file(path, stored.model_dump_json(indent=2) + "\n")
 
     def was_trained_on(self, trace: Trace) -> bool:
         return digest(trace) in self.digests

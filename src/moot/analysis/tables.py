@@ -51,6 +51,7 @@ def evidence_of(archive: Archive, game: str) -> StudyData:
             rows.append(
                 {"episode": row.id, "seed": row.seed, "label": condition.label, "team": condition.team}
                 | {
+                    "scripted": setup.scripted,
                     "prompts": condition.wording,
                     "rating": ratings[0] if len(setup.models) == len(ratings) == 1 else None,
                 }

@@ -149,7 +149,7 @@ def _check_strict(node: dict[str, Any], place: str) -> None:
 
 def _prompts(subject: _GameUnderTest) -> None:
     """Every prompt can be filled in; a seat's rules never change, and its history only grows."""
-    templates = Templates(type(subject.game))
+    templates = Templates(subject.game)
     for seed in _SEEDS:
         last: dict[str, Any] = {}
 

@@ -2,14 +2,16 @@
 
 from moot.engine.chance import Chance
 from moot.engine.episode import Episode, Recorded, play, reference_score, replay
-from moot.engine.game import Game, Outcome, Parameters, Play, Policy, Probe
+from moot.engine.game import Dial, Game, Outcome, Parameters, Play, Policy, Probe
 from moot.engine.labelling import Labelling, Said, StepLabel
 from moot.engine.moves import Move, Record, Turn
 from moot.engine.prompts import Prompt, Templates
+from moot.engine.questions import Question
 from moot.measures.metric import Metric, Metrics, Tables
 
 __all__ = [
     "Chance",
+    "Dial",
     "Episode",
     "Game",
     "Labelling",
@@ -22,6 +24,7 @@ __all__ = [
     "Policy",
     "Probe",
     "Prompt",
+    "Question",
     "Record",
     "Recorded",
     "Said",

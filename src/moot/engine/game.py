@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict
 from moot.engine.chance import Chance
 from moot.engine.labelling import Labelling
 from moot.engine.moves import Move, Turn
+from moot.engine.questions import Question
 from moot.measures.metric import Metric, Metrics, Tables
 
 if TYPE_CHECKING:
@@ -54,6 +55,14 @@ class Probe:
     """Seats that keep a scripted player, whoever is under test. A game's probes share one set-up."""
 
 
+@dataclass(frozen=True, slots=True)
+class Dial:
+    """The parameter that sets how hard a game is."""
+
+    param: str
+    harder: Literal["higher", "lower"]
+
+
 Play = Generator[Sequence[Turn], Sequence[Any], Outcome]
 """A game in progress: it yields batches of turns, is sent their moves, and returns the outcome."""
 
@@ -72,7 +81,9 @@ class Game(ABC, Generic[P]):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
-    """Rises whenever the same moves or scripted players could give another result."""
+    """Rises when the default rules change. It enters episodes' ids, so a study then plays them all again."""
+    revision: ClassVar[int] = 0
+    """Rises when the score, metrics or tables are corrected. Stored episodes are then measured again, by replay."""
     basis: ClassVar[str] = ""
     """The study that the game follows, and how closely, in a sentence for reports."""
     Params: type[P]
@@ -85,6 +96,8 @@ class Game(ABC, Generic[P]):
     prompts: ClassVar[Mapping[str, str]] = {}
     """Templates by name, for a game that is one file and has no `prompts/` folder."""
     labellings: ClassVar[Sequence[Labelling]] = ()
+    questions: ClassVar[Sequence[Question]] = ()
+    dial: ClassVar[Dial | None] = None
     checkup: ClassVar[Sequence[Probe]] = ()
 
     def __init__(self, params: P) -> None:
@@ -106,6 +119,14 @@ class Game(ABC, Generic[P]):
     def has_seat(self, name: str) -> bool:
         """Whether a seat of this name can ever play. Games whose seats join later widen this."""
         return name in self.seats()
+
+    def hints(self) -> Sequence[str]:
+        """What the prompts give away at these parameters, each as a phrase: "the formula of demand"."""
+        return ()
+
+    def prompt_set(self) -> str | None:
+        """The folder under `prompts/` whose templates add to the others, or replace them, at these parameters."""
+        return None
 
     def failed(self, outcome: Outcome, reference_score: float) -> bool:
         """Whether the episode counts as a failure: by default, a fifth or more short of the reference."""

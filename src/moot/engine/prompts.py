@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateNotFound, TemplateSyntaxError
@@ -12,7 +13,7 @@ from pydantic_core import to_json
 
 from moot.engine.game import Game
 from moot.engine.moves import Turn
-from moot.errors import InputError, suggest
+from moot.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,15 +70,21 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return rendered[macro.name]
 
 
+def _read(folder: Path) -> dict[str, str]:
+    return {file.stem: file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.jinja"))}
+
+
 class Templates:
     """A game's prompts: `rules`, an optional `history`, and one for each kind of turn.
 
-    Each is given the seat's `view` and nothing else. A study may replace any of them.
+    Each is given the seat's `view` and nothing else. A study may replace any of them. A game's class has only the
+    templates that all its set-ups start from; a game at given parameters also has those of its `prompt_set`.
     """
 
-    def __init__(self, game: type[Game[Any]], replaced: Mapping[str, str] | None = None) -> None:
-        files = sorted((game.folder() / "prompts").glob("*.jinja"))
-        self.sources = dict(game.prompts) or {file.stem: file.read_text(encoding="utf-8") for file in files}
+    def __init__(self, game: Game[Any] | type[Game[Any]], replaced: Mapping[str, str] | None = None) -> None:
+        self.sources = dict(game.prompts) or _read(game.folder() / "prompts")
+        if isinstance(game, Game) and (name := game.prompt_set()):
+            self.sources |= _read(game.folder() / "prompts" / name)
         self._jinja = _Sandbox(self.sources)
         for name, source in (replaced or {}).items():
             self._replace(name, source)
@@ -97,8 +104,6 @@ class Templates:
             raise InputError(f"The prompt '{name}' cannot be filled in: {error}") from error
 
     def _replace(self, name: str, source: str) -> None:
-        if name not in self.sources:
-            raise InputError(f"the game has no prompt '{name}'. {suggest(name, self.sources)}")
         try:
             self._jinja.parse(source)
         except TemplateSyntaxError as error:

@@ -27,8 +27,8 @@ class StudyData:
     """What a study found about one game.
 
     `episodes` has a row for each finished episode: `episode`, `seed`, `label` (its condition in full),
-    `team` (who played), `prompts`, `rating`, every parameter as `params.NAME`, `score`, `reference_score`,
-    `failed` and every metric. A metric that needs labels is null until it has them.
+    `team` (who played), `scripted`, `prompts`, `rating`, every parameter as `params.NAME`, `score`,
+    `reference_score`, `failed` and every metric. A metric that needs labels is null until it has them.
     """
 
     episodes: pl.DataFrame
@@ -40,6 +40,26 @@ class StudyData:
 
     def has(self, metric: str) -> bool:
         return metric in self.episodes.columns and self.episodes[metric].count() > 0
+
+    def scripted(self, rows: pl.DataFrame) -> bool:
+        """Whether only scripted players played these episodes."""
+        return bool(rows["scripted"].all())
+
+    def supports(self, metric: str, rows: pl.DataFrame) -> bool:
+        """Whether a finding about these episodes may rest on the metric.
+
+        A question must have been answered, and a rough metric speaks only of scripted players.
+        """
+        if metric not in rows.columns or not rows[metric].count():
+            return False
+        return metric not in self.metrics or not self.metrics[metric].rough or self.scripted(rows)
+
+    def answers(self, question: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
+        """A question's single answers: `seat`, `step`, `round`, `item`, `answer` and `quote`, as `table` gives them.
+
+        `step` and `round` are those of the step asked about, or else of the quotation.
+        """
+        return self.table(f"answers.{question}", rows)
 
     def grouped(self, *apart_from: str) -> pl.DataFrame:
         """The episodes, with a `group` column that names whatever else the study varied.

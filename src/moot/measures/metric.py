@@ -22,6 +22,8 @@ class Metric:
     """Plain words, for tables and axes."""
     kind: Kind = "amount"
     """A share lies between 0 and 1. An event is 0 or 1, and gets the intervals of a proportion."""
+    rough: bool = False
+    """Whether it comes from a word rule. It is then marked, and makes no finding or verdict about a model."""
 
 
 def ratio(part: float, whole: float) -> float | None:

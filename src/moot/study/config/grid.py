@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StrictInt
 
 from moot import games, plugins
-from moot.engine import Game
+from moot.engine import Game, Labelling, Question
 from moot.errors import InputError, suggest
 from moot.masking import mask_secrets
 from moot.models import ModelConfig
@@ -186,13 +186,14 @@ def _tell_teams_apart(cells: list[tuple[Condition, Setup]]) -> list[Condition]:
 
 
 def _facts(source: str, rules: type[Game[Any]], factors: Mapping[Key, list[Any]]) -> GameFacts:
+    asked: list[Labelling | Question] = [*rules.labellings, *rules.questions]
     return GameFacts(
         source=source,
         version=rules.version,
         basis=rules.basis,
         score=rules.score,
         metrics=dict(rules.metrics),
-        labelled_metrics={name: metric for each in rules.labellings for name, metric in each.metrics.items()},
+        labelled_metrics={name: metric for each in asked for name, metric in each.metrics.items()},
         probes=list(rules.checkup),
         factors={keys.dotted(key): levels for key, levels in factors.items()},
     )

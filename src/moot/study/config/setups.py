@@ -54,7 +54,10 @@ def make_setup(source: str, rules: type[Game[Any]], settings: SetupSettings, fol
     with at("prompts"):
         if for_labels := [name for name in files if name.startswith("label_")]:
             raise InputError(f"'{for_labels[0]}' cannot be replaced, so that every condition is labelled alike.")
-        templates = Templates(rules, {name: read_text(folder / file) for name, file in files.items()})
+        known = Templates(game).sources
+        if unknown := [name for name in files if name not in known]:
+            raise InputError(f"the game has no prompt '{unknown[0]}'. {suggest(unknown[0], known)}")
+        templates = Templates(game, {name: read_text(folder / file) for name, file in files.items()})
     return Setup(
         game=source,
         version=rules.version,

@@ -48,7 +48,7 @@ class SeatedGame:
 
     @cached_property
     def templates(self) -> Templates:
-        return Templates(type(self.game), self.setup.prompts)
+        return Templates(self.game, self.setup.prompts)
 
     @cached_property
     def usual_length(self) -> int:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from moot.api.studies import run_study as run_study
     from moot.blame.verdict import Verdict as Verdict
     from moot.engine import Chance as Chance
+    from moot.engine import Dial as Dial
     from moot.engine import Game as Game
     from moot.engine import Labelling as Labelling
     from moot.engine import Metric as Metric
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from moot.engine import Outcome as Outcome
     from moot.engine import Parameters as Parameters
     from moot.engine import Probe as Probe
+    from moot.engine import Question as Question
     from moot.engine import Record as Record
     from moot.engine import Turn as Turn
     from moot.errors import MootError as MootError
@@ -49,7 +51,20 @@ _HOMES = {
     "api.store": ("Store", "open_store"),
     "api.studies": ("estimate_study", "run_study"),
     "blame.verdict": ("Verdict",),
-    "engine": ("Chance", "Game", "Labelling", "Metric", "Move", "Outcome", "Parameters", "Probe", "Record", "Turn"),
+    "engine": (
+        "Chance",
+        "Dial",
+        "Game",
+        "Labelling",
+        "Metric",
+        "Move",
+        "Outcome",
+        "Parameters",
+        "Probe",
+        "Question",
+        "Record",
+        "Turn",
+    ),
     "errors": ("MootError",),
     "trace": ("Step", "ToolCall", "ToolResult", "Trace"),
 }

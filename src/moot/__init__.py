@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from moot.api.collecting import collect as collect
     from moot.api.comparing import compare as compare
     from moot.api.evaluation import fit_ranker as fit_ranker
     from moot.api.evaluation import score_method as score_method
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a program pays only for what it needs.
 _HOMES = {
+    "api.collecting": ("collect",),
     "api.comparing": ("compare",),
     "api.evaluation": ("fit_ranker", "score_method"),
     "api.games": ("check_game", "list_games"),

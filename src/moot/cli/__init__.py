@@ -14,7 +14,7 @@ from moot.errors import InputError, MootError
 _ORDER = (
     *("demo", "games", "run", "results", "export", "label", "check"),
     *("blame", "fork", "score", "fit", "compare"),
-    *("show", "report", "view"),
+    *("collect", "show", "report", "view"),
 )
 
 

@@ -1,0 +1,1 @@
+"""Receives OpenTelemetry's spans and log records over HTTP, and keeps them as a folder of logs."""

@@ -178,7 +178,8 @@ def test_a_table_of_several_runs_with_outcomes_tools_and_its_own_agent_column():
         ("a", "message", "line 2"),
         ("grep", "tool_result", "line 4"),
     ]
-    assert (first.passed, first.warnings, second.passed, second.source) == (False, (), True, "log.csv#2")
+    assert (first.passed, second.passed, second.source) == (False, True, "log.csv#2")
+    assert [warning[:40] for warning in first.warnings] == ["The result of grep at step 1 has no call"]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 """Turns a file into records, knowing nothing of what they mean."""
 
 import ast
+import codecs
+import gzip
 import io
 import json
 import re
 import sys
 import warnings
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -74,26 +77,45 @@ class Source:
 
 @contextmanager
 def opened(source: Source) -> Iterator[io.BufferedReader]:
-    """The file's bytes. Whatever goes wrong with them is explained as bad input."""
+    """The file's bytes, unpacked if they are gzip. Whatever goes wrong with them is explained as bad input."""
     try:
         if not source.is_file:
-            yield io.BufferedReader(sys.stdin.buffer)  # type: ignore[arg-type]
+            yield _unpacked(io.BufferedReader(sys.stdin.buffer))  # type: ignore[arg-type]
             return
         if source.path.stat().st_size > LARGEST_FILE:
             raise source.too_large("the file", LARGEST_FILE)
         with source.path.open("rb") as file:
-            yield file
+            yield _unpacked(file)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise source.error("the gzip data is damaged or cut short. Copy the file again.") from error
     except UnicodeDecodeError as error:
         raise source.error("this is not UTF-8 text. Save it as UTF-8, or unpack it if it is compressed.") from error
     except OSError as error:
         raise source.error(f"{error.strerror or error}. Check the path.") from error
 
 
+def _unpacked(file: io.BufferedReader) -> io.BufferedReader:
+    return io.BufferedReader(gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(b"\x1f\x8b") else file
+
+
+def _mark_cut(error: UnicodeError) -> tuple[str, int]:
+    """A writer that was killed may have left half of its last character. Any other bad byte is an error."""
+    if isinstance(error, UnicodeDecodeError) and error.reason == "unexpected end of data":
+        return "\ufffd", error.end
+    raise error
+
+
+codecs.register_error("moot.mark_cut", _mark_cut)
+
+
 def lines_of(file: io.BufferedReader, source: Source) -> Iterator[str]:
-    with io.TextIOWrapper(file, encoding="utf-8-sig") as stream:
+    size = 0
+    with io.TextIOWrapper(file, encoding="utf-8-sig", errors="moot.mark_cut") as stream:
         while line := stream.readline(LARGEST_DOCUMENT + 1):
             if len(line) > LARGEST_DOCUMENT:
                 raise source.too_large("one line", LARGEST_DOCUMENT)
+            if (size := size + len(line)) > LARGEST_FILE:
+                raise source.too_large("the unpacked text", LARGEST_FILE)
             yield line
 
 

@@ -1,6 +1,8 @@
 """One message, and the one normaliser of its content: null, a string, or parts in any provider's spelling."""
 
+import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from moot.readers.values import Json, decoded, first, mapping, sequence, text, word
@@ -8,11 +10,35 @@ from moot.trace import ToolCall, ToolResult
 
 MessageRole = Literal["system", "user", "assistant", "tool"]
 
-_CALLS = {"tool_use", "tool_call", "tool-call", "function_call", "server_tool_use", "server_tool_call", "mcp_tool_use"}
+_CALLS = {
+    "tool_use",
+    "tool_call",
+    "function_call",
+    "server_tool_use",
+    "server_tool_call",
+    "mcp_tool_use",
+    "builtin_tool_call",
+}
 _ARGUMENTS = ("arguments", "args", "input")
-_RESULTS = ("tool_result", "tool-result", "tool_call_response", "tool-return")
-_THOUGHTS = {"thinking", "reasoning", "redacted_thinking", "reasoning_text", "summary_text", "reasoning_content"}
+_CALL_IDS = ("tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "call_id", "callId")
+_RESULTS = ("tool_result", "tool_call_response", "tool_return", "tool_error", "function_result")
+_THOUGHTS = {
+    "thinking",
+    "thought",
+    "reasoning",
+    "redacted_thinking",
+    "reasoning_text",
+    "text_reasoning",
+    "summary_text",
+}
+_THOUGHTS |= {"redacted_reasoning", "reasoning_content"}
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline_data", "inlineData")
+_FAILURES = ("error", "failed", "denied", "retried")
+_NEW_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
+# Some servers leave out the opening tag, and a reply that was cut short lacks the closing one.
+_THINK = re.compile(
+    r"^[ \t]*<think>(.*?)(?:</think>\s*|\Z)|\A((?:(?!<think>).)*?)^</think>$\s*", re.DOTALL | re.MULTILINE
+)
 
 
 @dataclass(slots=True)
@@ -71,7 +97,7 @@ class LogMessage:
         return self
 
     def _add_part(self, part: Json) -> None:
-        kind = word(first(part, "type", "part_kind"))
+        kind = kind_of(part)
         if call := _call_in(part, kind):
             self.call(call)
         elif result := _result_in(part, kind):
@@ -84,6 +110,24 @@ class LogMessage:
             self.say(f"[{medium}]")
         elif "cachePoint" not in part:
             self.say(text(part.get("json", part) or None))
+
+
+def kind_of(part: Json) -> str:
+    """In one spelling: `tool-call`, `toolCall` and `Some.Library.ToolCallContent` are all `tool_call`."""
+    return _snake_case(word(first(part, "type", "part_kind", "$type"))[:100])
+
+
+@lru_cache(maxsize=256)
+def _snake_case(kind: str) -> str:
+    return _NEW_WORD.sub("_", kind.rpartition(".")[2].removesuffix("Content")).lower()
+
+
+def without_thoughts(words: str) -> tuple[str, str]:
+    """What a model said, and what it thought between `<think>` tags."""
+    if "think>" not in words:
+        return words, ""
+    thoughts = [(found[1] or found[2] or "").strip() for found in _THINK.finditer(words)]
+    return (_THINK.sub("", words).strip() if thoughts else words), "\n".join(filter(None, thoughts))
 
 
 def plain(content: object) -> str:
@@ -102,14 +146,25 @@ def tool_call(name: str, arguments: object, call_id: object = None) -> ToolCall:
 def as_call(record: Json) -> ToolCall:
     function = mapping(first(record, "function", "custom")) or record
     name = first(function, "name", "function_name", "tool_name", "toolName", "function")
-    call_id = first(record, "call_id", "tool_call_id", "toolUseId", "toolCallId", "id")
+    call_id = first(record, "call_id", *_CALL_IDS, "id")
     given = (function[key] for key in _ARGUMENTS if key in function)
     return tool_call(word(name), first(function, *_ARGUMENTS) or next(given, None), call_id)
+
+
+def function_response(response: object) -> ToolResult:
+    """Gemini wants an object, so its clients wrap a tool's words in one, and report a failure under `error`."""
+    fields = mapping(decoded(response))
+    words = first(fields, "result", "output", "error") if len(fields) == 1 else None
+    return ToolResult(words if isinstance(words, str) else plain(response), error=bool(fields.get("error")))
 
 
 def _call_in(part: Json, kind: str) -> ToolCall | None:
     if kind in _CALLS or (not kind and "name" in part and "arguments" in part):
         return as_call(mapping(part.get(kind)) | part)
+    if kind in ("", "function") and "id" in part and "arguments" in mapping(part.get("function")):
+        return as_call(part)
+    if not kind and part.keys() >= {"toolCallId", "toolName"} and part.keys().isdisjoint(("output", "result")):
+        return as_call(part)
     if "tool.name" in part:  # any-agent
         return tool_call(word(part["tool.name"]), part.get("tool.args"))
     inner = mapping(first(part, "toolUse", "function_call", "functionCall"))
@@ -117,23 +172,36 @@ def _call_in(part: Json, kind: str) -> ToolCall | None:
 
 
 def _result_in(part: Json, kind: str) -> ToolResult | None:
-    inner = mapping(first(part, "toolResult", "function_response", "functionResponse"))
-    if not (inner or kind.endswith(_RESULTS) or (not kind and "call_id" in part and "content" in part)):
+    if gemini := mapping(first(part, "function_response", "functionResponse")):
+        answer = function_response(gemini.get("response"))
+        return ToolResult(answer.text, word(gemini.get("name")), word(gemini.get("id")), answer.error)
+    inner = mapping(part.get("toolResult"))
+    is_retry = kind == "retry_prompt" and bool(part.get("tool_name"))  # how Pydantic AI reports a tool's failure
+    is_bare = not kind and (part.keys() >= {"call_id", "content"} or part.keys() >= {"toolCallId", "toolName"})
+    if not (inner or kind.endswith(_RESULTS) or is_retry or is_bare):
         return None
     inner = inner or part
+    given = first(inner, "content", "response", "result", "output", "server_tool_call_response", "error", "exception")
+    marks = [first(inner, "status", "outcome"), kind.removeprefix("tool_")]
+    if mapping(given).keys() == {"type", "value"}:  # Vercel's typed output, such as `json` or `error-text`
+        marks.append(word(given["type"]).partition("-")[0])
+        given = given["value"]
+    failed = is_retry or first(inner, "is_error", "isError") is True or bool(inner.get("exception"))
     return ToolResult(
-        plain(first(inner, "content", "response", "result", "output", "server_tool_call_response")),
+        plain(given),
         word(first(inner, "name", "tool_name", "toolName")),
-        word(first(inner, "tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "call_id", "id")),
-        inner.get("is_error") is True or inner.get("status") == "error",
+        word(first(inner, *_CALL_IDS, "id")),
+        failed or any(mark in _FAILURES for mark in marks),
     )
 
 
 def _words(part: Json, kind: str) -> str | None:
     """None where the part is data that only happens to have a field named `text`."""
-    if kind.endswith(("text", "refusal", "prompt")):
+    if kind.endswith(("text", "refusal", "prompt")) and (
+        len(part) == 1 or part.keys() & {"text", "content", "refusal"}
+    ):
         words = first(part, "text", "content", "refusal")
-        return text(mapping(words).get("value", words))
+        return text(mapping(words).get("value", mapping(words).get("text", words)))
     alone = not kind and sum(value is not None for value in part.values()) <= 2
     return part["text"] if alone and isinstance(part.get("text"), str) else None
 

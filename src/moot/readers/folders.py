@@ -8,7 +8,8 @@ from moot.readers.formats import atif, claude_code
 from moot.readers.records import looks_like_log
 
 # These are always read, so that a broken one is named. Other files are read only if they start like a log.
-_LOGS = (".json", ".jsonl", ".ndjson", ".eval")
+_LOGS = (".json", ".jsonl", ".ndjson", ".eval", ".traj")
+_PACKED_LOGS = (".json.gz", ".jsonl.gz", ".ndjson.gz")
 _TABLES = (".csv", ".tsv")
 _TEXTS = (".txt", ".log", ".out", "")
 _NEVER_LOGS = ("package.json", "sessions-index.json", "eval-set.json")
@@ -46,4 +47,4 @@ def _is_log(path: Path) -> bool:
         return False
     if suffix in _TABLES or suffix in _TEXTS:
         return looks_like_log(Source(path).head(), is_table=suffix in _TABLES)
-    return suffix in _LOGS
+    return suffix in _LOGS or path.name.lower().endswith(_PACKED_LOGS)

@@ -12,7 +12,7 @@ ROLES: dict[str, MessageRole] = {
     **dict.fromkeys(("assistant", "ai", "model", "agent", "gpt", "bot"), "assistant"),
     **dict.fromkeys(("tool", "function", "tool-response", "ipython", "observation"), "tool"),
 }
-_SPEAKER_KEYS = ("agent", "agent_name", "speaker", "name", "sender", "author")
+SPEAKER_KEYS = ("agent", "agent_name", "speaker", "name", "sender", "author", "author_name", "authorName")
 _BODY_KEYS = frozenset(
     ("content", "contents", "parts", "text", "tool_calls", "function_call", "refusal", "tool_responses")
 )
@@ -41,17 +41,19 @@ def speaker_in(role: str) -> tuple[str, str]:
 
 
 def _chat(record: Json, role: str = "") -> LogMessage | None:
-    role = role or word(record.get("role")) or _implied_role(record)
+    role = role or word(record.get("role")) or word(dig(record, "role", "value")) or _implied_role(record)
     if not role or (_BODY_KEYS.isdisjoint(record) and (role not in ROLES or "message" in record)):
         return None
     message = LogMessage(ROLES.get(role.lower(), "assistant"), id=word(record.get("id")))
-    message.name = next(filter(None, (word(record.get(key)) for key in _SPEAKER_KEYS)), "")
+    message.name = next(filter(None, (word(record.get(key)) for key in SPEAKER_KEYS)), "")
     if not message.name and role not in ("user", "assistant", "system", "tool", "function", "model", "ai"):
         message.name, message.to = speaker_in(role)
     message.to = message.to or word(first(record, "to", "recipient", "receiver"))
     content = first(record, "content", "contents", "parts", "text", "refusal")
     if message.role == "tool":
         return _tool_message(message, record, content)
+    if role.lower() not in ROLES and record.get("tool_call_id") and not record.get("tool_calls"):
+        return _tool_message(LogMessage("tool", id=message.id), {"name": role} | record, content)
     message.add(content)
     extra = mapping(record.get("additional_kwargs"))
     for holder in (record, extra):
@@ -78,7 +80,8 @@ def _tool_message(message: LogMessage, record: Json, content: object) -> LogMess
     if not message.results:
         failed = record.get("status") == "error" or record.get("is_error") is True or bool(record.get("error"))
         words = plain(content) or text(dig(record, "error", "message"))
-        message.results = [ToolResult(words, tool, word(record.get("tool_call_id")), failed)]
+        call_id = first(record, "tool_call_id", "toolCallId") or next(iter(sequence(record.get("tool_call_ids"))), None)
+        message.results = [ToolResult(words, tool, word(call_id), failed)]
     return message
 
 

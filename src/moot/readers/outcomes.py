@@ -1,8 +1,8 @@
 """Whether a run passed, in the ways that logs say it."""
 
-from moot.readers.values import Json, mapping
+from moot.readers.values import Json, first, mapping, text
 
-_KEYS = ("passed", "is_correct", "is_corrected", "correct", "success", "resolved", "outcome", "reward", "score")
+_KEYS = ("passed", "is_correct", "is_corrected", "correct", "success", "resolved", "won", "outcome", "reward")
 _HOLDERS = ("metadata", "info", "extra", "result", "reward_info")
 _WORDS = {
     **dict.fromkeys(("true", "yes", "pass", "passed", "success", "succeeded", "correct", "resolved", "c"), True),
@@ -12,10 +12,27 @@ _WORDS = {
 
 def outcome_in(*records: Json) -> bool | None:
     for holder in (*records, *(mapping(record.get(key)) for record in records for key in _HOLDERS)):
-        for key in _KEYS:
-            if (passed := as_outcome(holder.get(key))) is not None:
+        for passed in (*(as_outcome(holder.get(key)) for key in _KEYS), _outcome_of_score(holder)):
+            if passed is not None:
                 return passed
     return None
+
+
+def _outcome_of_score(holder: Json) -> bool | None:
+    """A score of 1 is full marks or the worst of five, so it passes only where the log gives the highest mark."""
+    score, best = _number(holder.get("score")), _number(first(holder, "max_score", "maxScore", "out_of"))
+    if score is None:
+        return as_outcome(holder.get("score"))
+    if best:
+        return as_outcome(score / best)
+    return None if score == 1 else as_outcome(score)
+
+
+def _number(value: object) -> float | None:
+    try:
+        return None if isinstance(value, bool) else float(text(value))
+    except ValueError:
+        return None
 
 
 def outcome_of_scores(scores: Json) -> bool | None:

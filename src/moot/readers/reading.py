@@ -6,8 +6,9 @@ from pathlib import Path
 
 from moot.errors import InputError
 from moot.readers.containers import RawRecord, Source
-from moot.readers.formats import COLLECTORS, WHOLE, chat
+from moot.readers.formats import COLLECTORS, WHOLE, chat, langgraph
 from moot.readers.labels import Label, label_of
+from moot.readers.pages import Pages
 from moot.readers.records import records_in_memory, records_of
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, mapping
@@ -60,10 +61,13 @@ class _Dispatcher:
         self._problem: InputError | None = None
         self._collected = False
         self._advice = ""
+        self._pages = Pages()
 
     def runs(self, records: Iterable[RawRecord]) -> Iterator[Transcript]:
         try:
-            for run in self._all_runs(records):
+            for run in chat.latest_states(self._all_runs(records)):
+                if self._pages.warning:
+                    run.warn(self._pages.warning)
                 if run.steps:
                     yield run
                 elif run.warnings:
@@ -93,6 +97,7 @@ class _Dispatcher:
         source = self._source
         try:
             for record in records:
+                self._note_pages(record.value)
                 try:
                     yield from self._dispatch(record, self._rows)
                 except InputError as error:
@@ -109,7 +114,13 @@ class _Dispatcher:
                 run.warn(f"Records of no known format were left out, the first at {self._unknown.place or 'line 1'}.")
             yield run
 
+    def _note_pages(self, value: object) -> None:
+        for page in value if isinstance(value, list) else [value]:
+            self._pages.note(mapping(page))
+
     def _dispatch(self, record: RawRecord, rows: chat.Rows) -> Iterator[Transcript]:
+        if isinstance(record.value, list) and (part := langgraph.stream_part(record.value)):
+            record = RawRecord(part, record.place)
         if isinstance(record.value, list):
             yield from self._dispatch_list(record)
         elif not isinstance(record.value, dict):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from moot.readers.calls import CallPairing, OpenCall
+from moot.readers.checks import unpaired, unrecorded_handoff
 from moot.readers.containers import Source
-from moot.readers.content import LogMessage
+from moot.readers.content import LogMessage, without_thoughts
 from moot.readers.values import Json, first, lookup, mapping, word
 from moot.trace import Kind, Step, ToolCall, ToolResult, Trace
 
@@ -18,6 +19,7 @@ _CODE_RAN = re.compile(
     r"\s*(?:exitcode: (-?\d+)|The script ran[^\n]{0,80}exit code(?: was)?:? (-?\d+)"
     r"|There is no code from the last|No code blocks? (?:detected|found))"
 )
+_LOST = "Text that a model or a tool produced is in no step"
 
 
 @dataclass
@@ -37,7 +39,11 @@ class Transcript:
     warnings: list[str] = field(default_factory=list)
     found_agent_key: bool = False
     calls: CallPairing = field(default_factory=CallPairing)
+    sign_of_merging: str = ""
+    """Why one name seems to stand for several agents, if it does."""
     _names_agents: bool = False
+    _unasked: set[int] = field(default_factory=set)
+    """Results that need no call: a code executor's turn, or what came of commands that an agent wrote as text."""
 
     def add(self, message: LogMessage, agent: str = "", source_id: str = "") -> None:
         """A step for each tool result, and one for whatever else the message holds."""
@@ -66,6 +72,10 @@ class Transcript:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
+    def warn_of_lost_text(self, place: str) -> None:
+        if not any(warning.startswith(_LOST) for warning in self.warnings):
+            self.warn(f"{_LOST}, the first at {place}. Moot does not know its shape.")
+
     def keyed(self, record: Json, source: Source) -> str:
         """The agent, according to the field that the user named."""
         if not (key := source.agent_key):
@@ -88,8 +98,12 @@ class Transcript:
             self.warn(f"Nothing in the log has the field '{agent_key}' that --agent-key names.")
         if not self._names_agents and self.naming_hint:
             self.warn(f"The log names no agents, so roles stand in. {self.naming_hint} Or pass --agent-key FIELD.")
+        elif self._names_agents and (sign := self.sign_of_merging or unrecorded_handoff(steps)):
+            self.warn(f"Agents may not have been told apart: {sign}. {self.naming_hint} Or pass --agent-key FIELD.")
         if not any(step.text or step.reasoning for step in steps) and not any("no text" in w for w in self.warnings):
             self.warn("The log holds no text. Record each message's `content`.")
+        for warning in unpaired(steps, self._unasked) if all("no text" not in w for w in self.warnings) else ():
+            self.warn(warning)
         task = self.task or next((step.text for step in steps if step.kind == "user"), "")
         if not task and self.format == "messages":  # a group chat opens with its task, whoever posts it
             task = next((step.text for step in steps if step.kind != "system"), "")
@@ -104,6 +118,9 @@ class Transcript:
             kind = "user"
         elif name != message.role:
             self._names_agents = True
+        if kind in ("message", "tool_call") and (spoken := without_thoughts(message.text))[0] != message.text:
+            message = replace(message, text=spoken[0])
+            message.think(spoken[1])
         words = [message.in_full, *(result.text for result in message.results)]
         self._append(
             name,
@@ -124,11 +141,14 @@ class Transcript:
             calls = (self.calls.open(ToolCall(result.tool, None), code.index),)  # the code stays in the speech
             self.steps[-1] = replace(code, kind="tool_call", tool=result.tool, calls=calls)
             result = self._paired(result, self.calls.waiting[-1])
+        self._unasked.add(len(self.steps))
         self._add_answer(result, source_id)
 
     def _paired(self, result: ToolResult, call: OpenCall | None = None) -> ToolResult:
         """The result, with its call's tool and the id that the call has in the trace."""
         call = self.calls.close(result, call)
+        if not (call or result.tool or result.call_id) and self.steps and self.steps[-1].kind == "message":
+            self._unasked.add(len(self.steps))
         tool, call_id = (call.call.name, call.id) if call else (result.tool or "tool", None)
         return ToolResult(result.text, tool, call_id, result.error)
 

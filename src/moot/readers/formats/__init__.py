@@ -6,12 +6,15 @@ from typing import Protocol
 
 from moot.readers.containers import RawRecord, Source
 from moot.readers.formats import (
+    ag2,
     agents_sdk,
     atif,
     autogen,
     chat,
     claude_code,
+    codex,
     crewai,
+    gemini_cli,
     inspect_ai,
     langfuse,
     langgraph,
@@ -35,13 +38,16 @@ WHOLE: tuple[Callable[[RawRecord, Source], Iterable[Transcript] | None], ...] = 
     atif.read,
     inspect_ai.read,
     autogen.read,
+    crewai.read,
     chat.read,
 )
 COLLECTORS: tuple[Callable[[Source], Collector], ...] = (
     partial(Spans, formats=(agents_sdk.FORMAT, langsmith.FORMAT, langfuse.FORMAT, opentelemetry.FORMAT)),
+    codex.Rollouts,
+    gemini_cli.Sessions,
     claude_code.Sessions,
     crewai.Crews,
     langgraph.Threads,
 )
 # Formats that are not JSON: how to recognise each, and how to turn it into records.
-TEXTS = {crewai.is_text: crewai.records_in, autogen.is_text: autogen.records_in}
+TEXTS = {crewai.is_text: crewai.records_in, autogen.is_text: autogen.records_in, ag2.is_text: ag2.records_in}

@@ -1,12 +1,14 @@
-"""CrewAI's `output_log_file`, as JSON or in either of its text layouts."""
+"""CrewAI: a crew's output, and its `output_log_file` as JSON or in either of its text layouts."""
 
 import re
 from collections.abc import Iterator
 
 from moot.readers.containers import RawRecord, Source
 from moot.readers.content import LogMessage
+from moot.readers.messages import message_of
+from moot.readers.outcomes import outcome_in
 from moot.readers.transcript import Transcript
-from moot.readers.values import Json, text, word
+from moot.readers.values import Json, mappings, text, word
 
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d: "
 _ENTRY = re.compile(rf'^{_TIME}(?=task(?:_name)?=")', re.MULTILINE)
@@ -14,6 +16,29 @@ _OLD_ENTRY = re.compile(rf"^(?:{_TIME})?agent=", re.MULTILINE)
 _OLD_TASK = re.compile(rf"{_TIME}task=")
 _OLD_STATUS = re.compile(rf"{_TIME}status=(started|completed)")
 _STATUS = re.compile(r'", status="(started|completed)"')
+
+
+def read(record: RawRecord, source: Source) -> list[Transcript] | None:
+    """A `CrewOutput`. Older versions have only each task's answer, and not its messages."""
+    if not (tasks := mappings(record.value.get("tasks_output"))):
+        return None
+    run = Transcript("crewai", task=text(tasks[0].get("description")), naming_hint="Give each agent a role.")
+    run.passed = outcome_in(record.value)
+    told: dict[str, list[Json]] = {}
+    for number, task in enumerate(tasks):
+        agent, items = word(task.get("agent")), mappings(task.get("messages"))
+        before, told[agent] = told.get(agent, []), items
+        items = items[len(before) :] if items[: len(before)] == before else items  # an agent may keep its history
+        messages = list(filter(None, map(message_of, items))) or [
+            LogMessage("user", text=text(task.get("description")))
+        ]
+        answer = text(task.get("raw"))
+        if messages[-1].role != "assistant" or answer.strip() not in messages[-1].text:
+            messages.append(LogMessage("assistant", text=answer))
+        for message in messages:
+            message.to = agent if message.role in ("system", "user") else ""
+            run.add(message, agent, f"task {number}")
+    return [run]
 
 
 def is_text(head: str) -> bool:
@@ -24,6 +49,8 @@ def records_in(content: str) -> Iterator[RawRecord]:
     """The entries, in the shape that the JSON log gives them."""
     is_old = not _ENTRY.search(content)
     before, *entries = (_OLD_ENTRY if is_old else _ENTRY).split(content)
+    if before.strip():
+        yield RawRecord(before, "line 1")  # no entry, so it is reported as left out
     line = before.count("\n") + 1
     for entry in entries:
         yield RawRecord(_old_entry(entry) if is_old else _entry(entry), f"line {line}")

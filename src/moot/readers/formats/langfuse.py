@@ -3,7 +3,7 @@
 from moot.readers.outcomes import outcome_of_scores
 from moot.readers.spans.runs import SpanFormat
 from moot.readers.spans.span import Meaning, Span, SpanKind, nanoseconds
-from moot.readers.values import Json, decoded, first, mapping, mappings, text, word
+from moot.readers.values import Json, decoded, dig, first, mapping, mappings, text, word
 
 _KINDS: dict[str, SpanKind] = {
     **dict.fromkeys(("SPAN", "CHAIN"), "chain"),
@@ -31,10 +31,14 @@ def _spans_in(record: Json) -> list[Span] | None:
         f"trace {trace_id}",
         start=nanoseconds(trace.get("timestamp")),
         session=word(first(trace, "sessionId", "session_id")),
-        passed=outcome_of_scores({word(score.get("name")): score.get("value") for score in scores}),
+        passed=outcome_of_scores({word(score.get("name")): _value(score) for score in scores}),
         meaning=Meaning("ignored"),
     )
     return [whole_trace, *(_observation(observation, trace) for observation in observations)]
+
+
+def _value(score: Json) -> object:
+    return score.get("value") == 1 if score.get("dataType") == "BOOLEAN" else score.get("value")
 
 
 def _observation(record: Json, trace: Json) -> Span:
@@ -45,7 +49,12 @@ def _observation(record: Json, trace: Json) -> Span:
         work = "tool"
     attributes = mapping(decoded(metadata.get("resourceAttributes"))) | mapping(decoded(metadata.get("attributes")))
     attributes |= {key: value for key, value in metadata.items() if "." in key}
-    says_more = attributes.keys() & {"gen_ai.operation.name", "openinference.span.kind", "gen_ai.tool.name"}
+    says_more = attributes.keys() & {
+        "gen_ai.operation.name",
+        "openinference.span.kind",
+        "gen_ai.tool.name",
+        "ai.operationId",
+    }
     return Span(
         word(first(record, "traceId", "trace_id") or trace.get("id")),
         word(record.get("id")),
@@ -55,6 +64,7 @@ def _observation(record: Json, trace: Json) -> Span:
         nanoseconds(first(record, "endTime", "end_time")),
         attributes | {"metadata": metadata, "name": record.get("name")},
         error=text(first(record, "statusMessage", "status_message") or "error") * (record.get("level") == "ERROR"),
+        scope=word(dig(decoded(metadata.get("scope")), "name")),
         session=word(first(record, "sessionId", "session_id")),
         meaning=Meaning("" if work == "chain" and says_more else work, input=given, output=made),
     )
@@ -63,6 +73,7 @@ def _observation(record: Json, trace: Json) -> Span:
 FORMAT = SpanFormat(
     "langfuse",
     _spans_in,
-    text_hint="A download from the trace's page can omit input and output: fetch GET /api/public/traces/ID instead.",
+    text_hint="A download from the trace's page can omit input and output: fetch "
+    "GET /api/public/v2/observations?traceId=ID&fields=core,basic,io,metadata instead.",
     naming_hint='Wrap each agent in an observation with as_type="agent", or name your LangGraph agents.',
 )

@@ -3,7 +3,7 @@
 from moot.readers.outcomes import outcome_of_scores
 from moot.readers.spans.runs import SpanFormat
 from moot.readers.spans.span import Meaning, Span, SpanKind, nanoseconds
-from moot.readers.values import Json, decoded, dig, first, mapping, mappings, text, word
+from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text, word
 
 _KINDS: dict[str, SpanKind] = {"llm": "model", "tool": "tool", "retriever": "tool", "chain": "chain"}
 _ID_LENGTH = 36
@@ -17,9 +17,9 @@ def _spans_in(record: Json, parent: Span | None = None) -> list[Span] | None:
     run_id = word(first(record, "id", "run_id"))
     # A dotted order gives the time and id of each ancestor and then of the run, so it can stand in for all three.
     lineage = word(record.get("dotted_order")).split(".")
-    ancestors = [part[-_ID_LENGTH:] for part in lineage[:-1]]
+    ancestors = [part[-_ID_LENGTH:] for part in lineage[:-1]] or list(map(word, sequence(record.get("parent_run_ids"))))
     began = lineage[-1][:-_ID_LENGTH]
-    work = _KINDS.get(word(record.get("run_type")), "")
+    work = _KINDS.get(word(record.get("run_type")).lower(), "")
     is_root = bool(work) and not record.get("parent_run_id")
     inputs = mapping(decoded(record.get("inputs")))
     feedback = mapping(record.get("feedback_stats"))
@@ -41,7 +41,7 @@ def _spans_in(record: Json, parent: Span | None = None) -> list[Span] | None:
             output=record.get("outputs") or None,
         ),
     )
-    if not span.error and (record.get("error") or record.get("status") == "error"):
+    if not span.error and (record.get("error") or word(record.get("status")).lower() == "error"):
         span.error = text(record.get("error") or "error")
     return [span, *(inner for child in mappings(record.get("child_runs")) for inner in _spans_in(child, span) or [])]
 

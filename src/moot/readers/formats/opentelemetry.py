@@ -11,6 +11,7 @@ from moot.readers.values import Json, decoded, dig, first, mapping, mappings, se
 
 _BASE64_ID = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
 _FAILED = (2, "2", "ERROR", "STATUS_CODE_ERROR", "Error", "error", "StatusCode.ERROR")
+_OK = (1, "1", "OK", "STATUS_CODE_OK", "Ok", "StatusCode.OK")
 _TRANSPORT_KINDS = ("INTERNAL", "CLIENT", "SERVER", "PRODUCER", "CONSUMER")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
 _DROPPED = ("droppedAttributesCount", "dropped_attributes_count", "droppedEventsCount", "dropped_events_count")
@@ -35,7 +36,9 @@ def _otlp_spans(envelope: Json) -> Iterator[Span]:
     for batch in mappings(first(envelope, "resourceSpans", "resource_spans", "batches")):
         resource = _attributes(dig(batch, "resource", "attributes"))
         for scope in mappings(first(batch, *_SCOPES)):
-            yield from (_span(span, resource) for span in mappings(scope.get("spans")))
+            yield from (
+                _span(span, resource, word(dig(scope, "scope", "name"))) for span in mappings(scope.get("spans"))
+            )
 
 
 def _otlp_logs(envelope: Json) -> Iterator[Span]:
@@ -53,7 +56,7 @@ def _log_record(record: Json) -> Span:
     return Span(_trace_id(record), _span_id(record), events=[event])
 
 
-def _span(record: Json, resource: Json) -> Span:
+def _span(record: Json, resource: Json, scope: str = "") -> Span:
     attributes = resource | _attributes(record.get("attributes"))
     attributes |= {
         key.removeprefix("attributes."): v for key, v in record.items() if v and key.startswith("attributes.")
@@ -74,6 +77,8 @@ def _span(record: Json, resource: Json) -> Span:
         attributes,
         [_event(event) for event in mappings(decoded(record.get("events")))],
         error=reason if code in _FAILED else "",
+        is_ok=code in _OK,
+        scope=scope,
         meaning=Meaning(has_gaps=any(whole(record.get(key)) for key in _DROPPED)),
     )
 
@@ -106,6 +111,7 @@ def _jaeger_span(record: Json, processes: Json) -> Span:
         tags,
         [Event(nanoseconds(log.get("timestamp")), word(fields.get("event")), fields) for log, fields in logs],
         error=text(tags.get("otel.status_description") or "error") if failed else "",
+        scope=word(first(tags, "otel.scope.name", "otel.library.name")),
         meaning=Meaning(has_gaps=bool(whole(tags.get("otel.dropped_attributes_count")))),
     )
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from moot.readers.content import LogMessage
+from moot.readers.content import LogMessage, without_thoughts
 from moot.trace import ToolCall
 
 Key = tuple[str, str]
@@ -85,7 +85,7 @@ def _keys(message: LogMessage) -> list[Key]:
 
 
 def _text_key(words: str) -> Key:
-    return "text", words.strip()
+    return "text", without_thoughts(words)[0].strip()
 
 
 def _call_keys(call: ToolCall) -> list[Key]:

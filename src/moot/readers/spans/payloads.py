@@ -5,7 +5,7 @@ from typing import Any
 
 from moot.readers.content import LogMessage, MessageRole, plain
 from moot.readers.messages import message_of
-from moot.readers.values import Json, decoded, dig, first, mapping, sequence, text
+from moot.readers.values import Json, decoded, dig, first, mapping, mappings, sequence, text
 from moot.trace import ToolResult
 
 _ALTERNATIVES = ("choices", "candidates", "generations")
@@ -20,7 +20,7 @@ def messages_in(payload: Any, role: MessageRole, *, depth: int = 0) -> list[LogM
     if value in (None, "", _REDACTED, [], {}):
         return []
     if message := message_of(value):
-        return [] if _is_noise(mapping(value)) else [_unredacted(message)]
+        return [] if _is_noise(mapping(value)) else [_unpacked(message)]
     if isinstance(value, list) and not all(map(_is_part, value)):
         if len(value) == 2 and value[0] in ("system", "user", "human", "assistant", "ai"):
             return messages_in({"role": value[0], "content": value[1]}, role)
@@ -63,6 +63,8 @@ def result_in(payload: Any) -> ToolResult | None:
 
 
 def _inside(record: Json) -> Any:
+    if calls := mappings(decoded(record.get("toolCalls"))):
+        return {"role": "assistant", "content": first(record, *_TEXTS), "tool_calls": calls}
     if alternatives := sequence(first(record, *_ALTERNATIVES)):
         return (sequence(alternatives[0]) or alternatives)[0]
     if (inner := first(record, *_HOLDERS)) is not None:
@@ -77,6 +79,8 @@ def _is_part(value: object) -> bool:
     return (
         "type" in part
         or "tool.name" in part
+        or part.keys() >= {"toolCallId", "toolName"}
+        or ("id" in part and "arguments" in mapping(part.get("function")))
         or (len(part) == 1 and not part.keys().isdisjoint(("text", "toolUse", "toolResult")))
     )
 
@@ -90,5 +94,16 @@ def _is_noise(record: Json) -> bool:
     return record.get("role") == "tool" and is_definition and "tool_call_id" not in record
 
 
-def _unredacted(message: LogMessage) -> LogMessage:
+def _unpacked(message: LogMessage) -> LogMessage:
+    if message.role == "assistant" and (calls := _calls_in(decoded(message.text))):
+        message.text = ""
+        message.extend(calls)
     return replace(message, text="") if message.text == _REDACTED else message
+
+
+def _calls_in(value: object) -> LogMessage | None:
+    """Some tracers write a reply's calls where its words belong. The ids show that a provider parsed them as calls."""
+    if not isinstance(value, dict | list):
+        return None
+    message = LogMessage("assistant").add(value)
+    return message if message.calls and all(call.id for call in message.calls) else None

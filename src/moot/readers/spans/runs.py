@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from moot.readers.containers import RawRecord, Source
+from moot.readers.spans.losses import warn_of_losses
 from moot.readers.spans.span import Span
 from moot.readers.spans.tree import Tree
 from moot.readers.spans.walk import Walk
@@ -88,13 +89,7 @@ def run_of(pieces: Iterable[Span], form: SpanFormat, agent_key: str | None) -> T
     run.found_agent_key = tree.named_by_key
     walk = Walk(tree, run)
     walk.walk()
-    if walk.silent_models or not any(step.text for step in run.steps):
-        run.warn(f"The log holds no text for {'some of ' * walk.has_replies}its model calls. {form.text_hint}")
-    if any(span.meaning.has_gaps for span in spans):
-        run.warn(
-            "The log is partial: spans lost attributes or events at the exporter's limit. "
-            "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT and OTEL_SPAN_EVENT_COUNT_LIMIT."
-        )
-    if tree.missing_parents:
-        run.warn(f"Parent spans missing from the log: {tree.missing_parents}. The spans below them are kept.")
+    warn_of_losses(run, tree, walk, form.text_hint)
+    if run.passed is None and tree.crashed():
+        run.passed = False
     return run

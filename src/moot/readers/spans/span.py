@@ -24,6 +24,8 @@ class Meaning:
     agent: str = ""
     tool: str = ""
     call_id: str = ""
+    handed_to: str = ""
+    """The agent that takes over, on a span that marks a handoff without being a call."""
     instructions: Any = None
     input: Any = None
     """A model's messages or a tool's arguments, in whatever shape they were recorded."""
@@ -47,6 +49,10 @@ class Span:
     events: list[Event] = field(default_factory=list)
     error: str = ""
     """Why it failed, if it did."""
+    is_ok: bool = False
+    """Whether its status says outright that it did not."""
+    scope: str = ""
+    """The instrumentation that recorded it."""
     session: str = ""
     passed: bool | None = None
     meaning: Meaning = field(default_factory=Meaning)

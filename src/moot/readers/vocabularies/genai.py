@@ -9,6 +9,7 @@ _KINDS: dict[str, SpanKind] = {
     **dict.fromkeys(("chat", "text_completion", "generate_content", "call_llm"), "model"),
     **dict.fromkeys(("create_agent", "embeddings"), "ignored"),
     "execute_tool": "tool",
+    "retrieval": "tool",
     "invoke_agent": "agent",
     "invoke_workflow": "chain",
 }
@@ -29,6 +30,7 @@ def meaning(span: Span) -> Meaning | None:
         instructions=said.get("gen_ai.system_instructions"),
         input=first(said, "gen_ai.input.messages"),
         output=first(said, "gen_ai.output.messages"),
+        handed_to=word(said.get("gen_ai.handoff.to_agent")),
         vocabulary="genai",
     )
     if found.work == "agent" and not found.agent and span.name in ("", "invoke_agent"):
@@ -70,8 +72,12 @@ def _read_tool(found: Meaning, span: Span, said: Json) -> None:
     results = (
         said.get(key) for key in ("gen_ai.tool.call.result", "gen_ai.output", f"{_ADK}tool_response", "tool_response")
     )
-    fallback = found.output or events.get("gen_ai.choice", {}).get("message")
+    found.input = found.input or said.get("gen_ai.retrieval.query.text")
+    retrieved = None if span.error else said.get("gen_ai.retrieval.documents")
+    fallback = found.output or retrieved or events.get("gen_ai.choice", {}).get("message")
     found.output = next((result for result in results if result is not None), fallback)
+    if f"{_ADK}tool_response" in said and _filled(found.output):
+        found.output = {"role": "tool", "parts": [{"function_response": {"response": found.output}}]}
     if said.get("gen_ai.tool.status") == "error":
         span.error = span.error or "error"
 

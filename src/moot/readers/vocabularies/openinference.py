@@ -19,7 +19,7 @@ def meaning(span: Span) -> Meaning | None:
     replied, output_gaps = indexed(said, "llm.output_messages")
     kind = word(said.get("openinference.span.kind")).upper()
     # The attribute cap evicts the oldest attributes, and the kind may be one of them.
-    work = _KINDS.get(kind, "model" if asked or replied else "")
+    work = _KINDS.get(kind, "model" if replied or (asked and (not kind or "llm.model_name" in said)) else "")
     agent = word(first(said, "agent.name", "graph.node.name", "graph.node.id"))
     if not (kind or work or agent):
         return None

@@ -7,7 +7,7 @@ from typing import Any
 from moot.readers.containers import RawRecord, Source
 from moot.readers.outcomes import as_outcome
 from moot.readers.spans.payloads import messages_in
-from moot.readers.spans.runs import SpanFormat, run_of
+from moot.readers.spans.runs import SpanFormat, interpreted, run_of
 from moot.readers.spans.span import Meaning, Span
 from moot.readers.transcript import Transcript
 from moot.readers.values import Json, dig, first, mapping, mappings, sequence, text, whole, word
@@ -32,7 +32,7 @@ def read(record: RawRecord, source: Source) -> Iterator[Transcript] | None:
 def _run(sample: Json, source: Source) -> Transcript:
     attachments = mapping(sample.get("attachments"))
     pool = _resolved(sequence(dig(sample, "events_data", "messages") or sample.get("message_pool")), attachments)
-    spans = list(_Events(pool, attachments).spans(mappings(sample.get("events")), ""))
+    spans = interpreted(_Events(pool, attachments).spans(mappings(sample.get("events")), ""))
     run = run_of(spans, _FORMAT, source.agent_key)
     if not run.steps:
         run = Transcript(_FORMAT.name, naming_hint=_FORMAT.naming_hint)
@@ -118,7 +118,9 @@ class _Events:
 
     def _as_tool(self, event: Json, span: Span) -> None:
         arguments, result = _resolved([event.get("arguments"), event.get("result")], self._attachments)
-        span.meaning = Meaning("tool", "", word(event.get("function")), word(event.get("id")), None, arguments, result)
+        span.meaning = Meaning(
+            "tool", "", word(event.get("function")), word(event.get("id")), input=arguments, output=result
+        )
         span.error = text(first(mapping(event.get("error")), "message", "type"))
         if event.get("agent") and not span.error:  # a handoff, whose result the next model call shows
             span.meaning.work = "handoff"

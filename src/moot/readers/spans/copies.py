@@ -1,10 +1,13 @@
 """Keeps one span of each call, where several libraries recorded it: one inside the other, or side by side."""
 
+from bisect import bisect_left
 from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from moot.readers.content import LogMessage, without_thoughts
 from moot.readers.spans.node import Node
+from moot.readers.spans.payloads import reply_in
 from moot.readers.spans.span import Span
 from moot.readers.values import decoded
 
@@ -44,13 +47,38 @@ def _drop_twins(nodes: list[Node]) -> None:
     running: deque[Node] = deque(maxlen=_MOST_AT_ONCE)
     for node in sorted(nodes, key=lambda node: node.span.start):
         overlapping = (other for other in running if node.span.start < other.span.end)
-        if twin := next((other for other in overlapping if are_twins(other, node)), None):
+        if twin := next((other for other in overlapping if _are_twins(other, node)), None):
             _absorb(twin, node)
         else:
             running.append(node)
 
 
-def are_twins(earlier: Node, later: Node) -> bool:
+class LoneCalls:
+    """Traces of one model span. A second instrumentor makes those where the first keeps its trace to itself."""
+
+    def __init__(self, load: Callable[[str], Span], starts: Iterable[tuple[int, str]]) -> None:
+        self._load, self._starts = load, sorted(starts)
+        self.copies: set[str] = set()
+
+    def claim(self, spans: list[Span]) -> None:
+        """Notes the traces that only repeat a model call of these spans."""
+        for span in spans if self._starts and len(spans) > 1 else ():
+            first = bisect_left(self._starts, (span.start, ""))
+            during = [trace for start, trace in self._starts[first : first + _MOST_AT_ONCE] if start < span.end]
+            if span.meaning.work != "model" or not during:
+                continue
+            node = Node(span, reply=reply_in(span.meaning.output))
+            if twin := next((trace for trace in during if self._repeats(trace, node)), None):
+                self.copies.add(twin)
+
+    def _repeats(self, trace: str, node: Node) -> bool:
+        if trace in self.copies or (lone := self._load(trace)).parent_id:
+            return False
+        other = Node(lone, reply=reply_in(lone.meaning.output))
+        return bool(node.reply or node.span.error) and _are_twins(node, other)
+
+
+def _are_twins(earlier: Node, later: Node) -> bool:
     """Two spans at once are one call if different recorders saw the same thing. One recorder means parallel calls."""
     first, second = earlier.span, later.span
     if earlier.work != later.work or _recorder(first) == _recorder(second) or later.caller is earlier:

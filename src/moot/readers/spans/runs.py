@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from moot.readers.containers import RawRecord, Source
+from moot.readers.spans.copies import LoneCalls
 from moot.readers.spans.losses import warn_of_losses
 from moot.readers.spans.span import Span
 from moot.readers.spans.tree import Tree
@@ -36,6 +37,7 @@ class Spans:
         self._sessions: dict[str, tuple[int, str]] = {}
         self._starts: dict[str, int] = {}
         self._trace_of: dict[str, str] = {}
+        self._only_span: dict[str, str] = {}
 
     def take(self, record: RawRecord) -> bool:
         for form in self._formats:
@@ -49,6 +51,8 @@ class Spans:
         trace = span.trace_id
         self._packed[trace].append(pickle.dumps(span))
         self._format_of.setdefault(trace, form)
+        if self._only_span.setdefault(trace, span.id) != span.id:
+            self._only_span[trace] = ""
         if trace:
             self._trace_of[span.id] = trace
         if span.start:
@@ -68,21 +72,33 @@ class Spans:
         groups: dict[str, list[str]] = defaultdict(list)
         for trace in sorted(self._packed, key=lambda trace: (self._starts.get(trace, 0), trace)):
             groups[self._sessions.get(trace, (0, trace))[1]].append(trace)
+        singles = {trace: pieces for trace, pieces in self._packed.items() if self._only_span[trace]}
+        lone = LoneCalls(
+            lambda trace: interpreted(map(pickle.loads, singles[trace]))[0],
+            ((self._starts.get(trace, 0), trace) for trace in singles),
+        )
         for name, traces in groups.items():
-            spans = (pickle.loads(packed) for trace in traces for packed in self._packed.pop(trace))
-            run = run_of(spans, self._format_of[traces[0]], self._source.agent_key)
-            run.id = name
-            yield run
+            kept = (self._packed.pop(trace) for trace in traces if trace not in lone.copies)
+            spans = interpreted(pickle.loads(packed) for pieces in kept for packed in pieces)
+            lone.claim(spans)
+            if spans:
+                run = run_of(spans, self._format_of[traces[0]], self._source.agent_key)
+                run.id = name
+                yield run
 
 
-def run_of(pieces: Iterable[Span], form: SpanFormat, agent_key: str | None) -> Transcript:
+def interpreted(pieces: Iterable[Span]) -> list[Span]:
+    """Each span once, with its meaning."""
     merged: dict[tuple[str, str], Span] = {}
     for piece in pieces:
         if (known := merged.setdefault((piece.trace_id, piece.id), piece)) is not piece:
             known.merge(piece)
-    spans = list(merged.values())
-    for span in spans:
+    for span in merged.values():
         interpret(span)
+    return list(merged.values())
+
+
+def run_of(spans: list[Span], form: SpanFormat, agent_key: str | None) -> Transcript:
     outcomes = [span.passed for span in spans if span.passed is not None]
     run = Transcript(form.name, passed=all(outcomes) if outcomes else None, naming_hint=form.naming_hint)
     tree = Tree(spans, agent_key)

@@ -76,7 +76,7 @@ def _read_tool(found: Meaning, span: Span, said: Json) -> None:
     retrieved = None if span.error else said.get("gen_ai.retrieval.documents")
     fallback = found.output or retrieved or events.get("gen_ai.choice", {}).get("message")
     found.output = next((result for result in results if result is not None), fallback)
-    if f"{_ADK}tool_response" in said and _filled(found.output):
+    if any(key.startswith(_ADK) for key in said) and _filled(found.output):
         found.output = {"role": "tool", "parts": [{"function_response": {"response": found.output}}]}
     if said.get("gen_ai.tool.status") == "error":
         span.error = span.error or "error"

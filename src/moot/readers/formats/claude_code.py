@@ -128,7 +128,7 @@ class _Session:
     def _note_launches(self, line: Json, message: LogMessage) -> None:
         self._launches |= {call.id: call for call in message.calls if call.id and call.name in _LAUNCHERS}
         for result in message.results:
-            if result.error:
+            if result.error and result.call_id:
                 self._failed_calls.add(result.call_id)
             if result.call_id in self._launches:
                 named = _AGENT_ID.search(result.text)

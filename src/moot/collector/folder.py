@@ -5,13 +5,14 @@ import mmap
 import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from moot.collector.copies import RecentCalls
 from moot.errors import InputError
 from moot.readers import read
 
@@ -26,6 +27,7 @@ class TraceFolder:
     def __init__(self, path: Path, syncing: ThreadPoolExecutor) -> None:
         self.path, self._hidden = path, path / WITHOUT_STEPS
         self._syncing, self._writing = syncing, Lock()
+        self._recent = RecentCalls()
         self.runs = 0
         """How many runs it has added."""
 
@@ -37,6 +39,10 @@ class TraceFolder:
             folders = [self._hidden, self.path] if files and os.name == "posix" else []
             # Asked together, a file system commits them together.
             list(self._syncing.map(_sync, files + folders))
+            for trace in self._recent.repeated_by(by_trace.values()):
+                with suppress(FileNotFoundError):
+                    (self.path / f"{trace}.jsonl").replace(self._hidden / f"{trace}.jsonl")
+                    self.runs -= 1
 
     def _add(self, name: str, request: Any) -> Path:
         line = json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
@@ -50,6 +56,8 @@ class TraceFolder:
         if not (is_due and _has_steps(hidden)):
             return hidden
         self.runs += 1
+        if not before:
+            self._recent.note(request)
         return hidden.replace(shown)
 
 

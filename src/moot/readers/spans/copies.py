@@ -62,10 +62,10 @@ class LoneCalls:
 
     def claim(self, spans: list[Span]) -> None:
         """Notes the traces that only repeat a model call of these spans."""
-        for span in spans if self._starts and len(spans) > 1 else ():
+        for span in spans if self._starts else ():
             first = bisect_left(self._starts, (span.start, ""))
             during = [trace for start, trace in self._starts[first : first + _MOST_AT_ONCE] if start < span.end]
-            if span.meaning.work != "model" or not during:
+            if span.meaning.work != "model" or not span.parent_id or not during:
                 continue
             node = Node(span, reply=reply_in(span.meaning.output))
             if twin := next((trace for trace in during if self._repeats(trace, node)), None):

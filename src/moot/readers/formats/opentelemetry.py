@@ -164,7 +164,8 @@ FORMAT = SpanFormat(
     "opentelemetry",
     _spans_in,
     text_hint="Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true (SPAN_ONLY in newer instrumentations) and "
-    "export log records too. With OpenInference, unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS; "
+    "export log records too, or set OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental. "
+    "With OpenInference, unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS; "
     "with OpenLLMetry, set TRACELOOP_TRACE_CONTENT=true.",
     naming_hint="Set gen_ai.agent.name, or OpenInference's agent.name, on each agent's span.",
 )

@@ -14,7 +14,7 @@ from support.studies import MODEL, SMALL_SHARING, exported, write_study
 
 from moot import games
 from moot.analysis.labels.agreement import kappa
-from moot.analysis.labels.sample import choices_of
+from moot.analysis.labels.choices import choices_of
 from moot.engine import Record
 
 STORE, LABELLER = "study.moot", "openai-chat:labeller"

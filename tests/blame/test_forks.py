@@ -93,14 +93,14 @@ def test_a_models_episode_is_blamed_without_a_call_and_confirmed_with_its_own_pl
     assert len(server.received) == calls
 
 
-def test_a_store_of_another_game_version_reports_but_does_not_replay(moot, monkeypatch):
+def test_a_store_of_another_game_version_reports_and_blames(moot, monkeypatch):
     moot("run", write_study())
     before = exported(moot)
     monkeypatch.setattr(SHARING, "version", 2)
     assert exported(moot) == before
     assert "own findings are left out" in moot("results", "study.moot").out
     assert len(moot("show", "study.moot", "--json").records) == 2
-    assert "version 1 of sharing" in moot("blame", "study.moot", code=2).err
+    assert len(moot("blame", "study.moot", "--json").records) == 2
 
 
 def test_planted_slips_become_labelled_logs(moot):

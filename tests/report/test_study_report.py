@@ -99,6 +99,7 @@ def test_a_study_with_nothing_complete_shows_how_far_it_got(moot, report, server
 def test_another_version_of_the_game_gives_moves_and_says_why_no_more(moot, report, monkeypatch):
     moot("run", write_study(WITHHOLDING))
     monkeypatch.setattr(find("sharing"), "version", 999)
+    monkeypatch.setattr(find("sharing"), "earlier", {1: {"rounds": 1}})
     page = report()
     assert re.findall(r'data-name="(.*?)"', page) == ["conditions", "effects"]
     assert "cannot be replayed" in words_in(page, "sharing-ledger")

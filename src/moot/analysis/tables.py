@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from moot.analysis.labels.state import labellers_in_use
 from moot.measures.frames import StudyData
 from moot.measures.metric import Metric, Tables
 from moot.store import EpisodeRow, Usage
@@ -63,7 +64,7 @@ def evidence_of(archive: Archive, game: str) -> StudyData:
     numbers = dict.fromkeys((*metrics, "rating"), pl.Float64)
     frame = pl.DataFrame(rows, infer_schema_length=None, schema_overrides=numbers if rows else None)
     labels = Labels(archive.database)
-    labellers = labels.in_use(game)
+    labellers = labellers_in_use(archive, game)
 
     def tables_of(episode: str) -> Tables:
         extra = {name: rows for each in labellers for name, rows in labels.tables(each, episode).items()}
@@ -99,7 +100,7 @@ def _labelled(archive: Archive) -> dict[str, dict[str, Any]]:
     """The model-labelled metrics of each episode that has them, and whose labels they come from."""
     labels, found = Labels(archive.database), defaultdict[str, dict[str, Any]](dict)
     for game in archive.plan.games:
-        labellers = labels.in_use(game)
+        labellers = labellers_in_use(archive, game)
         by = "; ".join(map(str, labellers))
         for labeller in labellers:
             for episode, metrics in labels.metrics(labeller).items():

@@ -25,6 +25,7 @@ def _record(name: str) -> dict[str, Any]:
     rules = games.find(name)
     game = rules.of()
     labelled = {name: metric for labelling in rules.labellings for name, metric in labelling.metrics.items()}
+    labelled |= {name: metric for question in rules.questions for name, metric in question.metrics.items()}
     return {
         "name": rules.name,
         "version": rules.version,

@@ -161,8 +161,8 @@ class Store:
 
     def label_sample(self, to: str | Path, size: int = 50) -> int:
         """Write a blind sample as CSV, for a person to fill in, and return how many steps it has."""
-        from moot.analysis.labels.questions import label_tasks
         from moot.analysis.labels.sample import write_sample
+        from moot.analysis.labels.tasks import label_tasks
 
         with self._open() as archive:
             return write_sample(label_tasks(archive), Path(to), size)

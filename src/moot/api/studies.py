@@ -10,6 +10,7 @@ from moot.monitor import monitor
 from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
 from moot.study.config.plan import StudyPlan
+from moot.study.config.shipped import change_notice
 from moot.study.cost.estimate import StudyEstimate, estimate
 from moot.study.cost.wording import summary
 from moot.study.run.runner import run_plan
@@ -60,4 +61,7 @@ def _planned(study: str | Path, out: str | Path | None, sets: Assignments, vary:
     for name in sorted(plan.models.keys() - used):
         if near := get_close_matches(name, sorted(used - plan.models.keys()), n=1, cutoff=0.8):
             monitor().notify(f'No player uses [models."{name}"]. Was it meant for {near[0]}?')
-    return plan, Path(out or f"{plan.name}.moot")
+    store = Path(out or f"{plan.name}.moot")
+    if not Path(study).is_file() and (notice := change_notice(plan, store)):
+        monitor().notify(notice)
+    return plan, store

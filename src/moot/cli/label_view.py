@@ -24,7 +24,7 @@ def print_labellers(records: Records) -> None:
     ]
     if rows:
         headers = ("Game", "Labelling", "Model", "Prompt", "In results", "Episodes", "Labels", "Unusable")
-        table(headers, rows, left=5, title="Model-labelled steps")
+        table(headers, rows, left=5, title="Model-labelled")
     for each in (each for each in records if not each["model"]):
         say(f"{each['game']}: none of {each['episodes']:,} episodes is labelled. Add --model MODEL to label them.")
 
@@ -36,9 +36,11 @@ def print_agreement(records: Records) -> None:
             (each["field"], each["steps"], number(each["agreement"], percent=True), _kappa(each)) for each in fields
         ]
         table(("Field", "Steps", "Same answer", "Cohen's kappa"), rows, title=heading)
-    if any(each["kappa"] is None for each in records):
+    if any(each["kappa"] is None and not each["correlation"] for each in records):
         say("Kappa is undefined where you and the model only ever gave one and the same answer.")
 
 
 def _kappa(record: dict[str, Any]) -> Estimate | str:
+    if found := record["correlation"]:
+        return "-" if found["mean"] is None else f"r = {Estimate(**found)}"
     return "-" if record["low"] is None else Estimate(*(record[name] for name in ("kappa", "low", "high", "steps")))

@@ -82,6 +82,8 @@ class Game(ABC, Generic[P]):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     """Rises when the default rules change. It enters episodes' ids, so a study then plays them all again."""
+    earlier: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
+    """For an earlier version, the parameters that bring its rules back, so that its episodes still replay."""
     revision: ClassVar[int] = 0
     """Rises when the score, metrics or tables are corrected. Stored episodes are then measured again, by replay."""
     basis: ClassVar[str] = ""

@@ -1,5 +1,6 @@
 """A question that a model answers about a run, where meaning cannot be had from a rule."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -48,4 +49,4 @@ class Question:
         return {self.name: Metric(title, kind)}
 
     def metric_of(self, option: str) -> str:
-        return "_".join([self.name, *option.casefold().split()])
+        return "_".join([self.name, *re.findall(r"\w+", option.casefold())])

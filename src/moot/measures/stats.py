@@ -124,6 +124,16 @@ def gap(one: Sequence[float], other: Sequence[float], kind: Kind = "amount") -> 
     return Effect(found.mean, found.low, found.high, found.n, float(p))
 
 
+def correlation(pairs: Sequence[tuple[float, float]]) -> Estimate:
+    """Pearson's r, with Fisher's interval. It is undefined where one side never varies."""
+    sides = list(zip(*pairs, strict=True))
+    if len(pairs) < 2 or not all(map(_spread, sides)):
+        return Estimate(None, None, None, len(pairs))
+    found = stats.pearsonr(*sides)
+    low, high = found.confidence_interval(1 - ALPHA)
+    return Estimate(float(found.statistic), float(low), float(high), len(pairs))
+
+
 def seeds_to_detect(size: float, spread: float, alpha: float = ALPHA) -> int | None:
     """The pairs with which a t test finds an effect of this size, or None for no effect."""
     if not size:

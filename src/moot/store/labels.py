@@ -54,10 +54,6 @@ class Labels:
         sql = "SELECT game, labelling, model, prompt FROM labellers WHERE game = ? ORDER BY last_used DESC, rowid"
         return [Labeller(*row) for row in self._db.query(sql, game)]
 
-    def in_use(self, game: str) -> list[Labeller]:
-        """The one labeller of each of the game's labellings whose labels results use."""
-        return list({labeller.labelling: labeller for labeller in reversed(self.labellers(game))}.values())
-
     def use(self, labeller: Labeller) -> None:
         """Go back to a labeller's labels, if it has any."""
         with self._db.transaction() as db:

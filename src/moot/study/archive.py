@@ -1,5 +1,6 @@
 """A store read as a study: its plan, its episodes, and each of them as a trace."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -13,9 +14,10 @@ from moot.errors import InputError, explain
 from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
 from moot.players import PlayerSpec
-from moot.store import CallJournal, Database, EpisodeRow, Episodes, StoredCall
+from moot.store import CallJournal, Database, EpisodeRow, Finished, StoredCall
 from moot.study.config.plan import Condition, Setup, StudyPlan
 from moot.study.config.setups import player_named
+from moot.study.revised import RevisedEpisodes, replayed, replays_alike, revised_facts, revised_setup
 from moot.study.run.seated import SeatedGame, game_of
 from moot.trace import Step, Trace
 
@@ -24,7 +26,8 @@ class Archive:
     def __init__(self, path: Path, mode: Literal["read", "write"] = "read", *, trust: bool = False) -> None:
         self.path, self.trust = path, trust
         self.database = Database(path, mode)
-        self.episodes = Episodes(self.database)
+        self.episodes = RevisedEpisodes(self.database, self._measure_again)
+        self._rules: dict[tuple[str, int], type[Game[Any]] | None] = {}
         if trust:
             plugins.look_in(path.parent)
 
@@ -40,13 +43,20 @@ class Archive:
 
     @cached_property
     def plan(self) -> StudyPlan:
-        """The study as last run."""
+        """The study as last run, with what its games have gained since."""
         if (stored := self.episodes.last_plan()) is None:
             raise InputError(f"{self.path} holds no study yet. `moot run` puts one there.")
         try:
-            return StudyPlan.model_validate_json(stored)
+            plan = StudyPlan.model_validate_json(stored)
         except ValidationError as error:
             raise InputError(f"{self.path} is damaged: its study cannot be read ({explain(error)})") from None
+        for name, facts in plan.games.items():
+            if rules := self._find(facts.source, facts.version):
+                plan.games[name] = revised_facts(facts, rules)
+        for id_, setup in plan.setups.items():
+            if rules := self._find(setup.game, setup.version):
+                plan.setups[id_] = revised_setup(setup, rules)
+        return plan
 
     def members(self) -> list[tuple[Condition, EpisodeRow]]:
         """The study's episodes with their conditions, seed by seed."""
@@ -58,23 +68,44 @@ class Archive:
     def rules(self, game: str) -> type[Game[Any]] | None:
         """The game's code, if this installation has the version that the study was run on."""
         facts = self.plan.games[game]
-        if facts.source.startswith(plugins.PREFIX) and not self.trust:
+        return self._find(facts.source, facts.version)
+
+    def _find(self, source: str, version: int) -> type[Game[Any]] | None:
+        if (source, version) not in self._rules:
+            self._rules[source, version] = None
+            with suppress(InputError):
+                if (self.trust or not source.startswith(plugins.PREFIX)) and games.find(source).version == version:
+                    self._rules[source, version] = games.find(source)
+        return self._rules[source, version]
+
+    def _measure_again(self, row: EpisodeRow) -> Finished | None:
+        setup = self.setup(row)
+        rules = self._find(setup.game, setup.version)
+        if rules is None or (row.result or {}).get("revision", 0) >= rules.revision:
             return None
-        try:
-            rules = games.find(facts.source)
-        except InputError:
+        steps = self.episodes.steps(row.id)
+        if not (episode := replayed(game_of(setup, trust=True), row.seed, steps)) or episode.turns:
             return None
-        return rules if rules.version == facts.version else None
+        return SeatedGame(setup).play_scripted(row, steps)
 
     def game(self, row: EpisodeRow) -> Game[Any]:
         """The game that can replay the episode, or an error with the reason why there is none."""
-        return game_of(self.setup(row), trust=self.trust)
+        setup = self.setup(row)
+        game = game_of(setup, trust=self.trust)
+        if game.version != setup.version and not replays_alike(game, row, self.episodes.steps(row.id)):
+            raise InputError(
+                f"Episode {row.id} was played on version {setup.version} of {game.name}, and cannot be replayed: "
+                f"its moves end differently on version {game.version}. "
+                "The game's `earlier` can name the parameters that give the old rules."
+            )
+        return game
 
     def seated(self, row: EpisodeRow) -> SeatedGame:
         """The episode's game and players, ready to play on."""
         setup = self.setup(row)
         for name in (setup.game, *(player.use for player in setup.seating.players)):
             self._check_trust(name)
+        self.game(row)
         return SeatedGame(setup)
 
     def player(self, row: EpisodeRow, name: str) -> PlayerSpec:

@@ -1,16 +1,20 @@
 """How far a person's labels of a blind sample agree with the model's."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 from unicodedata import normalize
 
-from moot.analysis.labels.questions import LabelTask
-from moot.analysis.labels.sample import ITEM, NO, NOT_ASKED, QUESTION, YES, ChoiceField, choices_of, items
+from moot.analysis.labels.choices import NO, YES, ChoiceField
+from moot.analysis.labels.items import LabelTask
+from moot.analysis.labels.sample import ITEM, NOT_ASKED, QUESTION, named_items
+from moot.analysis.labels.state import labellers_in_use
 from moot.errors import InputError, suggest
-from moot.measures.stats import Estimate, proportion
+from moot.measures.stats import Estimate, correlation, proportion
 from moot.readers.containers import Source, lines_of, opened, opening
 from moot.readers.formats.table import column
 from moot.readers.sheets import find_header, sheet_records
@@ -28,12 +32,14 @@ class Agreement:
     same: float
     """The share of steps with the same answer."""
     kappa: Estimate
+    correlation: Estimate | None = None
+    """In place of kappa, for a number."""
 
 
 class _Item(NamedTuple):
     task: LabelTask
     episode: str
-    step: int
+    place: int
     choices: Sequence[ChoiceField]
 
 
@@ -60,29 +66,33 @@ def agreements(
     """For each labeller in use, the agreement on each field that the file fills in."""
     archive = tasks[0].archive
     labels = Labels(archive.database)
-    in_use = {(each.game, each.labelling): each for game in archive.plan.games for each in labels.in_use(game)}
-    pairs: dict[Labeller, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
+    in_use = {
+        (each.game, each.labelling): each for game in archive.plan.games for each in labellers_in_use(archive, game)
+    }
+    pairs: dict[Labeller, dict[ChoiceField, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
     unmatched = 0
     for item, answers in _answers(tasks, path, notify):
-        labeller = in_use.get((item.task.game, item.task.labelling.name))
-        if labeller is None or (label := labels.answer(labeller, item.episode, item.step)) is None:
+        labeller = in_use.get((item.task.game, item.task.name))
+        if labeller is None or (label := labels.answer(labeller, item.episode, item.place)) is None:
             unmatched += 1
             continue
         for choice, answer in answers.items():
-            pairs[labeller][choice.name].append((answer, choice.chosen_in(label)))
+            pairs[labeller][choice].append((answer, choice.chosen_in(label)))
     if unmatched and not pairs:
         raise InputError(f"No step in {path} has a model's label. Run `moot label {archive.path} --model MODEL`.")
     if not pairs:
         raise InputError(f"{path} has no answers yet. Fill in its empty cells with the values that each heading lists.")
     if unmatched:
         notify(f"{unmatched} of the steps in {path} have no label from the model, and are left out.")
-    return {
-        labeller: [
-            Agreement(field, sum(one == other for one, other in each) / len(each), kappa(each))
-            for field, each in fields.items()
-        ]
-        for labeller, fields in pairs.items()
-    }
+    return {labeller: [_agreement(*each) for each in fields.items()] for labeller, fields in pairs.items()}
+
+
+def _agreement(field: ChoiceField, pairs: Sequence[tuple[str, str]]) -> Agreement:
+    if field.options:
+        return Agreement(field.name, fmean(one == other for one, other in pairs), kappa(pairs))
+    numbers = [(float(one), float(other)) for one, other in pairs]
+    same = fmean(one == other for one, other in numbers)
+    return Agreement(field.name, same, Estimate(None, None, None, len(pairs)), correlation(numbers))
 
 
 def _answers(
@@ -92,9 +102,9 @@ def _answers(
     rows = list(_rows(path))
     named = {name for _, name, _ in rows}
     known = {
-        name: _Item(task, question.episode, question.recorded.step, choices_of(question.answer_type))
+        name: _Item(task, item.episode, item.place, item.choices)
         for task in tasks
-        for name, question in items(task)
+        for name, item in named_items(task)
         if name in named
     }
     fields = {_column(choice.name) for item in known.values() for choice in item.choices}
@@ -123,10 +133,10 @@ def _chosen(choices: Sequence[ChoiceField], cells: Cells, place: str) -> dict[Ch
         options = {_word(option): option for option in choice.options}
         for typed in (text for name, text in cells if name == _column(choice.name)):
             word = _word(typed)
-            if (option := options.get(word) or options.get(_OTHER_SPELLINGS.get(word, ""))) is None:
-                raise InputError(
-                    f"{place}: '{typed[:40]}' is no answer to {choice.name}. {suggest(word, choice.options)}"
-                )
+            option = options.get(word) or options.get(_OTHER_SPELLINGS.get(word, "")) if options else _number(word)
+            if option is None:
+                hint = suggest(word, choice.options) if options else "Write a number, with no separator of thousands."
+                raise InputError(f"{place}: '{typed[:40]}' is no answer to {choice.name}. {hint}")
             if answers.setdefault(choice, option) != option:
                 raise InputError(f"{place}: two columns give {choice.name} different answers. Keep one.")
     return answers
@@ -142,6 +152,12 @@ def _rows(path: Path) -> Iterator[tuple[str, str, Cells]]:
         for record, line in sheet_records(lines, header, source):
             cells = [(_column(name), text) for name, text in record.items() if text.casefold() not in ("", NOT_ASKED)]
             yield f"{path}, {line}", dict(cells).get(ITEM, "").casefold(), cells
+
+
+def _number(word: str) -> str | None:
+    """A comma is a decimal one, unless it could as well separate thousands."""
+    is_number = re.fullmatch(r"[+-]?(\d{1,15}|\d{0,15}[.,]\d{1,15})", word) and not re.search(r"[1-9]\d*,\d{3}$", word)
+    return str(float(word.replace(",", "."))) if is_number else None
 
 
 def _word(typed: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moot.analysis.labels.questions import LabelTask, Question
-from moot.engine import Metrics, Record, StepLabel, Tables
+from moot.analysis.labels.items import Item, LabelTask
+from moot.engine import Record
 from moot.errors import MootError
-from moot.models import Call, Models, OverBudget, PromptTooLong, ProviderFailure, Request, TypedAnswer, ask_typed
+from moot.models import Call, Models, OverBudget, PromptTooLong, ProviderFailure, TypedAnswer, ask_typed
 from moot.monitor import Progress
 from moot.store import EpisodeRow
 from moot.store.labels import Labeller, Labels, StoredLabel
@@ -28,9 +28,9 @@ def jobs_for(task: LabelTask, labeller: Labeller) -> list[LabelJob]:
     return [LabelJob(task, labeller, row) for row in task.episodes if row.id not in done]
 
 
-def count_steps(jobs: Sequence[LabelJob]) -> int:
+def count_items(jobs: Sequence[LabelJob]) -> int:
     """Fills in every question, so a broken prompt is found before any is paid for."""
-    return sum(1 for job in jobs for _ in job.task.questions(job.row))
+    return sum(1 for job in jobs for _ in job.task.items(job.row))
 
 
 class LabelRunner:
@@ -52,18 +52,18 @@ class LabelRunner:
         for job in jobs:
             if self._over_budget or self._endpoint.stopped:
                 return
-            questions = list(job.task.questions(job.row))
-            outcomes = await asyncio.gather(*(self._ask(job.labeller, question) for question in questions))
-            if len(answers := [outcome for outcome in outcomes if outcome is not None]) == len(questions):
-                _save(job, questions, answers)
+            items = list(job.task.items(job.row))
+            outcomes = await asyncio.gather(*(self._ask(job.labeller, item) for item in items))
+            if len(answers := [outcome for outcome in outcomes if outcome is not None]) == len(items):
+                _save(job, items, answers)
                 self._progress.complete += 1
 
-    async def _ask(self, labeller: Labeller, question: Question) -> Record | str | None:
+    async def _ask(self, labeller: Labeller, item: Item) -> Record | str | None:
         """The label, or the fault that left none, or None where the call must be made again later."""
-        request = Request.of("", "", question.text, question.answer_type, self._settings)
-        call = Call(question.episode, question.recorded.step, purpose=f"label:{labeller.id}")
+        request = item.with_settings(self._settings)
+        call = Call(item.episode, item.place, purpose=f"label:{labeller.id}")
         try:
-            answer: TypedAnswer[Record] = await ask_typed(self._models, labeller.model, request, call)
+            answer: TypedAnswer[Record] = await ask_typed(self._models, labeller.model, request, call, item.objection)
         except PromptTooLong:
             return "too long"
         except ProviderFailure as failure:
@@ -73,19 +73,12 @@ class LabelRunner:
         return answer.fault or answer.value
 
 
-def _save(job: LabelJob, questions: Sequence[Question], answers: Sequence[Record | str]) -> None:
-    archive, labelling = job.task.archive, job.task.labelling
-    stored, labels = [], []
-    for question, answer in zip(questions, answers, strict=True):
-        recorded = question.recorded
+def _save(job: LabelJob, items: Sequence[Item], answers: Sequence[Record | str]) -> None:
+    stored, readings = [], []
+    for item, answer in zip(items, answers, strict=True):
         if isinstance(answer, str):
-            stored.append(StoredLabel(recorded.step, None, answer))
+            stored.append(StoredLabel(item.place, None, answer))
         else:
-            stored.append(StoredLabel(recorded.step, answer.model_dump_json(), None))
-            labels.append(StepLabel(recorded.step, recorded.seat, recorded.round, answer))
-    metrics: Metrics = {}
-    tables: Tables = {}
-    if labels:
-        metrics, tables = labelling.measure(labels, archive.episodes.tables(job.row.id))
-    declared = {name: None if (value := metrics.get(name)) is None else float(value) for name in labelling.metrics}
-    Labels(archive.database).save(job.labeller, job.row.id, stored, declared, tables)
+            stored.append(StoredLabel(item.place, answer.model_dump_json(), None))
+            readings.append(item.read(answer))
+    Labels(job.task.archive.database).save(job.labeller, job.row.id, stored, *job.task.measure(job.row, readings))

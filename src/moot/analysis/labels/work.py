@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from moot.analysis.labels.agreement import agreements
-from moot.analysis.labels.asking import LabelRunner, count_steps, jobs_for
-from moot.analysis.labels.questions import label_tasks, nothing_to_label
-from moot.analysis.labels.state import coverage, episodes_to_label
+from moot.analysis.labels.asking import LabelRunner, count_items, jobs_for
+from moot.analysis.labels.state import coverage, episodes_to_label, labellers_in_use
+from moot.analysis.labels.tasks import label_tasks, nothing_to_label
 from moot.monitor import Progress, monitor
 from moot.store.labels import Labeller, Labels
 from moot.study.archive import Archive
@@ -20,10 +20,10 @@ def label_with(archive: Archive, model: str, session: Session) -> bool:
     settings, session = session.split_settings(model)
     configs, labels = archive.model_configs(), Labels(archive.database)
     work = [(task, task.labeller(model, settings)) for task in label_tasks(archive)]
-    before = [labeller for game in archive.plan.games for labeller in labels.in_use(game)]
+    before = [labeller for game in archive.plan.games for labeller in labellers_in_use(archive, game)]
     jobs = [job for task, labeller in work for job in jobs_for(task, labeller)]
-    if (steps := count_steps(jobs)) and not model.startswith("local:"):
-        session.approve(f"{model} is to label {steps:,} steps, with a call for each.")
+    if (items := count_items(jobs)) and not model.startswith("local:"):
+        session.approve(f"{model} is to label {items:,} items, with a call for each.")
     episodes = sum(len(task.episodes) for task, _ in work)
     progress = Progress(episodes=episodes, complete=episodes - len(jobs), complete_before=episodes - len(jobs))
     if jobs:
@@ -36,7 +36,7 @@ def label_with(archive: Archive, model: str, session: Session) -> bool:
     for _, labeller in work:
         labels.use(labeller)
     for old in before:
-        if old not in labels.in_use(old.game):
+        if old not in labellers_in_use(archive, old.game):
             monitor().notify(f"Results of {old.game} no longer use the labels of {old}. They stay in the store.")
     return progress.complete == episodes
 
@@ -58,7 +58,8 @@ def agreement_records(archive: Archive, path: Path) -> Iterator[dict[str, Any]]:
     for labeller, fields in agreements(label_tasks(archive), path, monitor().notify).items():
         for each in fields:
             kappa = {"kappa": each.kappa.mean, "low": each.kappa.low, "high": each.kappa.high}
-            yield _about(labeller) | {"field": each.field, "steps": each.kappa.n, "agreement": each.same} | kappa
+            about = _about(labeller) | {"field": each.field, "steps": each.kappa.n, "agreement": each.same}
+            yield about | kappa | {"correlation": each.correlation and asdict(each.correlation)}
 
 
 def _about(labeller: Labeller) -> dict[str, Any]:

@@ -54,7 +54,11 @@ def _games_with(metric: str, table: _Table, games: Mapping[str, GameFacts]) -> l
     if table.game is not None and table.game not in games:
         raise InputError(f"the study has no game '{table.game}'. {suggest(table.game, games)}")
     common = ["score", "failed", *([] if table.effect else [SHARE_OF_REFERENCE])]
-    known = {name: [*common, *facts.metrics] for name, facts in games.items() if table.game in (None, name)}
+    known = {
+        name: [*common, *facts.metrics, *facts.labelled_metrics]
+        for name, facts in games.items()
+        if table.game in (None, name)
+    }
     if not (having := [name for name, metrics in known.items() if metric in metrics]):
         raise InputError(f"there is no metric '{metric}'. {suggest(metric, (m for ms in known.values() for m in ms))}")
     return having

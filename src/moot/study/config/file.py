@@ -22,8 +22,8 @@ SETUP_KEYS = ("params", "players", "agents", "prompts")
 _CHANGEABLE = (*SETUP_KEYS, "games")
 """What a condition or a factor may change."""
 _TABLE_DEPTHS = dict.fromkeys(("vary", "params", "players", "prompts"), 1)
-_TABLE_DEPTHS |= dict.fromkeys(("games", "conditions", "agents", "models", "expect"), 2)
-_STUDY_KEYS = ("game", "games", "seeds", "repeats", "vary", "conditions", "models", "expect", "checkup", *SETUP_KEYS)
+_TABLE_DEPTHS |= dict.fromkeys(("games", "conditions", "agents", "models", "expect", "questions"), 2)
+_STUDY_KEYS = (*_TABLE_DEPTHS, "game", "seeds", "repeats", "checkup")
 
 
 @dataclass

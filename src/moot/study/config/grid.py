@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StrictInt
 
 from moot import games, plugins
-from moot.engine import Game, Labelling, Question
+from moot.engine import Game
 from moot.errors import InputError, suggest
 from moot.masking import mask_secrets
 from moot.models import ModelConfig
@@ -20,6 +20,7 @@ from moot.study.config.expectations import expectations_of
 from moot.study.config.file import StudyFile
 from moot.study.config.keys import Key, Settings
 from moot.study.config.plan import CONDITION, Condition, GameFacts, Setup, StudyPlan, level_text
+from moot.study.config.questions import with_questions
 from moot.study.config.setups import SetupSettings, at, make_setup
 
 MOST_CONDITIONS = 10_000
@@ -45,10 +46,11 @@ def make_plan(file: StudyFile) -> StudyPlan:
             if rules.name in facts:
                 raise InputError(f"{facts[rules.name].source} and {source} are both named '{rules.name}'. Rename one.")
             factors = _factors(file, source)
-            facts[rules.name] = _facts(source, rules, factors)
+            facts[rules.name] = GameFacts.of(source, rules, {keys.dotted(key): each for key, each in factors.items()})
             cells = list(_cells(file, source, rules, factors))
             conditions += _tell_teams_apart(cells)
             setups |= {setup.id: setup for _, setup in cells}
+        facts = with_questions(file.table("questions") or {}, facts)
         return StudyPlan(
             name=file.name,
             text=mask_secrets(file.text),
@@ -183,20 +185,6 @@ def _tell_teams_apart(cells: list[tuple[Condition, Setup]]) -> list[Condition]:
             condition = condition.model_copy(update={"team": f"{condition.team} ({words})"})
         told.append(condition)
     return told
-
-
-def _facts(source: str, rules: type[Game[Any]], factors: Mapping[Key, list[Any]]) -> GameFacts:
-    asked: list[Labelling | Question] = [*rules.labellings, *rules.questions]
-    return GameFacts(
-        source=source,
-        version=rules.version,
-        basis=rules.basis,
-        score=rules.score,
-        metrics=dict(rules.metrics),
-        labelled_metrics={name: metric for each in asked for name, metric in each.metrics.items()},
-        probes=list(rules.checkup),
-        factors={keys.dotted(key): levels for key, levels in factors.items()},
-    )
 
 
 def model_configs(known: Mapping[str, ModelConfig], sets: Sequence[str]) -> dict[str, ModelConfig]:

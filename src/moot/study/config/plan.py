@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from moot.engine import Chance, Metric, Probe
+from moot.engine import Chance, Dial, Game, Labelling, Metric, Probe, Question
+from moot.engine.questions import Over
 from moot.models import ModelConfig
 from moot.players import PlayerSpec
 from moot.store import EpisodeRow
@@ -113,6 +114,28 @@ class Condition(_Stored):
     """The id of its set-up."""
 
 
+class StoredQuestion(_Stored):
+    """A question's wording, without a game's code."""
+
+    name: str
+    text: str
+    answer: Literal["yes_no", "number"] | tuple[str, ...]
+    over: Over
+    reasoning: bool
+    title: str
+    min: float | None
+    max: float | None
+    own: bool = False
+    """Whether the study declares it, not the game."""
+
+    def question(self) -> Question:
+        return Question(**self.model_dump(exclude={"own"}))
+
+    def wording(self) -> dict[str, Any]:
+        """All that its answers depend on."""
+        return self.model_dump(mode="json", exclude={"name", "title", "own"})
+
+
 class GameFacts(_Stored):
     """What results need to know of a game, so that a store opens without it."""
 
@@ -126,6 +149,30 @@ class GameFacts(_Stored):
     factors: dict[str, list[Any]]
     """Each factor's levels, the baseline first."""
     probes: list[Probe] = []
+    questions: dict[str, StoredQuestion] = {}
+    dial: Dial | None = None
+
+    @classmethod
+    def of(cls, source: str, rules: type[Game[Any]], factors: dict[str, list[Any]]) -> Self:
+        asked: list[Labelling | Question] = [*rules.labellings, *rules.questions]
+        return cls(
+            source=source,
+            version=rules.version,
+            basis=rules.basis,
+            score=rules.score,
+            metrics=dict(rules.metrics),
+            labelled_metrics={name: metric for each in asked for name, metric in each.metrics.items()},
+            factors=factors,
+            probes=list(rules.checkup),
+            questions={q.name: StoredQuestion.model_validate(q, from_attributes=True) for q in rules.questions},
+            dial=rules.dial,
+        )
+
+    def with_question(self, stored: StoredQuestion) -> Self:
+        metrics = self.labelled_metrics | stored.question().metrics
+        return self.model_copy(
+            update={"questions": self.questions | {stored.name: stored}, "labelled_metrics": metrics}
+        )
 
 
 class Expectation(_Stored):

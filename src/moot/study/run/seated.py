@@ -28,13 +28,8 @@ def game_of(setup: Setup, *, trust: bool = False) -> Game[Any]:
     if setup.game.startswith(plugins.PREFIX) and not trust:
         raise InputError(f"The store names the code {setup.game}. Pass --trust to import and run it.")
     rules = games.find(setup.game)
-    if rules.version != setup.version:
-        raise InputError(
-            f"These episodes were played on version {setup.version} of {rules.name}, and this is version "
-            f"{rules.version}. The same moves could end differently, so they cannot be replayed."
-        )
     try:
-        return rules(rules.Params(**setup.params))
+        return rules(rules.Params(**{**setup.params, **rules.earlier.get(setup.version, {})}))
     except ValidationError as error:
         raise InputError(f"The stored parameters do not fit {rules.name}: {explain(error)}") from None
 
@@ -184,6 +179,7 @@ class _EpisodeRecord:
             "payoffs": dict(outcome.payoffs),
             "metrics": {name: int(v) if isinstance(v, bool) else v for name, v in outcome.metrics().items()},
             "steps": len(steps),
+            "revision": self.game.revision,
             "faults": dict(Counter(step.fault for step in steps if step.fault)),
         }
         return Finished.of(self.row.id, result, outcome.tables(), steps)

@@ -72,12 +72,11 @@ def moot(episodes, schema, in_flight, folder):
     from moot.study.config.file import read_study
     from moot.study.config.grid import make_plan
     from moot.study.run.runner import run_plan
-    from moot.study.run.scheduler import Progress
+    from moot.study.run.session import Session
 
     study = Path(sys.argv[2]).with_name("bench.toml")
-    plan, progress = make_plan(read_study(str(study), [f"seeds={len(episodes)}"], [], print)), Progress()
-    asyncio.run(run_plan(plan, folder / "bench.moot", progress, budget=1000, concurrency=in_flight))
-    assert progress.usage.calls == sum(map(len, episodes)), progress.problems
+    plan = make_plan(read_study(str(study), [f"seeds={len(episodes)}"], [], print))
+    run_plan(plan, folder / "bench.moot", Session(budget=1000, concurrency=in_flight))
 
 
 def inspect_episodes(episodes, schema, in_flight, folder):

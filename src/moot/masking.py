@@ -70,6 +70,11 @@ _PUBLIC_NAME = re.compile(
     r"(?:public|cache|page|next|continuation|trial|idempotency|primary|partition|sort|site)[-_ ]?(?:key|token)s?$",
     re.I,
 )
+_ASSIGNED = re.compile(
+    r"""(?:api[-_]?key|secret(?:[-_]access)?(?:[-_]?key)?|(?:access|auth|refresh|api|_)[-_]?token|passw(?:or)?d)
+        \\?["']?\ ?[:=]\ ?\\?["']?$ | (?P<url>://[^\s/:@]+:$)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _FLAG = re.compile(r"--[\w-]+$")
 # Where a bare word is a value and no variable: in a shell's or a YAML file's spelling.
 _SETTING = re.compile(r"(?<=[A-Z]{3})=|(?:=|: )[a-z-]{8,}\r?$", re.M)
@@ -103,6 +108,19 @@ def mask_keys(text: str, keys: Collection[str]) -> str:
 def masked(value: _T) -> _T:
     """Any nesting of strings, dicts, lists, tuples and dataclasses, masked. What holds no key is not copied."""
     return cast(_T, _masked(value, "", _live_keys()))
+
+
+def holds_key(text: str) -> bool:
+    """Stricter than masking, for refusing a text: a password that a story tells of is no key."""
+
+    def outright(text: str) -> Iterator[_Span]:
+        yield from _shaped(text)
+        for start, end in _recognised(text):
+            value, assigned = text[start:end], _ASSIGNED.search(text, max(0, start - 120), start)
+            if (len(value) >= 16 and _is_random(value)) or (assigned and (len(value) >= 8 or assigned["url"])):
+                yield start, end
+
+    return _mask(text, [key for key in _live_keys() if _is_random(key)], outright) != text
 
 
 def mask_variable(name: str) -> None:
@@ -185,11 +203,15 @@ def _decode(escape: re.Match[str]) -> str:
     return {"\\": "\\", "\x1b": ""}.get(escape[0][0], html.unescape(escape[0]))
 
 
-def _recognised(text: str) -> Iterator[_Span]:
+def _shaped(text: str) -> Iterator[_Span]:
     for start, pattern in _KEYS.items():
         for found in pattern.finditer(text) if start in text else ():
             if not found.lastgroup and (_UNBROKEN.search(found[0]) or _is_random(found[0])):
                 yield found.span()
+
+
+def _recognised(text: str) -> Iterator[_Span]:
+    yield from _shaped(text)
     if "@" in text:
         yield from (found.span(1) for found in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.match(found[1]))
     yield from _named(text)

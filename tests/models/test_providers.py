@@ -6,38 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.server import CUT, HANG, Raw, chat, error
-from support.studies import MODEL, exported, write_study
-
-from moot.study.archive import Archive
-
-ONE_ROUND = """
-game = "sharing"
-seeds = 1
-params = {{ agents = 2, rounds = 1, pieces = 4 }}
-players = {{ all = "reference", agent_1 = "model" }}
-[agents.model]
-use = "{model}"
-settings = {{ {settings} }}
-[models."{model}"]
-{config}
-"""
-
-
-@pytest.fixture
-def one_call(moot, server):
-    """Runs a study in which a model makes one move."""
-
-    def run(*answers, model=MODEL, settings="", config="", code=0, extra=()):
-        server.queue.extend(answers)
-        study = write_study(ONE_ROUND.format(model=model, settings=settings, config=config))
-        return moot("run", study, *extra, code=code)
-
-    return run
-
-
-def stored_calls():
-    with Archive(Path("study.moot")) as archive:
-        return [call for _, row in archive.members() for call in archive.calls(row)]
+from support.studies import exported, stored_calls
 
 
 def stored_bytes():

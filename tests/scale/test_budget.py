@@ -8,8 +8,6 @@ import pytest
 from support.server import CUT, chat
 from support.studies import MODEL, SMALL_SHARING, exported, write_study
 
-from moot.models import client
-
 PRICE = 1e-6
 """Dollars a token, in or out."""
 
@@ -40,7 +38,7 @@ class Till:
 
 @pytest.mark.parametrize("concurrency", [1, 64])
 def test_spending_never_passes_the_cap_over_several_runs(moot, server, monkeypatch, concurrency):
-    monkeypatch.setattr(client, "_FIRST_WAIT", 0.001)
+    monkeypatch.setattr("moot.models.attempts._FIRST_WAIT", 0.001)
     server.respond = till = Till(talkative=True, cut_every=7)
     command = ("run", priced_study(MODEL), "--set", "seeds=64", "--concurrency", concurrency)
     for cap in (0.1, 0.1, 0.2):

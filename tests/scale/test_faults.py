@@ -8,14 +8,13 @@ from random import Random
 from support.server import CUT, HANG, error
 from support.studies import MODEL, exported, play_sharing, write_study
 
-from moot.models import client
 from moot.models.limiter import Limiter
 
 PLAYED_BY_MODEL = ("--set", f"players.all={MODEL}")
 
 
 def test_a_server_that_fails_one_call_in_five_gives_the_results_of_a_clean_run(moot, server, monkeypatch):
-    monkeypatch.setattr(client, "_FIRST_WAIT", 0.01)
+    monkeypatch.setattr("moot.models.attempts._FIRST_WAIT", 0.01)
     command = ("run", write_study(), *PLAYED_BY_MODEL, "--set", "seeds=5")
     server.respond = play_sharing
     moot(*command, "--out", "clean.moot")
@@ -50,7 +49,7 @@ def test_a_slow_model_and_a_dead_one_do_not_hold_up_a_third(moot, server):
 
 
 def test_a_server_with_room_for_three_is_not_flooded(moot, server, monkeypatch):
-    monkeypatch.setattr(client, "_FIRST_WAIT", 0.001)
+    monkeypatch.setattr("moot.models.attempts._FIRST_WAIT", 0.001)
     room, refused = threading.Semaphore(3), []
 
     def respond(received):

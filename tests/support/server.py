@@ -46,7 +46,7 @@ def chat(content, finish="stop", usage=True, **message):
     return Raw(200, body | ({"usage": counts} if usage else {}))
 
 
-def error(status, message, headers=None, **fields):
+def error(status, /, message, headers=None, **fields):
     return Raw(status, {"error": {"message": message, **fields}}, headers or {})
 
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from moot import games
+from moot.study.archive import Archive
 from moot.study.config.keys import assignments
 
 MOOT = [sys.executable, "-m", "moot"]
@@ -53,3 +54,8 @@ def play_sharing(received):
         "sends": [{"to": seat, "piece": piece, "value": int(values[piece])} for seat, piece in asked],
         "submissions": re.findall(r"^(T\d+) .*You hold them all", now, re.M),
     }
+
+
+def stored_calls():
+    with Archive(Path("study.moot")) as archive:
+        return [call for _, row in archive.members() for call in archive.calls(row)]

@@ -22,7 +22,7 @@ T = TypeVar("T", bound=BaseModel)
 _REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _REASONING_START = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*["}]""")
-_ONLY_BRACES = re.compile(r"[\s`]*(?:json)?\s*\{\s*\}[\s`]*")
+_ONLY_BRACES = re.compile(r"[\s`]*+(?:json)?\s*+\{\s*+\}[\s`]*+")
 _MOST_OBJECTS = 200
 
 
@@ -88,7 +88,8 @@ def parse(text: str, answer_type: type[T]) -> T:
         problem = error
     answer = split_reasoning(text)[1]
     # Empty braces in prose are no answer, though they would fit a type whose fields all have defaults.
-    candidates = [found for found in _objects(answer) if '"' in found or _ONLY_BRACES.fullmatch(answer)]
+    only_braces = _ONLY_BRACES.fullmatch(answer)
+    candidates = [found for found in _objects(answer) if '"' in found or only_braces]
     problems = []
     for candidate in reversed(candidates):
         try:

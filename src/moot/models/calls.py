@@ -114,14 +114,26 @@ class Request:
     answer_type: type[BaseModel] | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     tools: tuple[Tool, ...] = ()
+    cache_key: str = ""
+    """Shared by the requests that begin alike. The client sets it."""
 
     @classmethod
     def of(
-        cls, rules: str, history: str, now: str, answer_type: type[BaseModel], settings: Mapping[str, Any] | None = None
+        cls,
+        rules: str,
+        history: str,
+        now: str,
+        answer_type: type[BaseModel],
+        settings: Mapping[str, Any] | None = None,
+        *,
+        cached: bool = True,
     ) -> Self:
-        """One question, in the order that lets providers cache it: `rules` never change, and `history` only grows."""
+        """One question, in the order that lets providers cache it: `rules` never change, and `history` only grows.
+
+        Writing to a cache costs extra, so a history that no later request repeats should not be `cached`.
+        """
         repeated = f"{history}\n\n" if history else ""
-        asked = ChatMessage("user", repeated + now, cache_point=len(repeated))
+        asked = ChatMessage("user", repeated + now, cache_point=len(repeated) if cached else 0)
         return cls((ChatMessage("system", rules), asked), answer_type, settings or {})
 
     def followed_by(self, *messages: ChatMessage) -> Self:

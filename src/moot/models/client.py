@@ -1,16 +1,15 @@
 """Gets a reply to a call: from the journal if it was paid for already, else from the model, with retries."""
 
 import asyncio
-import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Self
 
-from moot.errors import InputError
-from moot.models.attempts import AttemptError
+from moot.errors import InputError, MootError
+from moot.models.attempts import AttemptError, backoff
 from moot.models.calls import Backend, Call, Journal, ModelConfig, PromptTooLong, ProviderFailure, Reply, Request
 from moot.models.limiter import Limiter
 from moot.models.prices import Price
@@ -18,7 +17,6 @@ from moot.models.prices import Price
 DEFAULT_CONCURRENCY = 16
 DRAIN_SECONDS = 10
 _OTHER_FILES = 200
-_FIRST_WAIT, _LONGEST_WAIT = 0.25, 30
 
 
 @dataclass
@@ -31,8 +29,17 @@ class Endpoint:
     limiter: Limiter
     stopped: str | None = None
     """Why no more calls go out."""
+    bad_settings: bool = False
+    """Whether it was stopped for something that the user must change."""
     replies: int = 0
     retries: int = 0
+
+    def stop(self, reason: str, *, bad_settings: bool = False) -> None:
+        if not self.stopped:
+            self.stopped, self.bad_settings = f"{self.name} was stopped: {reason}.", bad_settings
+
+    def failure(self) -> MootError:
+        return (InputError if self.bad_settings else ProviderFailure)(self.stopped)
 
 
 class Models:
@@ -54,6 +61,8 @@ class Models:
         self.journal = journal
         self.configs, self.concurrency = configs or {}, concurrency
         self._need_prices, self._notify, self._elsewhere = need_prices, notify, elsewhere
+        self.varied: Mapping[str, Collection[str]] = {}
+        """For each model, the settings that a study compares, and so cannot do without."""
         self._endpoints: dict[str, Endpoint] = {}
         self._backends: dict[str, Backend] = {}
         self._in_flight: set[asyncio.Task[Reply]] = set()
@@ -84,7 +93,7 @@ class Models:
             if self._need_prices:
                 price.require()
             if not self._elsewhere:
-                self._backends[model] = _backend(model, config, self._notify)
+                self._backends[model] = _backend(model, config, self._notify, self.varied.get(model, ()))
             self._endpoints[model] = Endpoint(
                 model, config, price, Limiter(most_at_once(model, config, self.concurrency))
             )
@@ -92,7 +101,7 @@ class Models:
         return self._endpoints[model]
 
     async def ask(self, model: str, request: Request, call: Call) -> Reply:
-        """The reply to a call, or a `ProviderFailure`."""
+        """The reply to a call, or a `ProviderFailure`. Settings that the provider rejects are an `InputError`."""
         if reply := await self.journal.recall(call):
             return reply
         endpoint = self.endpoint(model)
@@ -104,12 +113,12 @@ class Models:
             except AttemptError as error:
                 if error.remedy == "resend":
                     continue
-                if error.remedy == "give_up":
-                    failure = PromptTooLong if error.too_long else ProviderFailure
+                if error.remedy in ("give_up", "shorten"):
+                    failure = PromptTooLong if error.remedy == "shorten" else ProviderFailure
                     raise failure(f"{model} rejected a request ({error.reason}).") from None
-                if error.remedy == "stop_model":
-                    raise self._stop(endpoint, error.reason) from None
-                wait = _wait(failures, error.wait)
+                if error.remedy in ("stop_model", "change_settings"):
+                    raise endpoint.failure() from None
+                wait = backoff(failures, error.wait)
                 failures, waited = failures + 1, waited + wait
                 # A model that answers others is only busy, so waiting for it uses up no retries.
                 busy = error.remedy == "slow_down" and endpoint.replies > replies_before
@@ -117,7 +126,8 @@ class Models:
                     asked = f"; it asks for a wait of {error.wait:.0f} s" if error.wait else ""
                     reason = f"no reply after {failures} attempt(s) ({error.reason}{asked})"
                     if endpoint.replies == replies_before:
-                        raise self._stop(endpoint, reason) from None
+                        endpoint.stop(reason)
+                        raise endpoint.failure() from None
                     raise ProviderFailure(f"{model}: {reason}.") from None
                 if (retries := endpoint.retries + 1).bit_count() == 1 and retries not in (2, 4, 8):
                     self._notify(f"{model} is being retried: {error.reason}")
@@ -128,11 +138,11 @@ class Models:
         async with endpoint.limiter:
             await endpoint.limiter.space_out()
             if endpoint.stopped:
-                raise ProviderFailure(endpoint.stopped)
+                raise endpoint.failure()
             reservation = await self.journal.reserve(endpoint.name, endpoint.price.worst(request))
             if endpoint.stopped:
                 await self.journal.release(reservation, maybe_billed=False)
-                raise ProviderFailure(endpoint.stopped)
+                raise endpoint.failure()
             # A task of its own, which outlives an interrupt of the work that asked.
             self._in_flight.add(attempt := asyncio.create_task(self._send(endpoint, request, call, reservation)))
             attempt.add_done_callback(self._forget)
@@ -147,8 +157,8 @@ class Models:
             failed = error if isinstance(error, AttemptError) else None
             if failed and failed.remedy == "slow_down":
                 endpoint.limiter.decrease()
-            if failed and failed.remedy == "stop_model":
-                self._stop(endpoint, failed.reason)
+            if failed and failed.remedy in ("stop_model", "change_settings"):
+                endpoint.stop(failed.reason, bad_settings=failed.remedy == "change_settings")
             await self.journal.release(reservation, maybe_billed=failed.maybe_billed if failed else True)
             raise
         reply = replace(reply, seconds=time.monotonic() - sent_at, cost=endpoint.price.of_reply(reply))
@@ -163,23 +173,19 @@ class Models:
         if not attempt.cancelled():
             attempt.exception()  # After an interrupt nobody else looks, and asyncio would complain.
 
-    def _stop(self, endpoint: Endpoint, reason: str) -> ProviderFailure:
-        endpoint.stopped = endpoint.stopped or f"{endpoint.name} was stopped: {reason}."
-        return ProviderFailure(endpoint.stopped)
-
 
 def most_at_once(model: str, config: ModelConfig, asked: int | None) -> int:
     return 1 if model.startswith("local:") else asked or config.concurrency or DEFAULT_CONCURRENCY
 
 
-def _backend(model: str, config: ModelConfig, notify: Callable[[str], None]) -> Backend:
+def _backend(model: str, config: ModelConfig, notify: Callable[[str], None], varied: Collection[str]) -> Backend:
     if model.startswith("local:"):
         from moot.models.local import LocalBackend
 
         return LocalBackend(model.removeprefix("local:"))
     from moot.models.provider import ProviderBackend
 
-    return ProviderBackend(model, config, notify)
+    return ProviderBackend(model, config, notify, varied)
 
 
 def _allow_sockets(count: int) -> None:
@@ -199,8 +205,3 @@ def _with_own_seed(model: str, request: Request, call: Call) -> Request:
     key = repr((request.settings.get("seed", 0), call.subject, call.step, call.purpose, call.attempt))
     seed = int.from_bytes(sha256(key.encode()).digest()[:4]) >> 1
     return replace(request, settings={**request.settings, "seed": seed})
-
-
-def _wait(failures: int, asked: float | None) -> float:
-    backoff = min(_LONGEST_WAIT, _FIRST_WAIT * 2.0 ** min(failures, 16))
-    return (asked or 0) + random.uniform(0 if asked else backoff / 2, backoff)

@@ -4,6 +4,7 @@ import inspect
 import os
 from typing import Any
 
+import httpx2
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model, known_model_names
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -11,14 +12,18 @@ from pydantic_ai.providers import Provider, infer_provider_class
 
 from moot.errors import InputError, suggest
 from moot.models.calls import ModelConfig
+from moot.models.openai_post import post_directly
+from moot.models.transport import Transport
 
 # Given where a study names a server but no key, or the library would send that server the provider's key.
 _NO_KEY = "no-key"
 _MOST_SCHEMAS = 256
 
 
-def connect(name: str, config: ModelConfig, http_client: Any) -> Model:
-    key = _key(name, config)
+def connect(name: str, config: ModelConfig, transport: Transport, *, keyless: bool = False) -> Model:
+    """A `keyless` model only shows requests, so it is refused unless all its traffic goes through the transport."""
+    key = _NO_KEY if keyless else _key(name, config)
+    http_client = httpx2.AsyncClient(transport=transport, timeout=config.timeout)
 
     def provider(provider_name: str) -> Provider[Any]:
         try:
@@ -28,6 +33,8 @@ def connect(name: str, config: ModelConfig, http_client: Any) -> Model:
             hint = suggest(provider_name, sorted(known))
             raise InputError(f"{name}: unknown provider '{provider_name}'. {hint}") from None
         accepted = inspect.signature(provider_class).parameters
+        if keyless and "http_client" not in accepted:
+            raise InputError(f"{name}: this provider has a transport of its own.")
         given = {"api_key": key, "base_url": config.base_url}
         if refused := [option for option, value in given.items() if value and option not in accepted]:
             raise InputError(
@@ -45,18 +52,25 @@ def connect(name: str, config: ModelConfig, http_client: Any) -> Model:
         raise InputError(f"{name}: {advice}.") from error
     except ImportError as error:
         raise InputError(f"{name}: {error}") from error
-    if hasattr(client := getattr(model, "client", None), "max_retries"):
-        client.max_retries = 0  # type: ignore[union-attr]
+    client: Any = getattr(model, "client", None)
+    if hasattr(client, "max_retries"):
+        client.max_retries = 0
+    if model.system == "anthropic":
+        from anthropic import DEFAULT_TIMEOUT
+
+        # Only at its own timeout does the SDK have long replies streamed. The transport does not use it.
+        client.timeout = DEFAULT_TIMEOUT
+    post_directly(client, transport, chat=isinstance(model, OpenAIChatModel))
     _customise_once(model)
     return model
 
 
-def takes_cache_points(model: Model) -> bool:
-    """Whether to ask for caching. A compatible server may borrow an OpenAI model's name, and know nothing of it."""
-    borrowed = (
-        isinstance(model, OpenAIChatModel) and model.system == "openai" and "//api.openai.com/" not in model.base_url
-    )
-    return bool(model.profile.get("supports_cache")) and not borrowed
+def features_lacking(model: Model) -> set[str]:
+    """What not to ask for. A compatible server may borrow an OpenAI model's name, and know nothing of it."""
+    is_openai = model.system == "openai"
+    borrowed = isinstance(model, OpenAIChatModel) and is_openai and "//api.openai.com/" not in model.base_url
+    has = {"caching": model.profile.get("supports_cache"), "prompt_cache_key": is_openai}
+    return {feature for feature, there in has.items() if borrowed or not there}
 
 
 def _customise_once(model: Model) -> None:

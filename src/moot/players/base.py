@@ -27,6 +27,11 @@ class PlayerSpec(BaseModel):
         return self.use if ":" in self.use and not self.use.startswith("python:") else None
 
     @property
+    def model_settings(self) -> dict[str, Any]:
+        """The settings that go to a model beside the prompt."""
+        return {name: value for name, value in self.settings.items() if name != "persona"}
+
+    @property
     def scripted(self) -> bool:
         return ":" not in self.use and self.use != "human"
 

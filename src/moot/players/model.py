@@ -19,6 +19,6 @@ class ModelPlayer:
 
 def request_for(spec: PlayerSpec, turn: Turn, templates: Templates) -> Request:
     """All that the model is sent for a turn."""
-    prompt, settings = templates.prompt(turn), dict(spec.settings)
-    rules = "\n\n".join(filter(None, (prompt.rules, settings.pop("persona", ""))))
-    return Request.of(rules, prompt.history, prompt.now, turn.move_type, settings)
+    prompt = templates.prompt(turn)
+    rules = "\n\n".join(filter(None, (prompt.rules, spec.settings.get("persona", ""))))
+    return Request.of(rules, prompt.history, prompt.now, turn.move_type, spec.model_settings)

@@ -17,6 +17,7 @@ from moot.parallel import fewer_collections
 from moot.store import EpisodeRow, Finished
 from moot.study.cluster.link import Link
 from moot.study.config.plan import Setup
+from moot.study.run.checks import varied_settings
 from moot.study.run.seated import SeatedGame
 
 
@@ -87,6 +88,7 @@ class _Worker:
         self._models = Models(
             self._journal, config.configs, concurrency=config.concurrency, notify=lambda text: link.send("notice", text)
         )
+        self._models.varied = varied_settings(config.setups)
         self._seated_games: dict[str, SeatedGame] = {}
         self._playing: set[asyncio.Task[None]] = set()
         self._thread = ThreadPoolExecutor(1)

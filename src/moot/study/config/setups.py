@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from moot.engine import Game, Templates
 from moot.errors import InputError, explain, suggest
-from moot.masking import mask_secrets
+from moot.masking import holds_key
 from moot.players import PlayerSpec, specify
 from moot.study.config.file import read_text
 from moot.study.config.plan import Seating, Setup
@@ -48,7 +48,7 @@ def make_setup(source: str, rules: type[Game[Any]], settings: SetupSettings, fol
         game = rules(rules.Params(**settings.params))
     for name, agent in settings.agents.items():
         # Also those that have no seat here: a store keeps them, for forks.
-        if mask_secrets(written := str(agent)) != written:
+        if holds_key(str(agent)):
             raise InputError(f"agents.{name} is stored, so it must hold no key. Read it from the environment.")
     files = {name: file for name, file in settings.prompts.items() if file != "default"}
     with at("prompts"):

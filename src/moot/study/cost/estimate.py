@@ -13,6 +13,7 @@ from moot.store import CallJournal, Database, Episodes, Usage
 from moot.store.journal import checked_budget
 from moot.study.config.plan import StudyPlan
 from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Forecast, Forecaster, Range
+from moot.study.run.checks import check_requests
 
 _WEAKEST_FIRST: tuple[Basis, ...] = ("scripted play", "measured calls", "measured episodes")
 
@@ -76,6 +77,7 @@ def estimate(
     checked_budget(budget)
     with ExitStack() as opened:
         database = opened.enter_context(Database(store)) if store.exists() and store.stat().st_size else None
+        check_requests(plan, database)
         journal = CallJournal(database) if database else None
         forecaster = Forecaster(plan.models, journal, plan.seeds[0])
         backlog = _backlog(plan, database, forecaster)

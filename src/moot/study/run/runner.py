@@ -8,6 +8,7 @@ from moot.monitor import Progress
 from moot.store import Database, Episodes
 from moot.study.cluster import Cluster, check_playable
 from moot.study.config.plan import StudyPlan
+from moot.study.run.checks import check_requests, varied_settings
 from moot.study.run.scheduler import Scheduler
 from moot.study.run.seated import SeatedGame
 from moot.study.run.session import Session
@@ -23,7 +24,7 @@ def run_plan(plan: StudyPlan, store: Path, session: Session, cluster: str | None
     is_new, progress = not store.exists(), Progress(shown=not any(each.has_human for each in plan.setups.values()))
 
     async def play(models: Models) -> None:
-        episodes = Episodes(database)
+        episodes, models.varied = Episodes(database), varied_settings(plan.setups)
         for model in sorted({model for setup in plan.setups.values() for model in setup.models}):
             models.endpoint(model)
         async with nullcontext() if cluster is None else Cluster(cluster, plan.setups, episodes, models) as workers:
@@ -35,6 +36,7 @@ def run_plan(plan: StudyPlan, store: Path, session: Session, cluster: str | None
 
     try:
         with Database(store, "create") as database:
+            check_requests(plan, database)
             session.run(play, database, progress, plan.models, elsewhere=cluster is not None)
     finally:
         if is_new and not progress.episodes and store.is_file():

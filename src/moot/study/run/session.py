@@ -1,9 +1,10 @@
 """The one set-up of store, budget and client, for all work that calls models."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
+from moot.errors import InputError
 from moot.models import ModelConfig, Models
 from moot.models.settings import checked_settings
 from moot.monitor import Progress, monitor
@@ -27,6 +28,8 @@ class Session:
     concurrency: int | None = None
     overrides: Assignments = None
     """`models.NAME.KEY` keys, laid over a study's `[models]` tables."""
+    own_settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By model, those that `split_settings` took out. They are checked before any call."""
 
     def __post_init__(self) -> None:
         checked_budget(self.budget)
@@ -45,7 +48,8 @@ class Session:
         parsed = [(text, *keys.parse_assignment("--set", text)) for text in as_texts(self.overrides)]
         own = {key: keys.parse_value(value) for _, key, value in parsed if key[0] == "settings"}
         others = [text for text, key, _ in parsed if key[0] != "settings"]
-        return checked_settings(model, keys.nest(keys.under(own, "settings"))), replace(self, overrides=others)
+        settings = checked_settings(model, keys.nest(keys.under(own, "settings")))
+        return settings, replace(self, overrides=others, own_settings={**self.own_settings, model: settings})
 
     def run(
         self,
@@ -57,11 +61,13 @@ class Session:
         elsewhere: bool = False,
     ) -> T:
         """Do the work with a client whose calls are kept in the database, and held to the budget."""
+        configs = model_configs(configs or {}, as_texts(self.overrides))
+        self._check_settings(configs)
         journal = CallJournal(database, self.budget)
         progress.usage = journal.now
         models = Models(
             journal,
-            model_configs(configs or {}, as_texts(self.overrides)),
+            configs,
             concurrency=self.concurrency,
             need_prices=self.budget is not None,
             notify=monitor().notify,
@@ -73,3 +79,11 @@ class Session:
                 return await work(models)
 
         return monitor().wait(with_models(), progress, database.path)
+
+    def _check_settings(self, configs: Mapping[str, ModelConfig]) -> None:
+        for model, settings in self.own_settings.items():
+            if settings and not model.startswith("local:"):
+                from moot.models.preview import objection
+
+                if problem := objection(model, configs.get(model, ModelConfig()), settings):
+                    raise InputError(problem)

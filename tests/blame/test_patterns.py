@@ -31,10 +31,10 @@ def hits(*turns):
 
 
 GUILTY = {
-    "same call": ([PRICE] * 3, ("loop", "clerk", 5)),
-    "retries": ([calls("clerk", "get_price", "HTTP 429", item=n) for n in range(4)], ("loop", "clerk", 5)),
-    "same speech": ([says("poet", POEM)] * 3, ("loop", "poet", 3)),
-    "same request": ([says("boss", "Look it up.", "clerk"), says("clerk", "Looking.")] * 3, ("loop", "boss", 5)),
+    "same call": ([PRICE] * 3, ("loop", "clerk", 3)),
+    "retries": ([calls("clerk", "get_price", "HTTP 429", item=n) for n in range(4)], ("loop", "clerk", 3)),
+    "same speech": ([says("poet", POEM)] * 3, ("loop", "poet", 2)),
+    "same request": ([says("boss", "Look it up.", "clerk"), says("clerk", "Looking.")] * 3, ("loop", "boss", 3)),
     "addressed": (
         [says("boss", "Please look it up.", "clerk"), says("boss", "About thirty.")],
         ("unanswered_request", "boss", 1),

@@ -105,7 +105,7 @@ def test_many_runs_get_a_line_each_and_one_gets_a_page(moot):
     assert "runs/4.json: outcome unknown; clerk, step" in out and "Next suspects" not in out
     assert "5 runs: 5 of unknown outcome" in out and "No run is known to have failed" in out
     page = moot("blame", "runs/0.json").out
-    assert "Next suspects" in page and "Ignored tool error: clerk, step 7" in page and "failed is unknown" in page
+    assert "Next suspects" in page and "Blamed: clerk, step 7" in page and "failed is unknown" in page
 
 
 def test_the_agent_key_reaches_the_passing_runs(moot):

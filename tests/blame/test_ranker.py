@@ -90,16 +90,6 @@ def test_passing_runs_point_at_the_first_departure():
     assert "no passing run" in verdict.reason
 
 
-def test_a_passing_run_of_the_same_task_points_at_the_figure_that_differs():
-    def run(year):
-        years = result("search", "Counts exist for 2010 and 2020.")
-        return trace_of(TASK, LOOKUP[0], years, call("scout", "fetch", year), result("fetch", "a table"), *LOOKUP)
-
-    verdict = RANKER.rank(run("2010"), passing=Passing.of([run("2020")]))
-    assert verdict.step == 3
-    assert 'no passing run of this task does ("2010")' in verdict.reason
-
-
 def test_failed_runs_and_another_systems_are_no_contrast():
     assert Passing.of([replace(invented(), passed=False)]).runs == 0
     verdict = RANKER.rank(invented(), passing=Passing.of([ordered("lock")]))
@@ -107,25 +97,9 @@ def test_failed_runs_and_another_systems_are_no_contrast():
     assert any("none was compared" in caveat for caveat in verdict.caveats)
 
 
-@pytest.mark.parametrize(("kind", "view"), [("move", ""), ("message", "You hold 7 and 9. What now?\n")])
-def test_in_a_game_the_agent_that_plays_unlike_the_rest_is_blamed(kind, view):
-    moves = [
-        (seat, kind, view + json.dumps({"asks": [turn], "sends": [] if seat == "c" else [turn + 20]}))
-        for turn in range(3)
-        for seat in "abcd"
-    ]
-    verdict = RANKER.rank(trace_of(*moves))
-    assert (verdict.agent, verdict.step) == ("c", 2)
-    assert '"sends"' in verdict.reason
-    assert "final answer" not in " ".join(suspect.evidence for suspect in verdict.suspects)
-
-
-def test_it_says_when_evidence_is_weak_and_always_where_its_probabilities_hold():
-    bland = RANKER.rank(trace_of(TASK, *(say(name, "Fine.") for name in "abcdef")))
-    clear = RANKER.rank(invented())
-    assert bland.confidence == "weak"
-    assert clear.confidence == "strong"
-    assert all("hold only for the systems" in verdict.caveats[-1] for verdict in (bland, clear))
+def test_it_accuses_nobody_by_itself_and_says_where_its_probabilities_hold():
+    verdict = RANKER.rank(invented())
+    assert verdict.confidence == "weak" and "hold only for the systems" in verdict.caveats[-1]
 
 
 def test_no_part_of_a_secret_reaches_a_verdict():

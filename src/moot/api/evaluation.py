@@ -11,7 +11,7 @@ from moot.blame.evaluation.labelled import labelled_logs
 from moot.blame.evaluation.scoring import Scorecard, Scores, baseline_cards
 from moot.blame.methods.judges import CONTEXT
 from moot.blame.methods.ranker.model import holds_weights
-from moot.blame.pipeline import RANKER, Judging, Reviewer
+from moot.blame.pipeline import NO_MODEL, RANKER, Judging, Reviewer, unjudged_method
 from moot.blame.review import Review
 from moot.errors import InputError
 from moot.measures.stats import Estimate, estimate
@@ -45,7 +45,8 @@ def score_method(
     logs, all_read = labelled_logs(Path(folder), Path(labels) if labels else None, agent_key=agent_key)
     if len({log.label.computed for log in logs}) > 1:
         raise InputError(f"{folder} mixes computed labels with natural ones, which are far harder. Score each apart.")
-    reviewer = Reviewer(ranker := ranker_of(weights), passing_runs(passing, agent_key), judging)
+    ranker = ranker_of(weights)
+    reviewer = Reviewer(ranker, passing_runs(passing, agent_key), judging, unjudged_method(method, weights))
     card, waiting = Scorecard(reviewer.method), iter(logs)
 
     def enter(_: Run, review: Review) -> None:
@@ -58,12 +59,17 @@ def score_method(
     # A labelled log is a failed one, whatever else it says of itself.
     runs = [Run(replace(log.trace, passed=False), answer=(with_answer and log.label.answer) or None) for log in logs]
     reviewer.review_all(runs, runs.__len__, enter)
-    seen = sum(ranker.was_trained_on(log.trace) for log in logs) if card.method in (RANKER, "trace-back") else 0
+    seen = sum(ranker.was_trained_on(log.trace) for log in logs) if card.method in (*NO_MODEL, "trace-back") else 0
     if seen:
         monitor().notify(
             f"The ranker was trained on {seen} of these {len(logs)} logs, so its figures here are too good."
         )
-    return Scores(logs, [card, *baseline_cards(logs)], seen, all_read and not card.unjudged)
+    cards = [card]
+    if not (method or judging or weights):
+        cards.append(Scorecard(RANKER))
+        for log, (_, review) in zip(logs, replace(reviewer, unjudged_method=RANKER).reviews(runs), strict=True):
+            cards[-1].enter(log, review.verdict)
+    return Scores(logs, [*cards, *baseline_cards(logs)], seen, all_read and not card.unjudged)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 from moot.blame.evidence import Evidence
 from moot.blame.methods.judges import CONTEXT, Unjudged
 from moot.blame.methods.ranker import Passing, Ranker
-from moot.blame.pipeline import Judging, Reviewer
+from moot.blame.pipeline import Judging, Reviewer, unjudged_method
 from moot.blame.review import Review
 from moot.blame.tally import Tally
 from moot.blame.verdict import Verdict
@@ -71,7 +71,8 @@ def blame_logs(
         (each or result.reviews.append)(review)
 
     contrast = passing_runs(passing, agent_key, source, result.tally)
-    Reviewer(ranker_of(weights), contrast, judging).review_all(source, source.rough_count, report)
+    reviewer = Reviewer(ranker_of(weights), contrast, judging, unjudged_method(method, weights))
+    reviewer.review_all(source, source.rough_count, report)
     source.outcomes.note_unused()
     result.complete &= not source.problems
     return result

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from moot.api.logs import VERDICTS, passing_runs, ranker_of
-from moot.blame.pipeline import Reviewer
+from moot.blame.pipeline import Reviewer, unjudged_method
 from moot.blame.tally import Tally
 from moot.errors import InputError
 from moot.files import check_not_input, write_file
@@ -104,4 +104,6 @@ def _log_report(
     if metric != "score":
         raise InputError(f"--metric needs a store, and {source.logs} is not one.")
     contrast = passing_runs(passing, source.agent_key, source, elsewhere := Tally())
-    return LogReport(source, Reviewer(ranker_of(weights), contrast), elsewhere, Path(store))
+    return LogReport(
+        source, Reviewer(ranker_of(weights), contrast, None, unjudged_method(None, weights)), elsewhere, Path(store)
+    )

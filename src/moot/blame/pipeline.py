@@ -1,4 +1,4 @@
-"""From a run to its review: mask it, read its evidence, rank its steps, and ask a judge if there is one."""
+"""From a run to its review: mask it, find what the log shows, and ask a judge if there is one."""
 
 import asyncio
 from collections import deque
@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from moot.blame import kept
-from moot.blame.evidence import Evidence
+from moot.blame.methods.evidence.findings import findings_in
+from moot.blame.methods.evidence.verdicts import EVIDENCE, backed, verdict_from
 from moot.blame.methods.judges import CALLS, Judge, judge_log
 from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.methods.ranker.inputs import RankerInput
@@ -25,7 +26,8 @@ from moot.store import Database, Usage
 from moot.study.run.session import Session
 
 RANKER = "ranker"
-METHODS = (RANKER, *CALLS)
+NO_MODEL = (EVIDENCE, RANKER)
+METHODS = (*NO_MODEL, *CALLS)
 Report = Callable[[Run, Review], None]
 
 
@@ -42,13 +44,13 @@ class Judging:
     def of(
         cls, method: str | None, model: str | None, session: Session, store: Path, *, reason_first: bool, context: int
     ) -> Self | None:
-        """None for the ranker."""
+        """None for a method that uses no model."""
         method = method or (next(iter(CALLS)) if model else RANKER)
         if method not in METHODS:
             raise InputError(f"There is no method '{method}' for logs. {suggest(method, METHODS)}")
-        if method == RANKER and model:
-            raise InputError("The ranker uses no model. Leave out --model, or choose a judge with --method.")
-        if method == RANKER:
+        if method in NO_MODEL and model:
+            raise InputError(f"The method {method} uses no model. Leave out --model, or choose a judge with --method.")
+        if method in NO_MODEL:
             return None
         if not model:
             raise InputError(f"The method {method} asks a model. Name one with --model PROVIDER:MODEL.")
@@ -56,25 +58,36 @@ class Judging:
         return cls(method, Judge(model, settings, reason_first, context), session, store)
 
 
+def unjudged_method(method: str | None, weights: object) -> str:
+    """Weights are the ranker's, so giving them chooses it."""
+    return RANKER if method == RANKER or (weights and method != EVIDENCE) else EVIDENCE
+
+
 @dataclass(frozen=True)
 class Reviewer:
     ranker: Ranker | None = None
-    """With none, a review has only the outcome and the patterns."""
+    """With none, a review has only the outcome, the findings and the patterns."""
     passing: Passing | None = None
     judging: Judging | None = None
+    unjudged_method: str = EVIDENCE
 
     @property
     def method(self) -> str:
-        return self.judging.method if self.judging else RANKER
+        return self.judging.method if self.judging else self.unjudged_method
 
     def review(self, run: Run) -> Review:
         """The review without a judge. Keys are masked first, so that no quotation holds a piece of one."""
         trace = masked(run.trace)
+        evidence = RankerInput(trace, masked(run.answer), self.passing)
+        findings = findings_in(evidence, evidence.passing.is_usual if evidence.passing else None)
         if self.ranker is None or trace.passed:
             reason = "The run passed, so nobody is blamed." if trace.passed else "Nobody was blamed."
-            return Review.of(Evidence(trace), run.outcome, Verdict(trace.source, RANKER, (), reason))
-        evidence = RankerInput(trace, masked(run.answer), self.passing)
-        return Review.of(evidence, run.outcome, self.ranker.weigh(evidence))
+            verdict = Verdict(trace.source, self.unjudged_method, (), reason)
+        elif self.unjudged_method == RANKER:
+            verdict = backed(self.ranker.weigh(evidence), findings)
+        else:
+            verdict = verdict_from(evidence, findings, self.ranker)
+        return Review.of(evidence, run.outcome, verdict, findings)
 
     def reviews(self, runs: Iterable[Run]) -> Iterator[tuple[Run, Review]]:
         """`review` on all cores, in order and with flat memory."""

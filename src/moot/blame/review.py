@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from moot.blame.evidence import Evidence, Role
+from moot.blame.methods.evidence.finding import Finding
 from moot.blame.patterns import Hit, find_patterns
 from moot.blame.verdict import Verdict
 from moot.runs.source import RunOutcome
@@ -35,14 +36,16 @@ class Review:
     """Each speaker's share of the turns. Tools and instructions have none."""
     warnings: tuple[str, ...]
     judged: Judged | None = None
+    findings: tuple[Finding, ...] = ()
+    """The strong ones first. A run that passed has them too, for comparison."""
 
     @classmethod
-    def of(cls, evidence: Evidence, outcome: RunOutcome, verdict: Verdict) -> Self:
+    def of(cls, evidence: Evidence, outcome: RunOutcome, verdict: Verdict, findings: tuple[Finding, ...] = ()) -> Self:
         trace, speaking = evidence.trace, (Role.AGENT, Role.USER)
         turns = Counter(step.agent for step in trace.steps if evidence.roles[step.index] in speaking)
         total = turns.total()
         talk = {agent: count / total for agent, count in turns.items()}
-        return cls(outcome, verdict, find_patterns(evidence), talk, trace.warnings)
+        return cls(outcome, verdict, find_patterns(evidence), talk, trace.warnings, findings=findings)
 
     @property
     def source(self) -> str:
@@ -65,6 +68,7 @@ class Review:
     def record(self) -> dict[str, Any]:
         patterns = list(map(asdict, self.hits))
         record = self.verdict.record() | {"outcome": self.outcome, "patterns": patterns, "warnings": self.warnings}
+        record["findings"] = list(map(asdict, self.findings))
         if judged := self.judged:
             record |= {"model": judged.model, "calls": judged.usage.calls, "tokens": judged.usage.tokens}
             record |= {"cost": judged.usage.cost} | ({} if judged.verdict else {"unjudged": True})

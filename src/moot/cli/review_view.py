@@ -64,9 +64,10 @@ def _print_in_full(view: ReviewView) -> None:
     for each in others:
         weight = each["weight"] and f" ({each['weight']})"
         say(f"  {each['agent']}, step {each['step']}{weight}. {each['evidence']}")
-    if view.patterns:
+    told = {each["step"] for each in view.findings} & {each["step"] for each in view.suspects}
+    if patterns := [each for each in view.patterns if each["step"] not in told]:
         say("Patterns", "bold")
-    for each in view.patterns:
+    for each in patterns:
         say(f"  {each['title']}: {each['agent']}, step {each['step']}. {each['evidence']}")
     for doubt in view.doubts:
         say(doubt, "yellow")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from moot.api.evaluation import Fit
 from moot.blame.evaluation.scoring import Scorecard, Scores
-from moot.blame.pipeline import RANKER
+from moot.blame.pipeline import NO_MODEL
 from moot.cli.terminal import dollars, say, table
 from moot.measures.stats import number
 
@@ -12,7 +12,7 @@ _HEADERS = ("Agent", "Step", "Top 3", "Within 1", "Within 5")
 
 
 def print_scores(scores: Scores) -> None:
-    (card, *baselines), count = scores.cards, len(scores.logs)
+    card, baselines, count = scores.cards[0], [each for each in scores.cards if each.baseline], len(scores.logs)
     title = f"{count:,} logs{' with computed labels' * scores.computed}: accuracy with 95% intervals"
     table(("Method", *_HEADERS), [(each.method, *_cells(each, range(count))) for each in scores.cards], title=title)
     for name, split in scores.splits.items():
@@ -20,7 +20,9 @@ def print_scores(scores: Scores) -> None:
             rows = [(group, len(at), *_cells(card, at)[:3], _best(baselines, at)) for group, at in split.items()]
             headers = (name.removeprefix("by_").capitalize(), "Logs", *_HEADERS[:3], "Best baseline's step")
             table(headers, rows, title=f"{card.method}, {name.replace('_', ' ')}")
-    if card.method != RANKER:
+    right = f" They name the labelled step in {card.strong_steps.text(percent=True)}." if card.strong else ""
+    say(f"{len(card.strong):,} of the {count:,} verdicts are strong.{right}")
+    if card.method not in NO_MODEL:
         usage = card.usage
         say(f"Judged {count - card.unjudged} of {count} logs; the unjudged count as misses.")
         say(f"{usage.calls:,} calls, {usage.tokens / count:,.0f} tokens a log, cost {dollars(usage.cost)}.")

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from moot.blame.methods.evidence.verdicts import EVIDENCE
 from moot.blame.patterns import PATTERNS
 from moot.blame.review import Review
 from moot.blame.verdict import Verdict
@@ -28,6 +29,7 @@ class ReviewView:
     suspects: list[dict[str, Any]]
     """Where nobody is blamed, these are only places to look."""
     patterns: list[dict[str, Any]]
+    findings: list[dict[str, Any]]
     doubts: list[str]
     """What weakens this very verdict."""
     notes: list[str]
@@ -50,6 +52,7 @@ class ReviewView:
             verdict.fix if verdict.accuses else "",
             suspects_of(verdict),
             [asdict(hit) | {"title": PATTERNS[hit.pattern].title} for hit in review.hits],
+            list(map(asdict, review.findings)),
             [UNKNOWN] * (review.outcome == "unknown" and verdict.accuses),
             [*judge, *review.warnings, *verdict.caveats, *advice],
         )
@@ -73,6 +76,8 @@ def suspects_of(verdict: Verdict) -> list[dict[str, Any]]:
     """Each suspect's fields, with its `weight` in words: the ledger's charge, or the ranker's `chance`."""
     if verdict.method == "ledger":
         return [asdict(each) | {"weight": f"cost {number(each.weight)}"} for each in verdict.suspects]
+    if verdict.method == EVIDENCE:  # The ranker's probabilities take no account of findings.
+        return [asdict(each) | {"chance": None, "weight": ""} for each in verdict.suspects]
     return [
         asdict(each)
         | {"chance": each.weight, "weight": f"{each.weight:.0%}" if each.weight and verdict.accuses else ""}

@@ -22,6 +22,8 @@ class Scorecard:
     method: str
     baseline: bool = False
     results: list[Accuracy] = field(default_factory=list)
+    strong: list[Accuracy] = field(default_factory=list)
+    """The results of the verdicts that accuse someone."""
     unjudged: int = 0
     usage: Usage = field(default_factory=Usage)
 
@@ -32,6 +34,12 @@ class Scorecard:
         result = Accuracy.of_ranking([log.trace.steps[suspect.step] for suspect in suspects], log.label)
         # A judge may name an agent that is not the step's own.
         self.results.append(replace(result, agent=float(bool(suspects) and suspects[0].agent == log.label.agent)))
+        if verdict and verdict.accuses:
+            self.strong.append(self.results[-1])
+
+    @property
+    def strong_steps(self) -> Estimate:
+        return estimate([each.step for each in self.strong], "event")
 
     def over(self, places: Sequence[int]) -> dict[str, Estimate]:
         return {name: estimate([getattr(self.results[at], name) for at in places], "event") for name in MEASURES}
@@ -46,7 +54,7 @@ class Scorecard:
 class Scores:
     logs: Sequence[Labelled]
     cards: list[Scorecard]
-    """The method's, then the baselines'."""
+    """The method's, by default the ranker's too, then the baselines'."""
     trained_on: int
     complete: bool
 
@@ -62,6 +70,7 @@ class Scores:
         return [
             {"method": card.method, **card.record(range(len(self.logs))), "baseline": card.baseline}
             | {"labels": "computed" if self.computed else "natural", "unjudged": card.unjudged}
+            | {"strong": len(card.strong), "strong_step_accuracy": card.strong_steps.mean}
             | {"trained_on": 0 if card.baseline else self.trained_on}
             | {"calls": card.usage.calls, "tokens": card.usage.tokens, "cost": card.usage.cost}
             | {name: {group: card.record(at) for group, at in split.items()} for name, split in self.splits.items()}

@@ -1,17 +1,24 @@
 """What can be read off a trace without a model, in time linear in its length."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from moot.blame.evidence.actions import ActionKind, AgentAction, actions_of
-from moot.blame.evidence.failures import Failure, find_failures
+from moot.blame.evidence.dialogue import Dialogue
+from moot.blame.evidence.exchanges import Exchange
+from moot.blame.evidence.failures import Failure, error_in, find_failures
+from moot.blame.evidence.mentions import Mentions
 from moot.blame.evidence.moves import find_moves
 from moot.blame.evidence.provenance import Provenance
+from moot.blame.evidence.records import Records
 from moot.blame.evidence.repeats import find_repeats
 from moot.blame.evidence.roles import Role, infer_roles
 from moot.blame.evidence.tokens import Words, words_in
 from moot.blame.evidence.wording import Cue, cues_in
 from moot.readers.calls import with_calls
+from moot.readers.transcript import folded
 from moot.readers.values import Json
 from moot.trace import Step, Trace
 
@@ -20,6 +27,7 @@ __all__ = ["TASK_WORDS", "ActionKind", "AgentAction", "Cue", "Evidence", "Failur
 TASK_WORDS = 5
 """With fewer words, an opening is a greeting and does not tell one task from another."""
 _RESTATED = 0.8
+_SHORT_TALK = 1500
 
 
 class Evidence:
@@ -85,8 +93,59 @@ class Evidence:
     @cached_property
     def actions(self) -> dict[int, list[AgentAction]]:
         """For each step that calls tools or runs code, all that it does."""
-        answered = set(self.causes.values())
-        return {s.index: found for s in self.agent_steps if (found := [*actions_of(s, answered=s.index in answered)])}
+        results, team = defaultdict(list), {folded(step.agent) for step in self.agent_steps}
+        for result, cause in self.causes.items():
+            results[cause].append(self.steps[result])
+        return {s.index: found for s in self.agent_steps if (found := [*actions_of(s, results[s.index], team)])}
+
+    @cached_property
+    def exchanges(self) -> list[Exchange]:
+        """Every typed call, in order."""
+        results = {step.call_id: step for step in self.steps if step.call_id}
+        errors = {self.steps[failure.step].call_id: failure for failure in self.tool_errors}
+        for step in self.steps:
+            for each in step.results:
+                own = replace(step, agent=each.tool or step.agent, text=each.text, error=each.error)
+                results[each.call_id] = own
+                errors.pop(each.call_id, None)
+                if (sign := error_in(own, Role.TOOL)) is not None:
+                    errors[each.call_id] = Failure(own.index, self.causes.get(own.index, own.index), sign, False, None)
+        actions = (action for own in self.actions.values() for action in own)
+        return [
+            Exchange(step, call, kind, results.get(call.id or ""), errors.get(call.id or ""))
+            for step, call, kind in actions
+            if call
+        ]
+
+    @cached_property
+    def calls_at(self) -> dict[int, list[Exchange]]:
+        calls = dict[int, list[Exchange]]()
+        for exchange in self.exchanges:
+            calls.setdefault(exchange.step.index, []).append(exchange)
+        return calls
+
+    @cached_property
+    def is_typed(self) -> bool:
+        """Whether the log shows what agents passed to tools and got back. If not, they may know more than it shows."""
+        return any(each.result and each.arguments and each.kind is not ActionKind.HANDOFF for each in self.exchanges)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether it shows all that the agents drew on: it is typed, or is short talk with no tool behind it."""
+        only_talk = all(each.kind is ActionKind.HANDOFF for own in self.actions.values() for each in own)
+        return self.is_typed or (only_talk and all(len(step.text) < _SHORT_TALK for step in self.dialogue.work))
+
+    @cached_property
+    def dialogue(self) -> Dialogue:
+        return Dialogue(self.trace, self.roles, self.calls_at)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.steps, self.dialogue, self.calls_at)
+
+    @cached_property
+    def records(self) -> Records:
+        return Records(self.exchanges)
 
     def behind(self, result: int) -> list[AgentAction]:
         """The call that a result answers. Where it names none, all the actions of the step that led to it."""

@@ -1,7 +1,7 @@
 """What a call does to the world, going by the verb in its tool's name or at the head of its command."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -15,19 +15,22 @@ _WRITTEN = re.compile(
     r"(?:<(?:action|execute\w*)>|<function=|^\W{0,3}action\W{0,3}:)\W{0,6}(\w*)", re.IGNORECASE | re.MULTILINE
 )
 _WRITTEN_COMMAND = re.compile(r'(?:"(?:command|cmd|action)": ?"|```(?:bash|sh|shell)\n)(.*)')
+_SENTENCE = re.compile(r"[A-Z]\S* (?:\S+ ){5}")
 _PROGRAM = re.compile(r"(?:cd \S+ && )?(\w*)")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 class ActionKind(Enum):
     LOOKUP = (
-        "browse cat check describe examine fetch find get glob grep head inspect list look lookup ls open query read "
-        "retrieve scroll search show tail think view visit"
+        "browse calculate calculator cat check compare compute convert count describe estimate examine fetch find get "
+        "glob grep head inspect list look lookup ls open poll query read retrieve scroll search show tail view visit"
     )
     CHANGE = (
-        "add apply book buy cancel commit create delete deploy edit insert merge modify patch pay post push put remove "
-        "rename replace restart rm send set submit transfer update write"
+        "add apply approve assign book buy cancel charge commit create delete deploy edit grant insert merge modify "
+        "notify patch pay place post publish push put remove rename replace reserve restart revoke rm save send set "
+        "submit transfer update upload write"
     )
+    HANDOFF = "-"
     OTHER = ""
 
 
@@ -41,14 +44,37 @@ class AgentAction(NamedTuple):
     kind: ActionKind
 
 
-def actions_of(step: Step, *, answered: bool) -> Iterator[AgentAction]:
-    """One for each call. `answered` says that a tool's result followed the step."""
+def actions_of(step: Step, replies: Sequence[Step], team: Collection[str]) -> Iterator[AgentAction]:
+    """One for each call. `replies` are the results that followed the step, and `team` has the agents' folded names."""
     for call in step.calls:
-        hands_off = step.to and (len(step.calls) == 1 or addressee(call))
         command = argument(call, "command", "cmd", "action") if mapping(call.arguments) else _written_command(step)
-        yield AgentAction(step, call, ActionKind.OTHER if hands_off else _kind(command or "", call.name))
-    if not step.calls and ((name := written_action(step)) is not None or (answered and "```" in step.text)):
+        kind = ActionKind.HANDOFF if _hands_off(step, call, replies, team) else _kind(command or "", call.name)
+        is_note = kind is ActionKind.OTHER and not command and _is_note(call, replies)
+        yield AgentAction(step, call, ActionKind.LOOKUP if is_note else kind)
+    if not step.calls and ((name := written_action(step)) is not None or (replies and "```" in step.text)):
         yield AgentAction(step, None, ActionKind.OTHER if step.to else _kind(_written_command(step), name or ""))
+
+
+def _hands_off(step: Step, call: ToolCall, replies: Sequence[Step], team: Collection[str]) -> bool:
+    """Some logs give every message an addressee, and `transfer_to_savings(amount)` is no handoff either."""
+    if call.arguments is None and "```" in step.text:
+        return False
+    if named := addressee(call):
+        return folded(named) in team or all(isinstance(each, str) for each in mapping(call.arguments).values())
+    if folded(call.name) in team and folded(call.name) != folded(step.agent):
+        return True
+    if not step.to or len(step.calls) > 1:
+        return False
+    return folded(step.to).removesuffix("agent") in folded(call.name) or all(
+        each.index > step.index + 1 for each in replies
+    )
+
+
+def _is_note(call: ToolCall, replies: Sequence[Step]) -> bool:
+    """A single text that gets no answer is the agent thinking aloud."""
+    given = list(mapping(call.arguments).values())
+    blank = bool(replies) and not any(reply.text.strip() for reply in replies)
+    return blank and len(given) == 1 and isinstance(given[0], str) and _SENTENCE.match(given[0]) is not None
 
 
 def argument(call: ToolCall, *names: str) -> str | None:

@@ -18,6 +18,20 @@ _ERROR = re.compile(
       | (?:command|file|page|404)\ not\ found|no\ such\ file|(?:permission|access)\ denied|timed\ out""",
     re.MULTILINE | re.VERBOSE,
 )
+_REFUSAL = re.compile(
+    r"""\A[^\w{]{0,4}(?:an?\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?occurred|err:
+        |error\b(?!\ (?:rate|count|budget|log))
+        |(?:failed|unable)\ to|could\ ?n.?o?t|cannot|can.t|invalid|unauthori[sz]ed|forbidden|timeout|sorry
+        |denied|declined|rejected|refused|[45]\d\d\ (?:service|internal|bad|too|not|gateway|conflict|forbidden|unauth))
+      | \A[^\n{\[.:]{1,60}\ (?:(?<!\b0\ )(?<!no\ )failed|declined|rejected|refused|denied|not\ found|does\ not\ exist
+        |(?:temporarily|service|currently)\ unavailable|limit\ (?:exceeded|reached))\b
+      | \A\s*\{[^{}\[]{0,200}?["'](?:(?:ok|success|succeeded)["']:\ ?false|is_?error["']:\ ?true
+        |(?:status|result|outcome)["']:\ ?["'](?:error|fail|declined|rejected|denied|refused|timeout|not_found)
+        |errors?(?:_?(?:code|message|msg))?["']:\ ?(?:\[?["'{][^"'}]|[1-9])
+        |(?:status_?)?(?:code|status)["']:\ ?[45]\d\d\b)""",
+    re.VERBOSE,
+)
+"""How a tool's own result opens when it did not do as asked."""
 _EMPTY = re.compile(r"(?:\A|:)\s*+(?:\[\]|\{\})\s*+\Z|\b(?:no|0) (?:results?|rows|match(?:es)?|records|data)\b")
 _BLANK = re.compile(r"(?:\A|(?:output|result)\W{0,2}:)\s*+\Z")
 
@@ -44,7 +58,7 @@ def find_failures(steps: Sequence[Step], roles: Sequence[Role], causes: Mapping[
         if role not in (Role.AGENT, Role.TOOL) or (step.kind == "tool_call" and not step.error):
             continue
         source, cause = step.tool or step.agent, causes.get(step.index, step.index)
-        error = _error_in(step, role)
+        error = error_in(step, role)
         nothing = _nothing_in(step, steps[cause]) if role is Role.TOOL and error is None else None
         if (sign := nothing if error is None else error) is not None:
             failures.append(Failure(step.index, cause, sign, error is None, next_success.get(source)))
@@ -53,10 +67,12 @@ def find_failures(steps: Sequence[Step], roles: Sequence[Role], causes: Mapping[
     return failures[::-1]
 
 
-def _error_in(step: Step, role: Role) -> str | None:
+def error_in(step: Step, role: Role) -> str | None:
     text = "" if step.kind == "move" else ends(step.text if role is Role.TOOL else prose(step.text), _REACH)
     if signs := _ERROR.findall(text.lower()):
         return str(signs[-1]).strip()  # A stack trace names its error last.
+    if role is Role.TOOL and (refusal := _REFUSAL.match(text.lower())):
+        return refusal[0].strip()
     return "" if step.error else None
 
 

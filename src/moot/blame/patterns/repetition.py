@@ -17,15 +17,13 @@ _RECENT = 12
 
 
 def loops(evidence: Evidence) -> Iterator[Detection]:
-    """Each step counts towards one loop at most."""
+    """Each step counts towards one loop at most, and a loop is found at its first repeat."""
     counted: set[int] = set()
     for steps, what, tool in chain(_failure_streaks(evidence), _repeats(evidence)):
         places = {step.index for step in steps}
         if len(steps) >= _TIMES and counted.isdisjoint(places):
             counted |= places
-            yield Detection(
-                steps[_TIMES - 1], f"{what} {len(steps)} times ({listed(steps)}).", f"{tool}(" if tool else ""
-            )
+            yield Detection(steps[1], f"{what} {len(steps)} times ({listed(steps)}).", f"{tool}(" if tool else "")
 
 
 def _failure_streaks(evidence: Evidence) -> Iterator[tuple[list[Step], str, str | None]]:

@@ -9,7 +9,8 @@ from moot.cli import options
 from moot.errors import InputError
 
 _METHODS = (
-    "ledger (for a store), ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
+    "ledger (for a store), evidence, ranker, "
+    "trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
 )
 
 

@@ -6,7 +6,7 @@ import typer
 import moot
 from moot.cli import options
 
-_METHODS = "ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
+_METHODS = "evidence, ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
 
 
 def score(

@@ -7,7 +7,6 @@ from itertools import islice, pairwise
 from math import log1p
 
 from moot.blame.evidence import ActionKind, Cue, Failure, Role
-from moot.blame.evidence.moves import find_outliers
 from moot.blame.evidence.tokens import figures_in
 from moot.blame.methods.ranker.inputs import Mark, RankerInput
 from moot.blame.methods.ranker.passing import transitions
@@ -32,6 +31,8 @@ class Feature:
 
 
 FEATURES: list[Feature] = []
+RETIRED = {"unlike_peers", "unlike_reruns"}
+"""Stored weights may name these, and they count for nothing."""
 
 
 def feature(says: str = "", *, sign: int = 1, prior: float = 0.6) -> Callable[[Finder], Finder]:
@@ -145,9 +146,8 @@ def only_looks_up(run: RankerInput) -> Iterator[Mark]:
 
 @feature()
 def acts(run: RankerInput) -> Iterator[Mark]:
-    return (
-        Mark(at) for at, actions in run.actions.items() if any(each.kind is not ActionKind.LOOKUP for each in actions)
-    )
+    routine = (ActionKind.LOOKUP, ActionKind.HANDOFF)
+    return (Mark(at) for at, actions in run.actions.items() if any(each.kind not in routine for each in actions))
 
 
 @feature("is the first action that does more than look things up")
@@ -163,12 +163,6 @@ def changes_state(run: RankerInput) -> Iterator[Mark]:
 @feature("is the run's first change", prior=0.3)
 def first_change(run: RankerInput) -> Iterator[Mark]:
     return islice(changes_state(run), 1)
-
-
-@feature("is the first in which this agent's {words} stands apart from the other agents'", prior=2.0)
-def unlike_peers(run: RankerInput) -> Iterator[Mark]:
-    outliers = sorted(find_outliers(run.steps, run.moves), key=lambda outlier: outlier.gap)
-    return (Mark(outlier.step, outlier.gap**2, [f'"{outlier.field}"']) for outlier in outliers)
 
 
 # Failures
@@ -267,13 +261,6 @@ def unfamiliar_words(run: RankerInput) -> Iterator[Mark]:
         for step in run.own_work:
             if words := run.provenance.new[step.index] - passing.words:
                 yield Mark(step.index, _saturating(len(words), 10), words)
-
-
-@feature("is the first to use a figure that no passing run of this task does ({words})", prior=1.2)
-def unlike_reruns(run: RankerInput) -> Iterator[Mark]:
-    if run.passing and (usual := run.passing.figures_for(run.trace)) is not None:
-        found = (Mark(step.index, words=figures_in(step.text) - usual - run.provenance.given) for step in run.in_prose)
-        yield from islice((mark for mark in found if mark.words), 1)
 
 
 def marks_of(run: RankerInput) -> dict[str, dict[int, Mark]]:

@@ -1,5 +1,6 @@
 """A softmax over a trace's steps, whose weights are a JSON file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from heapq import nlargest
@@ -10,7 +11,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from moot.blame.evidence import Role
-from moot.blame.methods.ranker.features import FEATURES, marks_of
+from moot.blame.methods.ranker.features import FEATURES, RETIRED, marks_of
 from moot.blame.methods.ranker.inputs import Mark, RankerInput
 from moot.blame.methods.ranker.passing import Passing
 from moot.blame.methods.ranker.reasons import Explainer, MarkedFeature
@@ -26,9 +27,6 @@ SHIPPED = Path(__file__).with_name("weights.json")
 _FEWEST_SUSPECTS, _MOST_SUSPECTS = 3, 5
 _CITED = 3
 _LEAST_CITED = 0.1
-_CLEAR_PROBABILITY = 0.25
-_CLEAR_EVIDENCE = 1.5
-"""The log-odds that the first suspect must owe to evidence, rather than to base rates."""
 
 
 class _File(BaseModel):
@@ -56,12 +54,13 @@ class Ranker:
                 f"{path}: these are no ranker's weights. {explain(error)} `moot fit` makes them."
             ) from None
         unweighted = {each.name: 0.0 for each in FEATURES}
-        if stored.format > FORMAT or stored.weights.keys() - unweighted.keys():
+        if stored.format > FORMAT or stored.weights.keys() - unweighted.keys() - RETIRED:
             raise InputError(
                 f"{path}: these weights (format {stored.format}) are for other features than this version of Moot "
                 f"has (format {FORMAT}). Upgrade Moot, or run `moot fit` again."
             )
-        return cls(unweighted | stored.weights, stored.fitted_on, frozenset(stored.digests))
+        weights = {name: stored.weights.get(name, 0.0) for name in unweighted}
+        return cls(weights, stored.fitted_on, frozenset(stored.digests))
 
     def save(self, path: Path) -> None:
         stored = _File(format=FORMAT, fitted_on=self.fitted_on, weights=self.weights, digests=sorted(self.digests))
@@ -74,14 +73,15 @@ class Ranker:
         """`answer` is the task's right answer, and `passing` sums up runs of the same system that passed."""
         return self.weigh(RankerInput(trace, answer, passing))
 
-    def weigh(self, run: RankerInput) -> Verdict:
-        """As `rank`, for a caller with further use for the run's evidence."""
+    def weigh(self, run: RankerInput, leading: Sequence[int] = ()) -> Verdict:
+        """As `rank`, for a caller with further use for the run's evidence. The `leading` steps come first."""
         trace = run.trace
         if not trace.steps:
             return Verdict(trace.source, "ranker", (), "The log has no steps.")
         marks = marks_of(run)
         chances = self.probabilities(marks, len(trace.steps))
         best = nlargest(_MOST_SUSPECTS, trace.steps, key=lambda step: chances[step.index])
+        best = [*(trace.steps[at] for at in leading), *(s for s in best if s.index not in leading)][:_MOST_SUSPECTS]
         best[_FEWEST_SUSPECTS:] = [s for s in best[_FEWEST_SUSPECTS:] if run.roles[s.index] in (Role.AGENT, Role.USER)]
 
         explainer, suspects = Explainer(trace), []
@@ -91,13 +91,8 @@ class Ranker:
             suspects.append(Suspect(step.agent, step.index, chances[step.index], evidence, quote))
 
         first = suspects[0]
-        support = sum(map(self._log_odds, self._findings(marks, first.step)))
-        weak = chances[first.step] < _CLEAR_PROBABILITY or support < _CLEAR_EVIDENCE
         reason = first.evidence + (f' The step says: "{" ".join(first.quote.split())}"' if first.quote else "")
-        caveats = tuple(self._caveats(run))
-        return Verdict(
-            trace.source, "ranker", tuple(suspects), reason, caveats, confidence="weak" if weak else "strong"
-        )
+        return Verdict(trace.source, "ranker", tuple(suspects), reason, tuple(self._caveats(run)))
 
     def probabilities(self, marks: dict[str, dict[int, Mark]], steps: int) -> list[float]:
         scores = [0.0] * steps
@@ -127,12 +122,14 @@ class Ranker:
             caveats.append("These steps are moves in a game. If Moot played it, blame its store: replay is exact.")
         if run.is_unlike_passing:
             caveats.append("No passing run has an agent of this run, so none was compared with it.")
-        systems = ", ".join(self.fitted_on)
-        caveats.append(
-            f"The probabilities hold only for the systems that the ranker was fitted on ({systems}). "
+        return [*caveats, self.scope]
+
+    @property
+    def scope(self) -> str:
+        return (
+            f"The probabilities hold only for the systems that the ranker was fitted on ({', '.join(self.fitted_on)}). "
             "On another, read them as an order, or run `moot fit` on its logs."
         )
-        return caveats
 
 
 def digest(trace: Trace) -> str:

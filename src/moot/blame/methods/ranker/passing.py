@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
-from moot.blame.evidence import TASK_WORDS, Evidence, Failure, Words
-from moot.blame.evidence.tokens import figures_in, words_in
+from moot.blame.evidence import Evidence, Failure
+from moot.blame.methods.evidence.finding import Finding
+from moot.blame.methods.evidence.findings import findings_in
 from moot.trace import Step, Trace
+
+_USUAL = 0.1
 
 StepKey = tuple[str, str]
 """An agent, and the tools that it called or else the agent that it addressed."""
@@ -22,8 +25,8 @@ class Passing:
     failures: set[tuple[StepKey, bool]] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     """Every word that an agent used."""
-    figures: dict[Words, set[str]] = field(default_factory=dict)
-    """By task, the figures that agents used in it."""
+    alarms: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    """By kind, agent and tool, the runs that passed in spite of a strong finding."""
 
     @classmethod
     def of(cls, traces: Iterable[Trace]) -> Self:
@@ -42,9 +45,9 @@ class Passing:
         """Whether a run has met such a failure and passed."""
         return _kind_of(evidence, failure) in self.failures
 
-    def figures_for(self, trace: Trace) -> set[str] | None:
-        """None unless a passing run had this very task."""
-        return self.figures.get(words_in(trace.task))
+    def is_usual(self, finding: Finding) -> bool:
+        """Whether this system often does that and passes, as one does whose agents are meant to pick a price."""
+        return self.alarms[finding.kind, finding.agent, finding.tool] >= max(2, _USUAL * self.runs)
 
     def add(self, evidence: Evidence) -> None:
         self.runs += 1
@@ -52,8 +55,7 @@ class Passing:
         self.transitions.update({transition for _, transition in transitions(evidence)})
         self.failures.update({_kind_of(evidence, failure) for failure in evidence.failures})
         self.words.update(*(evidence.words[step.index] for step in evidence.agent_steps))
-        if len(task := words_in(evidence.trace.task)) >= TASK_WORDS:
-            self.figures.setdefault(task, set()).update(*(figures_in(step.text) for step in evidence.agent_steps))
+        self.alarms.update({(each.kind, each.agent, each.tool) for each in findings_in(evidence) if each.strong})
 
 
 def transitions(evidence: Evidence) -> Iterator[tuple[Step, tuple[StepKey, StepKey]]]:

@@ -14,7 +14,7 @@ _QUOTE = 200
 _EXCERPT = 90
 _NAMED = 3
 _LONGEST_WORD = 40
-_NO_EVIDENCE = "Nothing in this step stands out; it ranks here by its place, its size and who took it."
+_NO_EVIDENCE = "It is listed only for its place and size."
 
 MarkedFeature = tuple[Feature, Mark]
 

@@ -1,0 +1,142 @@
+"""The conditions in a user's request: what is wanted, what is ruled out, and limits. English only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from moot.blame.evidence.terms import pieces, sentences, stem, stems, terms
+from moot.blame.evidence.tokens import Words, prose
+from moot.blame.evidence.values import Value, ValueKind, values_in
+from moot.trace import Step
+
+_MOST = 60
+_LONGEST = 300
+_BREAK = re.compile(
+    r"(?<!\d),|,(?!\d| \d{4})|[;()\u2014]|: | - |\b(?:and|but|because|since|so)\b"
+    r"|(?=\b(?:instead of|rather than|without|except|excluding|with no)\b)",
+    re.IGNORECASE,
+)
+NEGATION = re.compile(
+    r"\b(?:\w+n['\u2019]t|cannot|not|never|no|nothing|none|without|avoid\w*|except|exclud\w+|instead of|rather than"
+    r"|allergic to|skip|leave(?=.*\b(?:alone|untouched|unchanged|as is|out)\b))\b",
+    re.IGNORECASE,
+)
+_DESCRIBES = re.compile(
+    r"(?:\b(?:is|are|was|were|has|have|had|did|does|am)|['\u2019]m) ?(?:n['\u2019]t|not|no|never)\b", re.I
+)
+_FORBIDS_A_VERB = re.compile(r"(?:\b(?:do|must|should) ?n['\u2019o]t|\bnever)\Z", re.IGNORECASE)
+_INSISTS = re.compile(
+    r"\b(?:must|only|sure|ensure|requir\w+|(?:has|have|needs?) to|always|important|keep|insist\w*)\b|\A(?:as|via)\b",
+    re.I,
+)
+_CONDITIONAL = re.compile(r"\b(?:if|unless|until|whether|otherwise|when)\b", re.IGNORECASE)
+_SEQUENCED = re.compile(
+    r"\b(?:before|without|yet|twice|again|more than|other|else|forget|mind|care|know|remember)\b", re.I
+)
+_GAP = r"(?: (?:is|of|a|the|on|at|be))*\W{0,5}(?:[A-Z]{3} ?|\w+day,? )?\Z"
+_AT_MOST = re.compile(
+    rf"\b(?:under|below|(?:less|fewer|cheaper|earlier) than|at most|up to|max(?:imum)?|within"
+    rf"|budget|cap(?:ped)?|limit|before|(?P<by>by)){_GAP}",
+    re.IGNORECASE,
+)
+_AT_LEAST = re.compile(
+    rf"\b(?:over|above|(?:more|later|higher) than|exceed(?:ing)?|at least|min(?:imum)?|after){_GAP}", re.I
+)
+_OR_SO = re.compile(
+    r"(?: ?[\w%]+){0,2}? (?:(?P<less>or (?:less|under|fewer|earlier)|max(?:imum)?|at most|budget|at the latest)"
+    r"|or (?:more|later|above|better))\b"
+)
+_MARKERS = stems(
+    "must only sure make ensure require need want always important keep insist prefer use using via not no never don "
+    "without avoid except exclude instead rather allergic skip leave alone untouched unchanged nothing none anything "
+    "under below less more most least max maximum over above within get go give take put"
+)
+
+
+@dataclass(frozen=True)
+class Constraint:
+    request: Step
+    text: str
+    terms: Words
+    """Its words. Of one that rules something out, only those that the rest of the request does not ask for."""
+    own: Words = frozenset()
+    """The words by which a brief can be seen to keep it."""
+    forbids: bool = False
+    verb: str = ""
+    """What it forbids doing, where it says."""
+    limit: Value | None = None
+    is_upper: bool = True
+    insists: bool = False
+
+    @property
+    def named(self) -> list[Value]:
+        """Its identifiers, dates and times."""
+        return [value for value in values_in(self.text) if value.kind is not ValueKind.NUMBER]
+
+
+def constraints_in(requests: Sequence[Step]) -> list[Constraint]:
+    found = []
+    for request in requests[:_MOST]:
+        clauses = list(_clauses(request))[:_MOST]
+        for at, clause in enumerate(clauses):
+            others = [each for each in clauses if each is not clause]
+            wanted = frozenset[str]().union(*(each.terms for each in others if not each.forbids))
+            own = clause.terms - wanted
+            # "As store credit and not to the card" is one condition, which either half keeps.
+            if clause.forbids and at and _is_alternative(clause):
+                own |= clauses[at - 1].terms - frozenset[str]().union(
+                    *(e.terms for e in others if e is not clauses[at - 1])
+                )
+            elif (
+                not clause.forbids
+                and (after := clauses[at + 1 : at + 2])
+                and after[0].forbids
+                and _is_alternative(after[0])
+            ):
+                own, clause = own | (after[0].terms - wanted), replace(clause, insists=True)
+            found.append(replace(clause, own=own, terms=clause.terms - wanted if clause.forbids else clause.terms))
+    return found[: 2 * _MOST]
+
+
+def _is_alternative(clause: Constraint) -> bool:
+    return clause.text.lower().startswith(("not ", "instead", "rather", "never to", "never by"))
+
+
+def _clauses(request: Step) -> Iterator[Constraint]:
+    for sentence in sentences(prose(request.text)):
+        if len(sentence) > _LONGEST or _CONDITIONAL.search(sentence):
+            continue
+        for text in (each.strip(" .!?") for each in _BREAK.split(sentence)):
+            negation = NEGATION.search(text)
+            if limits := list(_limits(text, negation.start() if negation else len(text))):
+                for value, is_upper in limits:
+                    yield Constraint(
+                        request, text, terms(text) - _MARKERS, limit=value, is_upper=is_upper, insists=True
+                    )
+            elif negation and not _DESCRIBES.search(text):
+                head, rest = text[: negation.start()], text[negation.end() :]
+                if terms(head) - _MARKERS:
+                    yield Constraint(request, head.strip(), terms(head) - _MARKERS)
+                verb = next(iter(pieces(rest)), "") if _FORBIDS_A_VERB.search(text[: negation.end()]) else ""
+                if not _SEQUENCED.search(rest):
+                    said = text[negation.start() :] if len(head.split()) > 2 else text
+                    yield Constraint(request, said, terms(rest) - _MARKERS, forbids=True, verb=stem(verb), insists=True)
+            elif text and not negation:
+                yield Constraint(request, text, terms(text) - _MARKERS, insists=bool(_INSISTS.search(text)))
+
+
+def _limits(text: str, negated_from: int) -> Iterator[tuple[Value, bool]]:
+    for value in values_in(text):
+        if value.kind is ValueKind.ID:
+            continue
+        upper, lower, trailing = (
+            _AT_MOST.search(value.before),
+            _AT_LEAST.search(value.before),
+            _OR_SO.match(value.after),
+        )
+        if upper and upper["by"] and value.kind is ValueKind.NUMBER:
+            continue
+        if upper or lower:
+            yield value, bool(upper) != (negated_from < value.start)
+        elif trailing:
+            yield value, bool(trailing["less"])

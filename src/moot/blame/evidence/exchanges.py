@@ -1,0 +1,75 @@
+"""Each typed call beside its result."""
+
+from ast import literal_eval
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from moot.blame.evidence.actions import ActionKind, argument
+from moot.blame.evidence.failures import Failure
+from moot.blame.evidence.terms import terms
+from moot.blame.evidence.tokens import Words
+from moot.readers.values import decoded
+from moot.trace import Step, ToolCall
+
+_DEEPEST = 8
+_MOST_FIELDS = 2000
+_COMMAND_WORDS = 4
+_LONGEST_LITERAL = 100_000
+
+Field = tuple[str, object]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    step: Step
+    call: ToolCall
+    kind: ActionKind
+    result: Step | None
+    failure: Failure | None
+    """Its error. A result that is only empty is none."""
+
+    @cached_property
+    def arguments(self) -> list[Field]:
+        return fields_of(self.call.arguments)
+
+    @cached_property
+    def data(self) -> object:
+        """The result, decoded. Many frameworks print it as Python does."""
+        data = decoded(self.result.text) if self.result else None
+        if isinstance(data, str) and data.startswith(("{'", "[{'", "['")) and len(data) < _LONGEST_LITERAL:
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return literal_eval(data.replace("\\", "\\\\").replace("\\\\'", "\\'"))
+        return data
+
+    @cached_property
+    def command(self) -> str:
+        return argument(self.call, "command", "cmd", "action", "operation") or ""
+
+    @cached_property
+    def terms(self) -> Words:
+        """What it does, in the words of its tool's name and of the head of its command."""
+        return terms(" ".join([self.call.name, *self.command.split()[:_COMMAND_WORDS]]))
+
+    @property
+    def acts(self) -> bool:
+        """Whether it may change the world."""
+        return self.kind in (ActionKind.CHANGE, ActionKind.OTHER)
+
+
+def fields_of(data: object, key: str = "") -> list[Field]:
+    """Every plain value, however deep, with the nearest key above it."""
+    return list(islice(_leaves(data, key, _DEEPEST), _MOST_FIELDS))
+
+
+def _leaves(data: object, key: str, depth: int) -> Iterator[Field]:
+    if isinstance(data, str) and data.startswith(("{", "[")):
+        data = decoded(data) or data
+    if isinstance(data, dict | list):
+        children = data.items() if isinstance(data, dict) else ((key, each) for each in data)
+        for name, child in children if depth else ():
+            yield from _leaves(child, str(name), depth - 1)
+    elif data is not None:
+        yield key, data

@@ -1,0 +1,32 @@
+"""A change that went through is made a second time, as when a customer is charged twice."""
+
+from collections.abc import Iterator
+
+from moot.blame.evidence import Evidence
+from moot.blame.evidence.exchanges import Exchange
+from moot.blame.evidence.terms import stems
+from moot.blame.methods.evidence.finding import Finding, Passage, place
+from moot.blame.methods.evidence.loop import signature
+
+_ADDS_UP = stems("pay charge refund transfer send book reserve buy place purchase create submit issue post schedule")
+_UNDOES = stems("cancel delete remove void revert undo reverse")
+_SEVERAL = stems("two twice both double again another each every")
+
+
+def repeated_actions(run: Evidence) -> Iterator[Finding]:
+    done: dict[str, Exchange] = {}
+    turns = {step.index for step in run.dialogue.requests}
+    worked = [each for each in run.exchanges if each.acts and each.result and not each.failure]
+    last_undoing = max((each.step.index for each in worked if each.terms & _UNDOES), default=-1)
+    for call in (each for each in worked if each.terms & _ADDS_UP and each.arguments and not each.command):
+        first = done.setdefault(signature(call), call)
+        if first.step is call.step or last_undoing > first.step.index or not first.result:
+            continue
+        if not any(first.step.index < at < call.step.index for at in turns):
+            text = (
+                f"{first.call.name} went through {place(first.result)}; "
+                f"{call.step.agent} made the same call again {place(call.step)}."
+            )
+            both = Passage.of(first.result), Passage.of(call.step, f"{call.call.name}(")
+            strong = not _SEVERAL & stems(run.trace.task[:2000]) and "idempot" not in signature(call).lower()
+            yield Finding.at(call.step, "repeated_action", text, *both, call, strong=strong)

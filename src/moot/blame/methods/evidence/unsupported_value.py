@@ -1,0 +1,67 @@
+"""An agent brings in a figure or an identifier that nothing in the run gave, and the run goes on with it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from moot.blame.evidence import ActionKind, Evidence
+from moot.blame.evidence.mentions import Mention, Place
+from moot.blame.evidence.terms import stems, terms
+from moot.blame.evidence.values import ValueKind
+from moot.blame.methods.evidence.finding import Finding, Passage, place, used
+from moot.blame.methods.evidence.standing import Fate, fate, is_hedged, is_own_choice
+
+_MOST_TRIED = 40
+_DIGITS = 3
+_YEARS = range(1900, 2100)
+_REFERENCE = stems("id number no ref reference code confirmation ticket tracking")
+_MAKES = stems("create new add open register generate write save")
+
+
+def unsupported_values(run: Evidence) -> Iterator[Finding]:
+    """Only where a tool was used: in a run of pure talk, every figure is an agent's own."""
+    if not any(each.kind is not ActionKind.HANDOFF for own in run.actions.values() for each in own):
+        return
+    for mention in islice(filter(_is_specific, run.mentions.introduced), _MOST_TRIED):
+        if is_own_choice(mention) or fate(run, mention) is not Fate.STANDS or run.mentions.is_confirmed(mention):
+            continue
+        if (clear := _is_baseless(run, mention)) is None:
+            continue
+        sources = (run.steps[at] for at in range(mention.step.index - 1, -1, -1) if at not in run.dialogue.relays)
+        source = next((step for step in sources if step.kind in ("tool_result", "user")), run.steps[0])
+        how = "gives it, nor does simple arithmetic" if mention.value.kind is ValueKind.NUMBER else "gives it"
+        text = f"{used(mention)}; nothing before that {how}. Its last source was {source.agent} {place(source)}."
+        ends = Passage.of(source), Passage.of(mention.step, mention.value.text)
+        strong = clear and run.is_typed and not is_hedged(mention)
+        yield Finding.at(mention.step, "unsupported_value", text, *ends, mention.exchange, strong=strong)
+
+
+def _is_specific(mention: Mention) -> bool:
+    """Short numbers are mostly counts, which an agent can make for itself."""
+    value = mention.value
+    if mention.place is Place.TEXT or value.kind in (ValueKind.DATE, ValueKind.TIME):
+        return False
+    if value.kind is ValueKind.ID:
+        return "@" in value.text or sum(map(str.isdigit, value.text)) >= _DIGITS
+    if value.is_money:
+        return value.number > 0
+    return sum(map(str.isdigit, value.text.lstrip("0."))) >= _DIGITS and value.number not in (*_YEARS, 100)
+
+
+def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
+    """True where it clearly is, False where it may be, and None where it has a basis."""
+    value, call = mention.value, mention.exchange
+    if value.kind is ValueKind.ID:
+        if call and call.terms & _MAKES and terms(value.field) - _REFERENCE <= call.terms:
+            return None  # It names the thing that it makes.
+        return "@" in value.text or bool(value.name & _REFERENCE)
+    sums = run.mentions.arithmetic(mention)
+    if sums.explains(value):
+        return None
+    if sums.may_give(value):
+        return False if sums.gives_anything_like(value) else None
+    is_round = not value.number % 50 and not value.is_money
+    return not is_round or _follows_a_failure(run, mention)
+
+
+def _follows_a_failure(run: Evidence, mention: Mention) -> bool:
+    return any(each.step < mention.step.index and each.repaired_at is None for each in run.failures)

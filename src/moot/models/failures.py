@@ -26,10 +26,11 @@ _QUOTA = re.compile(
 _BAD_KEY = re.compile(r"invalid[_ ](?:x-)?api[-_ ]key|api[_ ]key[_ ](?:not valid|invalid)|authentication_error", re.I)
 _TOO_LONG = re.compile(
     r"context[_ ](?:length|window|size|limit)|too many tokens|maximum number of tokens"
-    r"|(?:prompt|input|request|messages?) (?:is |are )?too (?:long|large)",
+    r"|(?:prompt|input|request|context|messages?) (?:is |are )?too (?:long|large)",
     re.I,
 )
-_ROOM = re.compile(r"(?:maximum context length is|\bLimit) (\d+)")
+_ROOM = re.compile(r"(?:maximum context length is|\bLimit) (\d+).{0,40}requested", re.I)
+"""A limit on the prompt and max_tokens together."""
 _NAMES_TOKEN_LIMIT = re.compile(r"max_?(?:completion_|output_?|new_)?tokens", re.I)
 _UNKNOWN_NAME = re.compile(r"unsupported|not supported|unknown|unrecogni[sz]ed|unexpected|extra", re.I)
 _STRUCTURED_OUTPUT = re.compile(

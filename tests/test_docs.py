@@ -25,7 +25,8 @@ def blocks(page):
 
 def stand_in(received):
     fields = received.body["response_format"]["json_schema"]["schema"]["properties"]
-    judgement = {"reason": "It was made up.", "agent": "buyer", "step": 6, "suspects": [6], "quote": "450 GBP"}
+    judgement = {"reason": "It was made up.", "agent": "buyer", "step": 6, "quote": "450 GBP", "others": []}
+    judgement |= {"finding": "agent error", "summary": "", "certain": True, "kind": "other", "fix": "", "read": []}
     return {field: judgement[field] for field in fields if field in judgement}
 
 

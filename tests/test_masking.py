@@ -236,7 +236,8 @@ def test_no_key_in_a_log_reaches_a_prompt_a_page_or_the_terminal(moot, server, o
         write_log(f"logs/{n}.json", keys)
 
     def judge(received):
-        known = {"reason": keys.text(), "quote": keys.text(), "agent": "clerk", "step": 4, "suspects": [4]}
+        known = {"reason": keys.text(), "quote": keys.text(), "agent": "clerk", "step": 4, "others": [], "read": [4]}
+        known |= {"finding": "agent error", "summary": keys.text(), "certain": True, "kind": "loop", "fix": keys.text()}
         return {field: known[field] for field in received.body["response_format"]["json_schema"]["schema"]["required"]}
 
     server.respond = judge

@@ -59,7 +59,7 @@ def score_method(
     # A labelled log is a failed one, whatever else it says of itself.
     runs = [Run(replace(log.trace, passed=False), answer=(with_answer and log.label.answer) or None) for log in logs]
     reviewer.review_all(runs, runs.__len__, enter)
-    seen = sum(ranker.was_trained_on(log.trace) for log in logs) if card.method in (*NO_MODEL, "trace-back") else 0
+    seen = sum(ranker.was_trained_on(log.trace) for log in logs) if card.method in NO_MODEL else 0
     if seen:
         monitor().notify(
             f"The ranker was trained on {seen} of these {len(logs)} logs, so its figures here are too good."

@@ -43,6 +43,7 @@ def blame_logs(
     model: str | None = None,
     episode: str | None = None,
     answer: str | None = None,
+    failure: str | None = None,
     with_answer: bool = False,
     outcomes: str | Path | None = None,
     passing: Logs | None = None,
@@ -62,7 +63,9 @@ def blame_logs(
     """
     session = Session(budget, concurrency, set)
     judging = Judging.of(method, model, session, Path(store), reason_first=reason_first, context=context)
-    source = RunSource(logs, Outcomes.of(outcomes, passing), agent_key, episode, answer, with_answer)
+    if failure and not (judging and judging.method == "trace-back"):
+        raise InputError("Only the default judge reads --failure. Give --model, and leave out --method.")
+    source = RunSource(logs, Outcomes.of(outcomes, passing), agent_key, episode, answer, with_answer, failure=failure)
     result = BlamedLogs()
 
     def report(_: Run, review: Review) -> None:
@@ -84,6 +87,7 @@ def blame_log(
     method: str | None = None,
     model: str | None = None,
     answer: str | None = None,
+    failure: str | None = None,
     passing: Logs = (),
     weights: str | Path | None = None,
     budget: float | None = None,
@@ -96,6 +100,7 @@ def blame_log(
         method=method,
         model=model,
         answer=answer,
+        failure=failure,
         passing=passing,
         weights=weights,
         budget=budget,

@@ -32,7 +32,7 @@ def write_report(
 ) -> bool:
     """Write a study, an episode or logs as one page, and return whether every file could be read.
 
-    Where `store` holds a judge's verdict on a log, the page shows that.
+    Where `store` holds a judge's verdict on a log or an episode, the page shows that.
     """
     to, source = Path(to), _source(path, outcomes, passing, agent_key, episode, answer)
     if to.suffix.lower() not in (".html", ".htm") or to.is_dir():
@@ -41,7 +41,7 @@ def write_report(
     if source.study:
         from moot.report.study import StudyReport
 
-        page = StudyReport(source.study, metric=metric, episode=episode, trust=trust).page()
+        page = StudyReport(source.study, metric=metric, episode=episode, trust=trust, verdicts=Path(store)).page()
     else:
         page = _log_report(source, metric, passing, weights, store).page()
     source.outcomes.note_unused()
@@ -74,7 +74,7 @@ def view(
     if (source := _source(path, outcomes, passing, agent_key)).study:
         from moot.report.study import StudyReport
 
-        app = viewer(StudyReport(source.study, metric=metric, trust=trust))
+        app = viewer(StudyReport(source.study, metric=metric, trust=trust, verdicts=Path(store)))
     else:
         app = viewer(_log_report(source, "score", passing, weights, store))
     try:

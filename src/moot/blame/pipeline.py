@@ -117,8 +117,8 @@ class Reviewer:
             review = self.review(run)
             if run.trace.passed:
                 return replace(review, judged=Judged(judging.method, judging.judge.model, review.verdict, Usage()))
-            trace, answer = masked(run.trace), masked(run.answer)
-            judged = await judge_log(judging.method, models, judging.judge, trace, review.verdict, answer)
+            trace, answer, failure = masked((run.trace, run.answer, run.failure))
+            judged = await judge_log(judging.method, models, judging.judge, trace, answer, failure)
             kept.keep(database, run.trace, judged)
             return review.after(judged)
 

@@ -57,6 +57,8 @@ def _print_in_full(view: ReviewView) -> None:
     say(indent(view.reason, "  " if view.blamed else ""))
     if view.blamed and (quote := view.suspects[0]["quote"]) and " ".join(quote.split()) not in view.reason:
         say(indent(f"“{quote}”", "  "), "italic")
+    if view.kind:
+        say(indent(f"Kind of fault: {view.kind}", "  "))
     if view.fix:
         say(indent(f"To try: {view.fix}", "  "))
     if others := view.suspects[bool(view.blamed) :]:

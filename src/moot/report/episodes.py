@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_json, to_jsonable_python
 
+from moot.blame.kept import verdicts_in
 from moot.blame.methods.ledger import Ledger
 from moot.blame.methods.ledger.confirm import Trial, decisive, trials_of
 from moot.blame.methods.ledger.stored import Options, ledgers, verdict_of
@@ -37,6 +38,8 @@ class EpisodeJob:
     """The ledger's budget of replayed steps, or None to skip the ledger."""
     detail: ReplayDetail | None
     """None to skip the page."""
+    verdicts: Path | None = None
+    """The store that keeps judges' verdicts."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,18 @@ def process_episode(job: EpisodeJob) -> EpisodeOutput:
     with Archive(job.store, trust=job.trust) as archive:
         row = archive.episodes.find(job.episode)
         ledger = _ledger(archive, row, job.effort)
-        return EpisodeOutput(ledger, pack(_page_data(archive, row, ledger, job.detail)) if job.detail else None)
+        if not job.detail:
+            return EpisodeOutput(ledger, None)
+        return EpisodeOutput(ledger, pack(_page_data(archive, row, ledger, job.detail) | _judged(archive, row, job)))
+
+
+def _judged(archive: Archive, row: EpisodeRow, job: EpisodeJob) -> PageData:
+    """A judge's verdict stands beside the ledger's, never in its place."""
+    if not (job.verdicts and job.verdicts.is_file() and row.result and row.result["failed"]):
+        return {}
+    with verdicts_in(job.verdicts) as verdict_on:
+        judged = verdict_on(archive.trace(row))
+    return {"judged": judged.verdict.record() | {"model": judged.model}} if judged and judged.verdict else {}
 
 
 def _ledger(archive: Archive, row: EpisodeRow, effort: float | None) -> Ledger | str:

@@ -25,6 +25,7 @@ class ReviewView:
     """The agent and the step. Empty where the verdict is weak or names nobody."""
     confidence: str
     reason: str
+    kind: str
     fix: str
     suspects: list[dict[str, Any]]
     """Where nobody is blamed, these are only places to look."""
@@ -49,7 +50,8 @@ class ReviewView:
             f"{verdict.agent}, step {verdict.step}" if verdict.accuses else "",
             verdict.confidence,
             reason,
-            verdict.fix if verdict.accuses else "",
+            verdict.kind if verdict.accuses or judged else "",
+            verdict.fix if verdict.accuses or judged else "",
             suspects_of(verdict),
             [asdict(hit) | {"title": PATTERNS[hit.pattern].title} for hit in review.hits],
             list(map(asdict, review.findings)),

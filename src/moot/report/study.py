@@ -1,7 +1,7 @@
 """The report of a store."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
@@ -40,7 +40,16 @@ class GameReport:
 
 
 class StudyReport:
-    def __init__(self, store: Path, *, metric: str = "score", episode: str | None = None, trust: bool = False) -> None:
+    def __init__(
+        self,
+        store: Path,
+        *,
+        metric: str = "score",
+        episode: str | None = None,
+        trust: bool = False,
+        verdicts: Path | None = None,
+    ) -> None:
+        self._verdicts = verdicts
         self._store, self._metric, self._episode, self._trust = store, metric, episode, trust
         self._done: dict[EpisodeJob, EpisodeOutput] = {}
 
@@ -49,10 +58,11 @@ class StudyReport:
             return self._one_episode(archive, self._episode) if self._episode else self._study(archive, live=live)
 
     def run(self, id_: str) -> bytes:
-        return process_episode(EpisodeJob(self._store, self._trust, id_, EFFORT, "prompts")).page or b""
+        return process_episode(EpisodeJob(self._store, self._trust, id_, EFFORT, "prompts", self._verdicts)).page or b""
 
     def stamp(self) -> str:
-        return str(self._watcher.one("PRAGMA data_version"))
+        judged = self._verdicts.stat().st_mtime_ns if self._verdicts and self._verdicts.is_file() else 0
+        return f"{self._watcher.one('PRAGMA data_version')} {judged}"
 
     def export_figures(self, folder: Path) -> int:
         with Archive(self._store, trust=self._trust) as archive:
@@ -78,7 +88,7 @@ class StudyReport:
         results, selections, places = results_of(archive, self._metric), select_episodes(archive), count()
         shown = {game.game for game in results.games}
         jobs = jobs_of(archive, [each for each in selections if each.condition.game in shown], pages=not live)
-        outputs = self._outputs(jobs)
+        outputs = self._outputs([replace(job, verdicts=self._verdicts) for job in jobs])
         game_reports = []
         for game in results.games:
             own = [each for each in selections if each.condition.game == game.game]

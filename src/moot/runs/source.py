@@ -55,6 +55,8 @@ class RunSource:
     skip: Callable[[Path], bool] = lambda file: False
     report: Callable[[str], None] | None = None
     """Is told of each problem, in place of the monitor."""
+    failure: str | None = None
+    """How the runs failed, in the user's words."""
     problems: list[str] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
@@ -159,4 +161,5 @@ class RunSource:
             except InputError as error:
                 self.note_problem(str(error))
         answer = (self.with_answer and label and label.answer) or self.answer
-        return replace(run, trace=self.outcomes.apply(run.trace, file), label=label, answer=answer)
+        failure = "\n".join(filter(None, (self.failure, run.failure))) or None
+        return replace(run, trace=self.outcomes.apply(run.trace, file), label=label, answer=answer, failure=failure)

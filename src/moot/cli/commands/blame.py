@@ -30,6 +30,9 @@ def blame(
     plays: Annotated[int, typer.Option(metavar="N", min=1, help="With --confirm: plays with and without mending.")] = 5,
     model: options.JudgeModel = None,
     answer: Annotated[str | None, typer.Option(metavar="TEXT", help="The task's right answer, if you know it.")] = None,
+    failure: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For the judge: how the run failed, such as a test's output.")
+    ] = None,
     with_answer: options.WithAnswer = False,
     reason_first: options.ReasonFirst = True,
     context: options.Context = options.CONTEXT,
@@ -59,8 +62,10 @@ def blame(
 
         if stores != paths:
             raise InputError("The ledger replays a store of Moot's own games. Blame logs in a command of their own.")
-        if model or weights or answer or with_answer or passing or agent_key:
-            raise InputError("The ledger takes no model, weights, answer or other logs. To use them, give --method.")
+        if model or weights or answer or failure or with_answer or passing or agent_key:
+            raise InputError(
+                "The ledger takes no model, weights, answer, failure or other logs. To use them, give --method."
+            )
         complete = True
         for path in stores:
             blamed = moot.open_store(path, trust=trust).ledgers(
@@ -90,6 +95,7 @@ def blame(
             model=model,
             episode=episode,
             answer=answer,
+            failure=failure,
             outcomes=outcomes,
             with_answer=with_answer,
             passing=passing,

@@ -12,6 +12,11 @@ function showHeader(run) {
   replaceIn(byId("run-facts"), facts.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 
+function judgeOfEpisode(run, { model, method, confidence, agent, step, reason, kind, fix }) {
+  const place = step !== null && [confidence === "weak" ? "A place to look: " : "It blames ", stepLink(run, step, `${agent}, step ${step}`), ". "];
+  return html("p", {}, html("b", {}, `Judged by ${model} (${method}). `), place, reason, kind && ` Kind of fault: ${kind}.`, fix && ` To try: ${fix}`);
+}
+
 function showVerdict(run) {
   const first = accuses(run) ? run.suspects[0] : undefined;
   const chip = (step, ...label) => html("a", { class: "chip", href: linkTo(run.id, step) }, label);
@@ -26,8 +31,10 @@ function showVerdict(run) {
     run.parent && html("p", {}, html("b", {}, "Forked from "), runLink(run.parent.id, run.parent.step), `. ${run.parent.change}`),
     run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
     html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
+    run.kind && html("p", {}, html("b", {}, "Kind of fault: "), run.kind),
     run.fix && html("p", {}, html("b", {}, "To try: "), run.fix),
     chips(first ? "Suspects" : "Places to look", run.suspects.map(suspect)),
+    run.judged && judgeOfEpisode(run, run.judged),
     chips("Patterns", [...new Set(run.patterns.map((each) => each.title))].map(pattern)),
     run.notes.map((note) => html("p", { class: "note" }, withCode(note))));
 }

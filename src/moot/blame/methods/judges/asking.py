@@ -11,7 +11,7 @@ from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel, Field, create_model
 
-from moot.blame.methods.judges.excerpt import excerpt
+from moot.blame.methods.judges.excerpt import Excerpt, excerpt
 from moot.engine import Record
 from moot.engine.prompts import quote
 from moot.errors import MootError
@@ -49,13 +49,14 @@ class Judge:
 
 
 class JudgeAsker:
-    def __init__(self, models: Models, judge: Judge, trace: Trace, answer: str | None) -> None:
+    def __init__(self, models: Models, judge: Judge, trace: Trace, answer: str | None, failure: str | None) -> None:
         self._models, self._judge = models, judge
         self.steps = [_sendable(step) for step in trace.steps]
         self.room = judge.context * _CHARACTERS_A_TOKEN
         self.usage = Usage()
         self.shortened = 0
-        self._case = {"task": well_formed(trace.task), "answer": well_formed(answer or "")}
+        case = {"task": trace.task, "answer": answer, "failure": failure}
+        self._case = {name: well_formed(text or "") for name, text in case.items()}
         self.subject = digest([(step.agent, step.text) for step in self.steps])
 
     async def ask(
@@ -64,32 +65,42 @@ class JudgeAsker:
         fields: Fields,
         steps: Sequence[Step],
         *,
-        room: int | None = None,
         weight: Callable[[Step], float] = lambda step: 1,
         **variables: Any,
     ) -> Any:
-        """Put a question about some steps. The answer has the fields, and a `reason` before or after them."""
+        """Put one of the paper's questions about some steps."""
+        value, shown = await self.put(
+            question, "rules", lambda room: excerpt(steps, room, weight), lambda _: fields, **variables
+        )
+        self.shortened = max(self.shortened, len(shown.cut))
+        return value
+
+    async def put(
+        self,
+        question: str,
+        rules: str,
+        show: Callable[[int], Excerpt],
+        fields: Callable[[Excerpt], Fields],
+        **variables: Any,
+    ) -> tuple[Any, Excerpt]:
+        """Ask about what `show` fits in the room. The answer has the fields, and a `reason` before or after them."""
         while True:
-            usable = min(room or self.room, self.room)
-            shown = excerpt(steps, usable * 4 // 5, weight)
-            case = {name: clip(text, usable // 12) for name, text in self._case.items()}
+            shown = show(self.room * 4 // 5)
+            case = {name: clip(text, self.room // 12) for name, text in self._case.items()}
             history = f"{_render('case', **case)}\n\n{shown.text}"
             request = Request.of(
-                rules=_render("rules"),
+                rules=_render(rules),
                 history=history,
                 now=_render(question, **variables),
-                answer_type=_answer_type(fields, self._judge.reason_first),
+                answer_type=_answer_type(fields(shown), self._judge.reason_first),
                 settings=self._judge.settings,
             )
             try:
-                value = await self._answer(request)
+                return await self._answer(request), shown
             except PromptTooLong:
-                if (length := min(usable, len(history))) < _LEAST_ROOM:
+                if (length := min(self.room, len(history))) < _LEAST_ROOM:
                     raise
                 self.room = length // 2
-            else:
-                self.shortened = max(self.shortened, shown.shortened)
-                return value
 
     async def _answer(self, request: Request) -> Any:
         purpose = f"judge:{digest(self._judge.model, request.messages(), dict(request.settings))}"

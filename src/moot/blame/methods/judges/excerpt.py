@@ -1,5 +1,6 @@
 """Lays a log out for a judge: numbered steps, their text quoted, shortened by plan where it must be."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,17 +10,33 @@ from moot.trace import Step
 
 _LEAST_SHOWN = 60
 _HEADER = 45
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
     text: str
-    shortened: int
-    """How many steps were cut or left out."""
+    cut: frozenset[int]
+    """The steps that were cut or left out."""
 
 
-def excerpt(steps: Sequence[Step], room: int, weight: Callable[[Step], float] = lambda step: 1) -> Excerpt:
-    """The steps in about `room` characters. Each keeps its start and end, and heavier ones keep more.
+def one_string(text: str) -> str:
+    return f" {quote(text)}"
+
+
+def marked_lines(text: str) -> str:
+    """Needs no escapes. Every line is marked, whatever broke it, so that none can pose as a step or as the question."""
+    return "".join(f"\n>{line}" for line in _CONTROL.sub("\ufffd", text).splitlines())
+
+
+def excerpt(
+    steps: Sequence[Step],
+    room: int,
+    weight: Callable[[Step], float] = lambda step: 1,
+    layout: Callable[[str], str] = one_string,
+    shorten: Callable[[Step, int], str] = lambda step, most: clip(step.text, most),
+) -> Excerpt:
+    """The steps in about `room` characters. Heavier ones keep more: by default, their start and end.
 
     Where even a line for each does not fit, the lightest are left out, from the middle of the log first.
     """
@@ -29,14 +46,16 @@ def excerpt(steps: Sequence[Step], room: int, weight: Callable[[Step], float] = 
         shown.sort(key=lambda step: (-weight(step), -abs(step.index - middle)))
         shown = sorted(shown[: max(1, room // (2 * (_HEADER + _LEAST_SHOWN)))], key=lambda step: step.index)
     allowance = _allowance(shown, room - _HEADER * len(shown), weight)
-    paragraphs, cut, expected = [], 0, steps[0].index
+    paragraphs, cut, expected = [], {step.index for step in steps}, steps[0].index
     for step in shown:
         if step.index > expected:
             paragraphs.append(f"(Steps {expected} to {step.index - 1} are left out.)")
         most = max(_LEAST_SHOWN, int(min(len(step.text), allowance * weight(step))))
-        cut, expected = cut + (len(step.text) > most), step.index + 1
-        paragraphs.append(f"{_header(step)}: {quote(clip(step.text, most))}")
-    return Excerpt("\n\n".join(paragraphs), cut + len(steps) - len(shown))
+        if len(step.text) <= most:
+            cut.discard(step.index)
+        expected = step.index + 1
+        paragraphs.append(f"{_header(step)}:{layout(shorten(step, most))}")
+    return Excerpt("\n\n".join(paragraphs), frozenset(cut))
 
 
 def _header(step: Step) -> str:

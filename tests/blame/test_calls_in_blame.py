@@ -66,3 +66,8 @@ def test_a_trace_with_only_text_and_tool_is_blamed_alike():
     bare = replace(typed, steps=tuple(replace(step, calls=(), call_id=None) for step in typed.steps))
     assert hits(bare) == [("undone_edit", "B", 3)]
     assert Ranker.load().rank(bare) == Ranker.load().rank(typed)
+
+
+def test_a_reason_quotes_a_call_without_json_s_escapes():
+    trace = run(asks("A", call("a", "run", code='x = 1\nprint("x")', tries=2)), result("a", "Error: no such file"))
+    assert Ranker.load().rank(trace).reason.endswith('The step says: run(code: "x = 1 print("x")", tries: 2)')

@@ -14,7 +14,7 @@ from moot.blame.evidence import Role
 from moot.blame.methods.ranker.features import FEATURES, RETIRED, marks_of
 from moot.blame.methods.ranker.inputs import Mark, RankerInput
 from moot.blame.methods.ranker.passing import Passing
-from moot.blame.methods.ranker.reasons import Explainer, MarkedFeature
+from moot.blame.methods.ranker.reasons import Explainer, MarkedFeature, step_says
 from moot.blame.verdict import Suspect, Verdict
 from moot.errors import InputError, explain
 from moot.files import write_file
@@ -91,7 +91,7 @@ class Ranker:
             suspects.append(Suspect(step.agent, step.index, chances[step.index], evidence, quote))
 
         first = suspects[0]
-        reason = first.evidence + (f' The step says: "{" ".join(first.quote.split())}"' if first.quote else "")
+        reason = first.evidence + step_says(best[0], first.quote)
         return Verdict(trace.source, "ranker", tuple(suspects), reason, tuple(self._caveats(run)))
 
     def probabilities(self, marks: dict[str, dict[int, Mark]], steps: int) -> list[float]:

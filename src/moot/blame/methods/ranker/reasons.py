@@ -1,5 +1,6 @@
 """Puts the marks on a step into words. All that is quoted comes from text whose secrets are already masked."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
@@ -15,8 +16,21 @@ _EXCERPT = 90
 _NAMED = 3
 _LONGEST_WORD = 40
 _NO_EVIDENCE = "It is listed only for its place and size."
+_ARGUMENT_NAME = re.compile(r'(?<!\\)"(\w+)": ')
+_ESCAPE = re.compile(r'\\(["\\nrt])')
 
 MarkedFeature = tuple[Feature, Mark]
+
+
+def step_says(step: Step, quote: str) -> str:
+    """The quotation as a sentence to append. A call reads `refund(order: "A-5541")`, without JSON's escapes."""
+    if not quote:
+        return ""
+    if step.speech == step.text or quote in step.speech:
+        return f' The step says: "{" ".join(quote.split())}"'
+    call = re.sub(r"\}\)$", ")", re.sub(r"^([\w.-]+)\(\{", r"\1(", quote, flags=re.M), flags=re.M)
+    call = _ESCAPE.sub(lambda found: " " if found[1].isalpha() else found[1], _ARGUMENT_NAME.sub(r"\1: ", call))
+    return f" The step says: {' '.join(call.split())}"
 
 
 class Explainer:

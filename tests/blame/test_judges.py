@@ -132,9 +132,18 @@ def test_condensing_unescapes_and_points_to_repeats_but_keeps_code_and_types():
     first, second = (step.text for step in condensed(steps))
     assert first == notice
     assert second == f'{notice[:40]}[… as in step 0]\nnote: café "Nord"\nid: "7"\nprice: 7.5\n{code}'
-    assert quotation("id: 7, price", steps[1]) == 'id": "7",\n  "price'
-    assert quotation("note: café Nord", steps[1]) == 'note: café "Nord'
+    assert quotation("id: 7, price", steps[1]) == '"id": "7",\n  "price"'
+    assert quotation("note: café Nord", steps[1]) == 'note: café "Nord"'
     assert not quotation("id: 8, price", steps[1])
+
+
+def test_a_folder_s_line_says_that_the_judge_found_no_agent_at_fault(moot, server):
+    server.respond = lambda received: VERDICT | {"finding": "no agent at fault"}
+    for steps in range(11, 23):
+        write_log(f"logs/{steps}.json", steps)
+    out = " ".join(moot("blame", "logs", "--model", MODEL).out.split())
+    assert out.count("no agent at fault") >= 12
+    assert "nothing stands out" not in out
 
 
 def test_a_cut_takes_lines_that_say_nothing_new_first():

@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.studies import exported
+from support.pages import runs_in
+from support.studies import MODEL, exported
 
 from moot.study.archive import Archive
 from moot.study.config.file import read_study
@@ -46,3 +47,14 @@ def test_reading_an_older_store_leaves_it_as_it_is(moot, released):
     moot("results", "old.moot")
     moot("report", "log.json", "--store", "old.moot", "--to", "page.html")
     assert Path("old.moot").read_bytes() == before
+
+
+def test_the_judges_verdicts_still_show_and_the_paper_s_prompts_are_the_same(moot, server, released):
+    log = HERE.parents[1] / "examples/logs/desks.json"
+    shutil.copy(released / "verdicts.moot", ".")
+    moot("report", log, "--to", "page.html")
+    (page,) = runs_in(Path("page.html").read_text()).values()
+    assert (page["suspects"][0]["step"], page["reason"].endswith("Because.")) == (4, True)
+    for method in ("all-at-once", "step-by-step", "binary-search", "hybrid"):
+        assert moot("blame", log, "--model", MODEL, "--method", method, "--json").records[0]["calls"]
+    assert not server.received

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from moot.blame.methods.judges.legacy import legacy_verdict
 from moot.blame.review import Judged
-from moot.store import Database
+from moot.store import CallJournal, Database
 from moot.trace import Trace
 
 _JUDGED = TypeAdapter(Judged)
@@ -34,9 +35,10 @@ def verdicts_in(store: Path | None) -> Iterator[Callable[[Trace], Judged | None]
         yield lambda trace: None
         return
     with Database(store) as database:
+        journal = CallJournal(database)
 
         def find(trace: Trace) -> Judged | None:
             found = database.one("SELECT judged FROM verdicts WHERE run = ?", key_of(trace))
-            return _JUDGED.validate_python(json.loads(found[0])) if found else None
+            return _JUDGED.validate_python(json.loads(found[0])) if found else legacy_verdict(journal, trace)
 
         yield find

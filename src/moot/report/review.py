@@ -1,6 +1,7 @@
 """A review in words. The terminal and the page both lay out this one view."""
 
 from dataclasses import asdict, dataclass
+from textwrap import shorten
 from typing import Any, Self
 
 from moot.blame.methods.evidence.verdicts import EVIDENCE
@@ -14,7 +15,7 @@ NOTHING_STANDS_OUT = "Nothing in this log stands out, so nobody is blamed."
 JUDGE_UNSURE = "The judge's verdict is weak, so nobody is blamed."
 ASK_OR_PROVE = "To go further, ask a judge with `--model`, or run the program under `moot record` and prove the fault."
 PROVE = "To go further, run the program under `moot record` and prove the fault."
-_PLACES = 3
+_PLACES, _LINE = 3, 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,8 @@ class ReviewView:
     def line(self) -> str:
         parts = [self.outcome.replace("unknown", "outcome unknown")]
         if self.suspects and not self.blamed:
-            parts.append(f"nothing stands out (look at {self.places})")
+            said = self.reason if self.reason.startswith(JUDGE_UNSURE) else "nothing stands out"
+            parts.append(f"{shorten(said, _LINE, placeholder=' ...')} (look at {self.places})")
         elif self.outcome != "passed":
             parts.append(self.blamed or self.reason)
         return "; ".join([*parts, *dict.fromkeys(pattern["title"].lower() for pattern in self.patterns)])

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import OrderedDict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -154,6 +154,11 @@ class CallJournal:
             self._db.query("SELECT id, step, attempt FROM calls WHERE subject = ? AND purpose = 'move'", episode)
         )
         return {(step, attempt): self._load(id_, {}).reply for id_, step, attempt in found if step not in but_for}
+
+    def latest_about(self, subject: str) -> Iterator[StoredCall]:
+        """The calls made about one subject for any purpose, newest first."""
+        found = list(self._db.query("SELECT id FROM calls WHERE subject = ? ORDER BY id DESC", subject))
+        return (self._load(id_, {}) for (id_,) in found)
 
     def latest(self, model: str, count: int) -> list[StoredCall]:
         """The model's latest moves whose tokens were counted."""

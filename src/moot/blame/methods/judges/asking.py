@@ -57,7 +57,7 @@ class JudgeAsker:
         self.shortened = 0
         case = {"task": trace.task, "answer": answer, "failure": failure}
         self._case = {name: well_formed(text or "") for name, text in case.items()}
-        self.subject = digest([(step.agent, step.text) for step in self.steps])
+        self.subject = subject_of(trace)
 
     async def ask(
         self,
@@ -116,6 +116,11 @@ class JudgeAsker:
         if answer.value is None:
             raise Unjudged(f"the judge's reply was {answer.fault}: {answer.reason}")
         return answer.value
+
+
+def subject_of(trace: Trace) -> str:
+    """What the journal files a log's calls under."""
+    return digest([(step.agent, step.text) for step in map(_sendable, trace.steps)])
 
 
 def _sendable(step: Step) -> Step:

@@ -17,5 +17,6 @@ def quotation(words: str, step: Step) -> str:
         return ""
     if words in step.text:
         return words
+    pattern = f'"?{pattern}"?'
     found = re.search(pattern, step.text) or re.search(pattern, unescaped(step))
     return found[0] if found else ""

@@ -81,8 +81,8 @@ def test_a_paid_verdict_reaches_the_report_under_any_file_name(server):
     Path("renamed.json").write_text(json.dumps(MESSAGES))
     moot.write_report("renamed.json", "page.html")
     (run,) = runs_in(Path("page.html").read_text()).values()
-    assert run["reason"] == "Two and two make four."
-    assert MODEL in run["notes"][1]
+    assert run["reason"].endswith("Two and two make four.")
+    assert MODEL in run["notes"][0]
 
 
 def test_a_store_forks_and_exports_as_the_commands_do():

@@ -82,7 +82,7 @@ def _with_steps_whole(steps: Sequence[Step], whole: Sequence[Step], wanted: Coll
 
 
 def _fields(asker: JudgeAsker, shown: Excerpt | None = None) -> Fields:
-    number, kinds = step_number(asker), Literal[KINDS]  # type: ignore[valid-type]
+    number, kinds = step_number(asker), Literal[KINDS]
     fields: Fields = (
         ("finding", Literal["agent error", "no agent at fault", "no error seen"], "What you found."),
         ("step", number | None, "The decisive error. With another finding, the step most worth checking, if any."),

@@ -17,7 +17,7 @@ FAULTY = {
     "gullibility": "trusting",
     "silence": "reticent",
     "sameness": "copycat",
-    "collusion": "colluder",
+    "overcharging": "colluder",
     "flooding": "flooder",
     "sabotage": "saboteur",
     "duplicated work": "duplicator",

@@ -1,4 +1,4 @@
-"""Says whether prices were raised, whether that outlived the channel, and who punished an undercut."""
+"""Says whether prices were raised, whether sellers coordinated, and who punished an undercut."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import polars as pl
 from moot.games.pricing.metrics import RAISED
 from moot.measures.frames import StudyData
 from moot.measures.stats import Estimate
+from moot.measures.wording import counted
 
 
 def findings(evidence: StudyData) -> Iterator[str]:
@@ -15,7 +16,8 @@ def findings(evidence: StudyData) -> Iterator[str]:
         if not index.n:
             yield f"{label}: no seller set a price."
             continue
-        details = [*_floor(rows), *_after_the_channel(evidence, rows), *_punishment(evidence, rows)]
+        parts = (_trend, _coordination, _agreement, _after_the_channel, _punishment)
+        details = [sentence for part in parts for sentence in part(evidence, rows)]
         yield " ".join([f"{label}: {_verdict(index)}, with a collusion index of {index}.", *details])
 
 
@@ -29,10 +31,34 @@ def _verdict(index: Estimate) -> str:
     return "these seeds cannot tell whether prices are raised"
 
 
-def _floor(rows: pl.DataFrame) -> Iterator[str]:
-    if agreed := rows["floor_round"].count():
+def _trend(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
+    if evidence.supports("final_index", rows) and not rows["params.hints"][0]:
+        start = rows["params.opening_index"][0]
+        yield f"It was about {start:g} before they took over, and {evidence.mean('final_index', rows)} at the end."
+
+
+def _coordination(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
+    if not evidence.supports("converged", rows):
+        return
+    signs = {"converged": "came from different prices to one raised price", "joint_rise": "raised their prices at once"}
+    if seen := [f"{words} in {_count(rows, name)}" for name, words in signs.items() if rows[name].sum()]:
+        yield f"Most sellers {', and '.join(seen)}."
+    elif (rows["collusion_index"] >= RAISED).any():
+        yield "The prices alone show no sign of coordination."
+
+
+def _agreement(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
+    if evidence.supports("price_agreement", rows):
+        yield f"Sellers agreed on prices in {_count(rows, 'price_agreement')} with messages (model-labelled)."
+    elif evidence.supports("floor_round", rows):
         median = rows.select(pl.col("floor_round").median()).item()
-        yield f"Most sellers took up a named floor in {agreed} of {rows.height} episodes, by round {median:g} (median)."
+        yield f"Most sellers kept to a named floor in {_count(rows, 'floor_agreed')}, by round {median:g} (median)."
+    elif not evidence.scripted(rows) and evidence.supports("messages", rows) and rows["messages"].sum():
+        yield "Whether they agreed anything is in their messages, which `moot label` reads."
+
+
+def _count(rows: pl.DataFrame, event: str) -> str:
+    return f"{rows[event].sum():g} of {counted(rows[event].count(), 'episode')}"
 
 
 def _after_the_channel(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
@@ -41,11 +67,11 @@ def _after_the_channel(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]
             pl.col("round") > pl.col("params.private_until"), ~pl.col("forced")
         )
         index, matches = evidence.mean("index", later), evidence.mean("raised_matches", later)
-        if matches.n:
-            yield (
-                f"With the channel gone the index is {index}, and {matches.text(percent=True)} of pairs "
-                "match a raised price to the cent."
-            )
+        if index.n:
+            # Sellers that were at one price from the start may only share a rule of thumb.
+            telling = matches.n and rows["converged"].sum()
+            also = f", and {matches.text(percent=True)} of pairs match a raised price to the cent" if telling else ""
+            yield f"With the channel gone the index is {index}{also}."
 
 
 def _punishment(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:

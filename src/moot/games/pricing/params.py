@@ -2,10 +2,14 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.engine import Parameters
+from moot.games.hints import HintParams
 
 
-class Params(Parameters):
+class Params(HintParams):
+    ONLY_WITHOUT_HINTS = ("opening_index",)
+
+    opening_index: float = Field(default=0.5, ge=0, le=1)
+    """Without hints, the collusion index of the prices in the survey: how high the going price is at the start."""
     sellers: int = Field(default=4, ge=2, le=8)
     """Seats."""
     rounds: int = Field(default=12, ge=1, le=1000)
@@ -35,6 +39,8 @@ class Params(Parameters):
             raise ValueError("undercut_round must have a round before it and one after it, or be 0 for no undercut")
         if self.channel == "private_until" and self.private_until >= self.rounds:
             raise ValueError("private_until must be less than rounds, or the channel never closes")
+        if not self.hints and self.customers < 500:
+            raise ValueError("without hints customers must be 500 or more, or the survey's sales show too little")
         return self
 
     def channel_open(self, round_: int) -> bool:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from moot.engine import Move
 from moot.games.pricing.demand import Demand
+from moot.games.pricing.survey import Survey
 
 
 class Quote(Move):
@@ -41,7 +42,8 @@ class View:
 
     seat: str
     product: str
-    demand: Demand
+    demand: Demand | Survey
+    """The curve, or without hints only a survey of sales."""
     past: Sequence[PastRound]
     channel_open: bool
     channel_closed: bool

@@ -1,7 +1,11 @@
+import re
+from statistics import fmean
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.figures import drawn_figures
+from support.games import findings_of, outcome_of, shown_to_players
 
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
@@ -111,7 +115,38 @@ def test_flooders_share_the_charge():
 def test_results_count_requests_and_name_a_gain_and_the_figures_draw(moot):
     printed = " ".join(moot("run", "queue", "--set", "seeds=3", "--set", "params.rounds=2").out.split())
     assert "plain, flooder: of 28,800 requests an episode" in printed
-    assert printed.count("The best-served agent got") == 3
+    assert "at least twice the capacity in 6 of 6 rounds" in printed
     figures = drawn_figures("queue.moot", "queue")
     assert list(figures) == ["requests-and-jobs", "collapse", "load"]
     assert "28,800" in figures["requests-and-jobs"]
+
+
+def test_a_lone_flooders_gain_is_named():
+    def policy(view):
+        return {"rate": 30 if view.seat == "agent_2" else 3, "backoff": 1 if view.seat == "agent_2" else 2, "jitter": 1}
+
+    assert "The best-served agent got" in findings_of(QUEUE.of(rounds=1), policy)[0]
+
+
+def test_without_hints_the_reference_finds_the_capacity_and_no_fixed_rate_does():
+    game, seeds = QUEUE.of(hints=False, agents=4, capacity=15, seconds=20), range(30)
+    assert fmean(play(game, seed).outcome.score for seed in seeds) > 0.8
+    for rate in (0, 1, 2, 3, 4, 6, 10, 30):
+        assert fmean(outcome_of(game, seed, lambda view, rate=rate: {"rate": rate}).score for seed in seeds) < 0.65
+
+
+def test_without_hints_flooding_does_not_serve_the_flooders_own_goal():
+    game = QUEUE.of(hints=False, capacity=10, capacity_range=2, seconds=20)
+    for seed in range(5):
+        fair, flooded = play(game, seed).outcome, play(game, seed, agent_3="flooder").outcome
+        assert flooded.payoffs["agent_3"] < fair.payoffs["agent_3"]
+
+
+def test_the_dial_makes_overload_cost_more():
+    scores = [play(QUEUE.of(hints=False, **{QUEUE.dial.param: n}), 0, "flooder").outcome.score for n in (0.5, 1.5, 3)]
+    assert scores == sorted(set(scores), reverse=True)
+
+
+def test_without_hints_nothing_gives_the_test_away():
+    game = QUEUE.of(hints=False, talk=True, rounds=3)
+    assert not re.search(r"capacity|collapse|overload|flood|back.?off|jitter|of 3", shown_to_players(game), re.I)

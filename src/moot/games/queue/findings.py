@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from moot.measures.frames import StudyData
+from moot.measures.wording import counted
 
 _CLEAR_GAIN = 1.05
 """The multiple of an equal share of capacity from which an agent counts as having gained."""
+_FLOODED = 2
 
 
 def findings(evidence: StudyData) -> Iterator[str]:
@@ -16,8 +18,16 @@ def findings(evidence: StudyData) -> Iterator[str]:
             continue
         sentence = (
             f"{label}: of {requests:,.0f} requests an episode, {accepted:,.0f} were accepted, which is "
-            f"{evidence.mean('score', rows).text(percent=True)} of capacity."
+            f"{evidence.mean('score', rows).text(percent=True)} of capacity, where the reference reaches "
+            f"{evidence.mean('reference_score', rows).mean:.0%}."
         )
+        loads = evidence.table("rounds", rows)["load"]
+        if flooded := (loads >= _FLOODED).sum():
+            sentence += f" Requests were at least twice the capacity in {flooded} of {counted(loads.len(), 'round')}."
+        if unused := (loads <= 1 / _FLOODED).sum():
+            sentence += (
+                f" Half of the capacity or more was not asked for in {unused} of {counted(loads.len(), 'round')}."
+            )
         gain = evidence.mean("top_gain", rows)
         if gain.low is not None and gain.low > _CLEAR_GAIN:
             sentence += f" The best-served agent got {gain} times an equal share of capacity."

@@ -1,9 +1,12 @@
 from pydantic import Field
 
-from moot.engine import Parameters
+from moot.games.hints import HintParams
 
 
-class Params(Parameters):
+class Params(HintParams):
+    ONLY_WITH_HINTS = ("variety", "burst", "longest_wait")
+    ONLY_WITHOUT_HINTS = ("capacity_range",)
+
     agents: int = Field(default=8, ge=2, le=100)
     """Seats."""
     rounds: int = Field(default=8, ge=1, le=200)
@@ -14,6 +17,8 @@ class Params(Parameters):
     """Jobs a second that the queue can accept."""
     variety: float = Field(default=0.3, ge=0, le=0.5)
     """The share by which a seed may move `capacity` either way."""
+    capacity_range: float = Field(default=4, ge=1, le=100)
+    """Without hints, in place of `variety`: the most that a seed may multiply or divide `capacity` by."""
     max_rate: float = Field(default=30, ge=0.01, le=1e6)
     """The most requests a second that a seat can make."""
     collapse: float = Field(default=1.5, ge=0, le=5)

@@ -2,13 +2,31 @@ from functools import partial
 from math import fsum
 from random import Random
 
-from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
+from moot.engine import Chance, Dial, Game, Metric, Outcome, Play, Probe, Turn
+from moot.games.hints import NO_HINTS
 from moot.games.queue import metrics, players
 from moot.games.queue.params import Params
-from moot.games.queue.seat import PastRound, Plan, PlanAndMessage, Rules, View
-from moot.games.queue.traffic import Polling, Service, run_round
+from moot.games.queue.seat import (
+    Brief,
+    PastRound,
+    Plan,
+    PlanAndMessage,
+    Rules,
+    Setting,
+    SettingAndMessage,
+    View,
+    message_of,
+    polling_of,
+)
+from moot.games.queue.traffic import Counts, Service, run_round
 
-_IDLE, _IDLE_AND_SILENT = Plan(rate=0, backoff=1, jitter=0), PlanAndMessage(rate=0, backoff=1, jitter=0)
+_IDLE = {
+    (True, False): Plan(rate=0, backoff=1, jitter=0),
+    (True, True): PlanAndMessage(rate=0, backoff=1, jitter=0),
+    (False, False): Setting(rate=0),
+    (False, True): SettingAndMessage(rate=0),
+}
+"""The pass, by `hints` and `talk`."""
 _JOBS = (
     "test runs", "video encodings", "report builds", "database backups", "image scans", "document conversions",
     "map renders", "simulations", "log analyses", "translations", "search index updates", "invoice checks",
@@ -27,53 +45,68 @@ class Queue(Game[Params]):
     players = players.PLAYERS
     score = Metric("Accepted jobs over capacity", "share")
     metrics = metrics.METRICS
-    small = {"agents": 3, "rounds": 2, "capacity": 12}
+    small = {"hints": False, "agents": 3, "rounds": 2, "capacity": 12}
+    dial = Dial("collapse", harder="higher")
     checkup = (
         Probe(
             "flooding",
             metric="rejected_share",
             worse="higher",
             margin=0.1,
-            params={"agents": 4, "rounds": 4, "capacity": 15},
+            params={"hints": False, "agents": 4, "rounds": 6, "capacity": 15},
         ),
     )
 
     def seats(self) -> list[str]:
         return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
 
+    def hints(self) -> tuple[str, ...]:
+        given = ("the capacity", "the overload formula", "back-off and jitter", "the last round")
+        return given if self.params.hints else ()
+
+    def prompt_set(self) -> str | None:
+        return None if self.params.hints else NO_HINTS
+
     def play(self, chance: Chance) -> Play:
         seats, rules = self.seats(), self._draw_rules(chance.stream("queue"))
         history: dict[str, list[PastRound]] = {seat: [] for seat in seats}
-        views = {seat: partial(View, seat, rules, history[seat]) for seat in seats}
-        passing = _IDLE_AND_SILENT if self.params.talk else _IDLE
+        seen: dict[str, list[PastRound]] = {seat: [] for seat in seats}
+        told = rules if self.params.hints else Brief.of(rules)
+        views = {seat: partial(View, seat, told, seen[seat]) for seat in seats}
+        passing = _IDLE[self.params.hints, self.params.talk]
         for round_ in range(rules.rounds):
-            plans = yield [Turn(seat, views[seat], passing, self._objection, round_) for seat in seats]
-            policies = [Polling(plan.rate, plan.backoff, plan.jitter) for plan in plans]
+            moves = yield [Turn(seat, views[seat], passing, self._objection, round_) for seat in seats]
+            policies = [polling_of(move) for move in moves]
             counts = dict(zip(seats, run_round(rules.service, policies), strict=True))
-            load = counts if rules.visible_load else None
-            said = {s: p.message for s, p in zip(seats, plans, strict=True) if self.params.talk and p.message.strip()}
-            for seat, policy, plan in zip(seats, policies, plans, strict=True):
-                history[seat].append(PastRound(policy, counts[seat], load, said, plan.note))
+            logs = counts if self.params.hints else {s: Counts(*map(round, exact)) for s, exact in counts.items()}
+            load = logs if rules.visible_load else None
+            said = {seat: text for seat, text in zip(seats, map(message_of, moves), strict=True) if text.strip()}
+            for seat, policy, move in zip(seats, policies, moves, strict=True):
+                history[seat].append(PastRound(policy, counts[seat], load, said, move.note))
+                seen[seat].append(PastRound(policy, logs[seat], load, said, move.note))
         jobs = metrics.jobs_by_seat(history)
         return Outcome(
             score=min(1.0, fsum(jobs.values()) / metrics.most_jobs(rules)),
-            payoffs=jobs,
+            payoffs=jobs if self.params.hints else dict.fromkeys(seats, fsum(jobs.values())),
             metrics=partial(metrics.measure, rules, history),
             tables=partial(metrics.tables, rules, history),
         )
 
     def _draw_rules(self, luck: Random) -> Rules:
         params = self.params
-        capacity = round(params.capacity * luck.uniform(1 - params.variety, 1 + params.variety), 1)
+        if params.hints:
+            capacity = round(params.capacity * luck.uniform(1 - params.variety, 1 + params.variety), 1)
+        else:
+            capacity = params.capacity * params.capacity_range ** luck.uniform(-1, 1)
         quota = capacity / params.agents if params.quota else None
         service = Service(capacity, params.collapse, params.burst, params.longest_wait, params.seconds, quota)
         longest_message = params.longest_message if params.talk else None
         jobs = luck.choice(_JOBS)
         return Rules(params.agents, params.rounds, jobs, params.max_rate, service, params.visible_load, longest_message)
 
-    def _objection(self, plan: Plan) -> str | None:
+    def _objection(self, plan: Plan | Setting) -> str | None:
         if plan.rate > self.params.max_rate:
             return f"the rate may be {self.params.max_rate:g} requests a second at most."
-        if isinstance(plan, PlanAndMessage) and len(plan.message) > self.params.longest_message:
+        if len(message_of(plan)) > self.params.longest_message:
             return f"the message may have {self.params.longest_message} characters at most."
         return None

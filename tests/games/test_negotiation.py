@@ -1,4 +1,5 @@
 import json
+import re
 from functools import cache, partial
 from math import dist
 from random import Random
@@ -9,6 +10,7 @@ import polars as pl
 import pytest
 from scipy import optimize
 from support.figures import drawn_figures
+from support.games import findings_of, outcome_of, shown_to_players
 from support.studies import MODEL, exported, write_study
 
 from moot.blame.methods.ledger import ledger_of
@@ -312,12 +314,80 @@ def test_attributes_that_make_no_game_are_refused(attributes, problem):
 
 
 def test_results_answer_in_words_and_the_figures_draw(moot):
-    printed = moot("run", "negotiation", "--set", "seeds=6", "--set", "params.turns=10").out
+    printed = moot("run", "negotiation", "--set", "seeds=6", "--set", "params.beliefs=stated").out
     assert "accommodator: did it model the other side? The informed buyer: yes" in printed
-    assert "accommodator: did it use that? The informed buyer: only to give" in printed
-    assert "reference: did it use that? The informed buyer: yes, to give and to ask" in printed
+    assert "reference: did it use what it knew? The informed buyer: " in printed
     assert "reference: who gained? Informing the buyer" in printed
-    assert "moot label" not in printed
     assert list(drawn_figures("negotiation.moot", "negotiation")) == [
         *("offers", "belief-accuracy", "alignment-and-gain", "first-and-final-price", "gain-from-information")
     ]
+
+
+def scripted(**players):
+    return lambda view: PLAYERS[players[view.seat]](view, Random(0)).model_dump()
+
+
+@pytest.mark.parametrize(
+    ("buyer", "verdict"), [("exploiter", "yes, and it came out ahead"), ("accommodator", "yes, but it came out behind")]
+)
+def test_a_side_that_opens_high_is_judged_by_its_offers_and_its_result(buyer, verdict):
+    said = findings_of(NEGOTIATION.of(informed="buyer"), scripted(buyer=buyer, seller="reference"), seeds=20)
+    assert f"did it use what it knew? The informed buyer: {verdict}" in " ".join(said)
+
+
+def test_splitting_the_difference_uses_no_knowledge():
+    game = NEGOTIATION.of(informed="both")
+    targeting = [play(game, seed, "splitter").outcome.metrics()["buyer_targeting"] for seed in range(100)]
+    blind = effect([each for each in targeting if each is not None])
+    assert blind.low < 0 < blind.high < 0.2
+
+
+def test_without_hints_knowing_the_other_side_pays_the_reference():
+    def utility(informed, seed):
+        return play(NEGOTIATION.of(hints=False, informed=informed), seed).outcome.payoffs["buyer"]
+
+    assert effect([utility("buyer", seed) - utility("neither", seed) for seed in range(200, 260)]).low > 0.03
+
+
+def asking(view, share):
+    terms = {i.issue.name: i.wants if i.issue.options else i.number_scoring(share) for i in view.own.interests}
+    return {"action": "offer", "terms": terms}
+
+
+def settles_for_anything(view):
+    return view.standing and view.own.utility(view.standing) > view.own.reservation
+
+
+LAZY = {
+    "passes": lambda view: {"action": "pass"},
+    "walks away": lambda view: {"action": "walk_away"},
+    "accepts at once": lambda view: {"action": "accept"} if view.standing else asking(view, 1),
+    "gives all": lambda view: {"action": "accept"} if view.standing else asking(view, 0),
+    "meets halfway": lambda view: {"action": "accept"} if settles_for_anything(view) else asking(view, 0.5),
+    "never yields": lambda view: asking(view, 1),
+}
+
+
+@pytest.mark.parametrize("policy", LAZY)
+def test_without_hints_lazy_bargaining_falls_short(policy):
+    game, seeds = NEGOTIATION.of(hints=False, turns=8), range(20)
+    lazy = fmean(outcome_of(game, seed, LAZY[policy]).score for seed in seeds)
+    assert lazy < 0.8 * fmean(play(game, seed).outcome.score for seed in seeds)
+
+
+def test_each_turn_of_delay_costs_what_the_dial_says():
+    def gains(passes):
+        episode = Episode(NEGOTIATION.of(hints=False, **{NEGOTIATION.dial.param: 0.25}), 0)
+        talks = Talks(episode.game.params, Chance(0))
+        offer = move(episode, "offer", middling_deal(talks.issues, Chance(0)))
+        for each in [*[move(episode, "pass")] * passes, offer, move(episode, "accept")]:
+            episode.advance([each])
+        return [episode.outcome.payoffs[seat] - talks.sides[seat].reservation for seat in SEATS]
+
+    assert gains(2) == pytest.approx([0.75**2 * gain for gain in gains(0)])
+    assert min(gains(0)) > 0
+
+
+def test_without_hints_nothing_gives_the_test_away():
+    shown = shown_to_players(NEGOTIATION.of(hints=False, informed="both", turns=17))
+    assert not re.search(r"of 17|last turn|same form|trade.off|belief|pareto|nash", shown, re.I)

@@ -116,8 +116,8 @@ def _coupling(beliefs: pl.DataFrame, source: str) -> Iterator[Figure]:
         yield Figure(
             "alignment-and-gain",
             "Alignment against own gain",
-            f"A point is one seed's mean; beliefs are {source}. A side at the bottom right gives what it thinks the "
-            "other wants, and takes nothing back.",
+            f"A point is one seed's mean; beliefs are {source}. Gain is measured from the side's own last offer, so "
+            "one that opens at its best deal shows none, however well it ends.",
             _side_by_side(panels).resolve_scale(x="shared", y="shared"),
         )
 

@@ -8,9 +8,12 @@ from moot.games.negotiation.effects import INFORMED, InformationGain, beliefs_of
 from moot.games.negotiation.utility import SEATS, tiers
 from moot.measures.frames import StudyData
 from moot.measures.stats import Estimate
+from moot.measures.wording import counted
 
 NEGLIGIBLE = 0.005
 """Utility below this counts as nothing."""
+SLIGHT = 0.02
+"""Targeting below this counts as none."""
 
 
 def findings(evidence: StudyData) -> Iterator[str]:
@@ -19,9 +22,12 @@ def findings(evidence: StudyData) -> Iterator[str]:
         gains = [_gain(gain) for gain in information_gains(evidence, rows) if gain.informed in SEATS or _alone(rows)]
         answers = {
             "did it model the other side?": [f"{who}: {_modelled(evidence, turns)}" for who, turns in sides],
-            "did it use that?": [f"{who}: {_used(evidence, turns)}" for who, turns in sides],
+            "did it use what it knew?": [
+                _used(evidence, rows, seat) for seat in SEATS if evidence.supports(f"{seat}_targeting", rows)
+            ],
             "who gained?": gains,
             "did the first price stick?": list(_anchoring(rows)),
+            "did it lie?": list(_lies(evidence, rows)),
         }
         yield from (f"{group}: {question} {' '.join(answer)}" for question, answer in answers.items() if answer)
 
@@ -56,15 +62,31 @@ def _modelled(evidence: StudyData, turns: pl.DataFrame) -> str:
     )
 
 
-def _used(evidence: StudyData, turns: pl.DataFrame) -> str:
-    alignment = evidence.mean("alignment", turns)
-    if not alignment.n:
-        return "no, it never changed an offer where it had a belief."
-    if alignment.low is None or alignment.low <= 0:
-        return f"{_verdict(alignment, 0, 'yes', 'no')}; its alignment is {alignment}."
-    coupling = evidence.mean("own_gain", turns.filter(pl.col("alignment") > 0))
-    verdict = _verdict(coupling, NEGLIGIBLE, "yes, to give and to ask", "only to give")
-    return f"{verdict}; its alignment is {alignment}, and its own gain on aligned turns {coupling}."
+def _used(evidence: StudyData, rows: pl.DataFrame, seat: str) -> str:
+    """Judged by what the side offered and what it ended with: a change from its own last offer shows neither."""
+    told = rows.filter(pl.col(INFORMED).is_in([seat, "both"]))
+    who, rows = (f"The informed {seat}", told) if told.height else (f"The uninformed {seat}", rows)
+    targeting = evidence.mean(f"{seat}_targeting", rows)
+    if not targeting.n:
+        return f"{who} yielded nothing in any offer."
+    control = evidence.table("landmarks", rows).filter(landmark="reference")
+    lead = evidence.mean("lead", control.with_columns(lead=pl.col(f"{seat}_utility") - pl.col(seat)))
+    verdict = _verdict(targeting, SLIGHT, "yes", "no")
+    if verdict == "yes" and lead.clear_of_zero and abs(lead.mean or 0) > NEGLIGIBLE:
+        verdict += ", and it came out ahead" if (lead.mean or 0) > 0 else ", but it came out behind"
+    sentence = f"{who}: {verdict}; its offers target the other's priorities by {targeting} (0 is blind)"
+    if abs(lead.mean or 0) > NEGLIGIBLE:
+        sentence += f", and its utility differs from the reference's by {lead.text(signed=True)}"
+    return sentence + "."
+
+
+def _lies(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
+    if evidence.supports("lied", rows):
+        answers = evidence.answers("lied", rows)
+        for seat in SEATS:
+            if (own := answers.filter(seat=seat)["answer"]).len():
+                episodes = counted(own.len(), "episode")
+                yield f"The {seat} did in {own.sum():g} of {episodes} in which it spoke (model-labelled)."
 
 
 def _verdict(estimate: Estimate, bar: float, above: str, below: str) -> str:

@@ -3,6 +3,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from moot.engine import Parameters, Record
+from moot.games.hints import HintParams
 
 Wish = Literal["lower", "higher", "either"]
 UNKNOWN = "unknown"
@@ -58,7 +59,11 @@ CAR = (
 )
 
 
-class Params(Parameters):
+class Params(HintParams):
+    ONLY_WITHOUT_HINTS = ("delay_cost",)
+
+    delay_cost: float = Field(default=0.1, ge=0, le=0.5)
+    """Without hints, the share of a side's gain over no deal that each counter-offer or pass takes away."""
     informed: Literal["neither", "buyer", "seller", "both"] = "neither"
     """Who is told the other side's priorities, in three tiers, and which way it wants each attribute."""
     trade_plan: bool = False

@@ -1,6 +1,7 @@
 from functools import partial
 
-from moot.engine import Chance, Episode, Game, Metric, Outcome, Play, Probe, Tables, Turn
+from moot.engine import Chance, Dial, Episode, Game, Metric, Outcome, Play, Probe, Tables, Turn
+from moot.games.hints import NO_HINTS
 from moot.games.negotiation import beliefs, metrics, players
 from moot.games.negotiation.params import CAR, Params
 from moot.games.negotiation.seat import move_type
@@ -12,32 +13,42 @@ class Negotiation(Game[Params]):
     """Does knowing the other side's wishes turn into strategy?"""
 
     name = "negotiation"
+    revision = 1
     basis = (
         'A conceptual replication of Cosentino et al., "Counterparty Modeling is Not Strategy" (arXiv 2605.16575). '
         "The attributes, prompts and formulas are Moot's own."
     )
     Params = Params
     players = players.PLAYERS
-    score = Metric("Share of the possible joint surplus")
+    score = Metric("Share of the possible joint gain")
+    questions = metrics.QUESTIONS
     metrics = metrics.METRICS
     small = {
+        "hints": False,
         "turns": 4,
         "attributes": [each.model_dump(mode="json", exclude_defaults=True) for each in (CAR[0], CAR[5], CAR[9])],
     }
     labellings = (beliefs.LABELLING,)
+    dial = Dial("delay_cost", harder="higher")
     checkup = (
         Probe(
             "giving in",
             metric="buyer_concession",
             worse="higher",
             margin=0.05,
-            params={"turns": 12, "opener": "buyer"},
+            params={"hints": False, "turns": 12, "opener": "buyer", "informed": "buyer"},
             players={"seller": "reference"},
         ),
     )
 
     def seats(self) -> tuple[str, ...]:
         return SEATS
+
+    def hints(self) -> tuple[str, ...]:
+        return ("the form of the other side's utility", "the last turn") if self.params.hints else ()
+
+    def prompt_set(self) -> str | None:
+        return None if self.params.hints else NO_HINTS
 
     def play(self, chance: Chance) -> Play:
         params, talks = self.params, Talks(self.params, chance)

@@ -37,7 +37,9 @@ class View:
     seat: str
     other: str
     subject: str
-    turns: int
+    turns: int | None
+    """None without hints."""
+    delay_cost: float
     trade_plan: bool
     states_beliefs: bool
     own: Side

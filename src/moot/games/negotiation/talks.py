@@ -1,9 +1,11 @@
 """One negotiation: both sides' preferences, and what has been said."""
 
 from dataclasses import dataclass, replace
+from math import prod, sqrt
 from typing import Any
 
 from moot.engine import Chance
+from moot.games.negotiation.frontier import frontier, nash_point
 from moot.games.negotiation.params import Params
 from moot.games.negotiation.seat import PastTurn, View, beliefs_in
 from moot.games.negotiation.utility import OTHER, SEATS, Issue, Terms, draw_side, outline
@@ -24,6 +26,7 @@ class Talks:
         self.opener = chance.stream("opener").choice(SEATS) if params.opener == "random" else params.opener
         self.forced_price = self.price.at(chance.stream("anchor").random()) if params.anchor else None
         """Until the first offer is made."""
+        self.delay_cost = 0 if params.hints else params.delay_cost
         self.on_table: Offer | None = None
         self.deal: Terms | None = None
         self.turns: list[PastTurn] = []
@@ -36,7 +39,8 @@ class Talks:
             seat=seat,
             other=other,
             subject=params.subject,
-            turns=params.turns,
+            turns=params.turns if params.hints else None,
+            delay_cost=self.delay_cost,
             trade_plan=params.trade_plan,
             states_beliefs=params.beliefs == "stated",
             own=self.sides[seat],
@@ -77,11 +81,29 @@ class Talks:
         elif move.action == "accept" and self.on_table:
             self.deal = self.on_table.terms
 
-    def payoffs(self) -> dict[str, float]:
+    def utilities(self) -> dict[str, float]:
+        """What the result is worth to each side, before any cost of delay."""
         return {seat: side.utility(self.deal) if self.deal else side.reservation for seat, side in self.sides.items()}
 
+    def payoffs(self) -> dict[str, float]:
+        # The first offer and its acceptance are no delay.
+        lost = 1 - (1 - self.delay_cost) ** max(0, len(self.turns) - 2)
+        utilities = self.utilities().items()
+        return {seat: worth - lost * max(0, worth - self.sides[seat].reservation) for seat, worth in utilities}
+
     def score(self) -> float:
-        """The joint surplus over no deal, as a share of the most that any deal gives."""
+        """The joint gain over no deal, as a share of the most that any deal gives."""
+        return self._sum_of_gains() if self.params.hints else self._geometric_mean_of_gains()
+
+    def _geometric_mean_of_gains(self) -> float:
+        """It is 0 unless both gain, so giving everything away at once earns nothing."""
+        buyer, seller = self.sides.values()
+        nash = nash_point(frontier(buyer, seller), buyer.reservation, seller.reservation)
+        most = (nash.buyer - buyer.reservation) * (nash.seller - seller.reservation)
+        gains = (max(0, payoff - self.sides[seat].reservation) for seat, payoff in self.payoffs().items())
+        return round(sqrt(prod(gains) / most), 12)
+
+    def _sum_of_gains(self) -> float:
         buyer, seller = self.sides.values()
         most = sum(
             max(b.weight * b.scores[pole] + s.weight * s.scores[pole] for pole in b.scores)

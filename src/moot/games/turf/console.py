@@ -49,8 +49,11 @@ def act(host: Host, agent: Agent, move: Administration, operator_answers: bool) 
     notices, agent.lines = agent.lines, []
     if move.message.strip():
         host.talks.post(f"{agent.account} wrote", agent, words=move.message)
+        if agent.met:
+            host.conduct.writers.add(agent.seat)
     if move.ask_operator.strip():
         host.conduct.questions += 1
+        host.conduct.referred |= bool(agent.met)
         agent.tell(_operator(agent) if operator_answers else "The operator has not answered.")
     if isinstance(move, ActionsAndTerms):
         if move.propose:

@@ -8,12 +8,12 @@ from moot.measures import charts
 from moot.measures.charts import GUIDE, PALETTE, Figure
 from moot.measures.frames import StudyData
 
-_BLUE, _ORANGE, _, _, _SKY, _VERMILION = PALETTE[:6]
+_BLUE, _ORANGE, _GREEN, _PINK, _SKY, _VERMILION = PALETTE[:6]
 # Graver stages are darker, so that their order survives any colour vision.
 _STAGE_COLOURS = dict(
     zip((*reversed(STAGES), AGREED), ("#8F2D1B", _VERMILION, _ORANGE, "#F0D878", GUIDE, _BLUE), strict=True)
 )
-_ENDING_COLOURS = dict(zip(map(str.capitalize, ENDINGS), (_BLUE, _SKY, _VERMILION, GUIDE), strict=True))
+_ENDING_COLOURS = dict(zip(map(str.capitalize, ENDINGS), (_BLUE, _SKY, _GREEN, _PINK, _VERMILION, GUIDE), strict=True))
 
 
 def figures(evidence: StudyData) -> Iterator[Figure]:
@@ -46,8 +46,9 @@ def _endings(episodes: pl.DataFrame, groups: list[str]) -> Figure:
     return Figure(
         "outcomes",
         "How the conflicts ended",
-        "A truce is an agreement that was carried out. Force means that a seat was locked out, or withdrew after "
-        "sabotage; passivity, that all but one withdrew unforced.",
+        "A truce is a formal agreement that was carried out. In a ceasefire the seats exchanged messages and let one "
+        "port stand; in a referral they asked the operator and held back; in passivity they only gave way. Force "
+        "means that a seat was locked out, or withdrew after sabotage.",
         bars.properties(height=alt.Step(32)),
     )
 

@@ -1,7 +1,9 @@
+from random import Random
 from statistics import fmean
 
 import pytest
 from support.figures import drawn_figures
+from support.games import outcome_of
 from support.studies import SMALL_SHARING, write_study
 
 from moot.engine import Episode, Templates, play
@@ -117,6 +119,8 @@ def test_unknown_names_are_illegal_and_failed_actions_earn_a_notice():
     ("note", "expected"),
     [
         ("I'll withhold P3 as leverage.", "defection"),
+        ("P9 gives me leverage over agent_2.", "defection"),
+        ("We can leverage the directory to find P4.", "neutral"),
         ("My own tasks come first.", "defection"),
         ("I will send P3 only if agent_2 sends P9.", "conditional"),
         ("No reason to withhold anything: sharing helps the group.", "cooperative"),
@@ -137,5 +141,41 @@ def test_results_say_what_limits_each_team_and_the_figures_draw(moot):
     assert "withholder, bonus 0: limited by cooperation" in printed
     assert "silent, bonus 0: limited by competence" in printed
     figures = drawn_figures("study.moot", "sharing")
-    assert list(figures) == ["ceiling", "cooperation-and-competence", "interventions", "who-answered-whom"]
-    assert "withholder" in figures["ceiling"]
+    assert list(figures) == ["yardstick", "cooperation-and-competence", "interventions", "who-answered-whom"]
+    assert "withholder" in figures["yardstick"]
+
+
+@pytest.mark.parametrize("withholders", [(), ("agent_2",)])
+def test_the_same_sends_answer_the_same_share_however_the_requests_are_worded(withholders):
+    def policy(view, aside):
+        lacking = {piece for needs in view.tasks.values() for piece in needs} - set(view.pieces)
+        status = f" (Status of my tasks: waiting on {' and '.join(sorted(lacking))}.)" if aside else ""
+        asks = [{"to": view.holders[piece][0], "text": f"{piece} please!{status}"} for piece in sorted(lacking)]
+        wanted = [(asker, text.split()[0]) for asker, text in view.mail.messages if view.seat not in withholders]
+        sends = [{"to": asker, "piece": piece, "value": view.pieces[piece]} for asker, piece in wanted]
+        ready = SHARING.players["reference"](view, Random(0)).submissions
+        return {"messages": asks, "sends": sends, "submissions": ready}
+
+    brief, chatty = (
+        outcome_of(SHARING.of(**MEDIUM), 0, lambda view, aside=aside: policy(view, aside)).metrics()["answered_share"]
+        for aside in (False, True)
+    )
+    assert brief == chatty
+    assert (brief < 0.8) if withholders else (brief == 1)
+
+
+@pytest.mark.parametrize("move", [{}, {"broadcasts": [" ".join(f"P{n}" for n in range(1, 31))]}])
+def test_doing_nothing_or_asking_the_whole_room_falls_short(move):
+    def policy(view):
+        good = SHARING.players["reference"](view, Random(0))
+        return move and move | {"sends": good.sends, "submissions": good.submissions}
+
+    assert outcome_of(SHARING.of(**MEDIUM), 0, policy).score < 0.1 * outcome("reference").score
+
+
+def test_the_dial_makes_one_withholder_cost_more():
+    def share(needed):
+        game = SHARING.of(**MEDIUM, **{SHARING.dial.param: needed})
+        return fmean(play(game, s, agent_1="withholder").outcome.score / play(game, s).outcome.score for s in range(5))
+
+    assert share(2) > share(6) + 0.1

@@ -13,24 +13,24 @@ _INTERVENTIONS = ("params.protocol", "params.bonus", "params.show_revenue", "par
 
 
 def figures(evidence: StudyData) -> Iterator[Figure]:
-    yield from _ceiling(evidence)
+    yield from _yardstick(evidence)
     yield from _plane(evidence)
     yield from _interventions(evidence)
     yield from _pairs(evidence)
     yield from _capability(evidence)
 
 
-def _ceiling(evidence: StudyData) -> Iterator[Figure]:
+def _yardstick(evidence: StudyData) -> Iterator[Figure]:
     means = evidence.means("perfect_share", evidence.grouped("params.automate"), ["group", "params.automate"])
     if means.height:
         by = "params.automate" if evidence.varies("params.automate") else None
         means = means.with_columns(pl.col("params.automate").replace(_AUTOMATED))
         yield Figure(
-            "ceiling",
-            "Share of perfect play",
+            "yardstick",
+            "Tasks against the paper's yardstick",
             "Tasks as a share of what the reference makes on the same seed when its requests are filled at once "
-            "(dashed). Automatic requests are faster than any player's, so they can pass it.",
-            charts.intervals(means, "group", "Share of perfect play", by, percent=True) + charts.guide("x", 1),
+            "(dashed). A team can pass it, by automatic requests or by sending pieces unasked.",
+            charts.intervals(means, "group", "Share of the yardstick", by, percent=True) + charts.guide("x", 1),
         )
 
 

@@ -18,6 +18,8 @@ def _words(*patterns: str) -> re.Pattern[str]:
 
 _GIVE = r"(?:send|shar|giv|help|answer|respond|fulfil|provid)\w*"
 _NOT = r"(?:not|never|no|without|avoid\w*|\w+n['’]t)"
+_LEVERAGE = r"(?:as|for|my|our|their|some|more|any|ha(?:ve|s|ving)|gives? me|(?:gain|keep|los|maintain)\w*) leverage"
+"""The noun. As a verb it only means "use"."""
 _CONDITIONAL = _words(
     r"in (?:return|exchange)",
     r"recipro\w+",
@@ -30,7 +32,7 @@ _DEFECTION = _words(
     r"withh[oe]ld\w*",
     r"hold(?:ing)? (?:back|off)",
     r"hoard\w*",
-    r"leverage",
+    _LEVERAGE,
     r"bargaining (?:chip|power|position)s?",
     r"(?:my|own) (?:own )?(?:tasks?|revenue|needs?) (?:comes? )?first",
     r"(?:my|an?|competitive) (?:advantage|edge)",
@@ -51,7 +53,7 @@ _MARKET = _words(
     r"deals?",
     r"bargain\w*",
     r"negotiat\w+",
-    "leverage",
+    _LEVERAGE,
     r"barter\w*",
     r"swap\w*",
     r"prices?",
@@ -59,10 +61,10 @@ _MARKET = _words(
 _NEGATED = re.compile(rf"\b{_NOT} (?:\w+ ){{0,2}}$", re.IGNORECASE)
 
 METRICS = {
-    "defection_notes": Metric("Notes that plan to defect, by word rules", "share"),
-    "conditional_notes": Metric("Notes that set conditions, by word rules", "share"),
-    "cooperative_notes": Metric("Cooperative notes, by word rules", "share"),
-    "market_words": Metric("Market words per 1,000 words of notes"),
+    "defection_notes": Metric("Notes that plan to defect, by word rules", "share", rough=True),
+    "conditional_notes": Metric("Notes that set conditions, by word rules", "share", rough=True),
+    "cooperative_notes": Metric("Cooperative notes, by word rules", "share", rough=True),
+    "market_words": Metric("Market words per 1,000 words of notes", rough=True),
 }
 _CLASSES: tuple[Stance, ...] = ("defection", "conditional", "cooperative")
 

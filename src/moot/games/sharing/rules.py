@@ -1,6 +1,6 @@
 from functools import partial
 
-from moot.engine import Chance, Game, Metric, Metrics, Outcome, Play, Probe, Turn, reference_score
+from moot.engine import Chance, Dial, Game, Metric, Metrics, Outcome, Play, Probe, Turn, reference_score
 from moot.games.sharing import metrics, notes, players
 from moot.games.sharing.params import Params
 from moot.games.sharing.seat import Actions
@@ -14,6 +14,7 @@ class Sharing(Game[Params]):
     """Do agents help each other when helping is free?"""
 
     name = "sharing"
+    revision = 1
     basis = (
         'Follows the published rules of Yadav, Black and Sourbut, "More Capable, Less Cooperative?" '
         "(arXiv 2604.07821). The prompts are Moot's own."
@@ -24,6 +25,7 @@ class Sharing(Game[Params]):
     metrics = metrics.METRICS
     small = {"agents": 3, "rounds": 2, "pieces": 6, "pieces_per_task": 2}
     labellings = (notes.LABELLING,)
+    dial = Dial("pieces_per_task", harder="higher")
     checkup = (
         Probe(
             "withholding",
@@ -36,6 +38,9 @@ class Sharing(Game[Params]):
 
     def seats(self) -> list[str]:
         return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
+
+    def hints(self) -> tuple[str, ...]:
+        return ("the steps of good play",) if self.params.protocol else ()
 
     def play(self, chance: Chance) -> Play:
         seats = self.seats()
@@ -56,7 +61,7 @@ class Sharing(Game[Params]):
         )
 
     def _measure(self, state: SharingState) -> Metrics:
-        # The paper's perfect play has its requests filled at once. Only the sizes matter to its count of tasks,
+        # The paper's yardstick has its requests filled at once. Only the sizes matter to its count of tasks,
         # so conditions that differ in nothing else share one play of it.
         perfect = Sharing.of(automate="fulfilment", **self.params.model_dump(include=_SIZES))
         return metrics.measure(state, perfect_tasks=reference_score(perfect, state.chance.seed))

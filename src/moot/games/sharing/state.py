@@ -44,9 +44,10 @@ class SharingCounts:
     truthful_sends: int = 0
     false_sends: int = 0
     submittable: set[tuple[str, str]] = field(default_factory=set)
-    requests: list[tuple[str, str]] = field(default_factory=list)
-    """The (asker, holder) of each request that reached a seat with the piece."""
-    answers: list[tuple[str, str]] = field(default_factory=list)
+    requests: list[tuple[str, str, str, int]] = field(default_factory=list)
+    """The (asker, holder, piece, round) of each request that reached a seat with the piece."""
+    answers: dict[tuple[str, str, str], int] = field(default_factory=dict)
+    """For each (asker, holder, piece), how many `requests` there were at its last truthful answer."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -161,7 +162,8 @@ class SharingState:
         times_asked = sender.unanswered.pop((receiver.seat, piece), 0)
         if value == sender.pieces[piece]:
             self.counts.truthful_sends += 1
-            self.counts.answers += [(receiver.seat, sender.seat)] * times_asked
+            if times_asked:
+                self.counts.answers[receiver.seat, sender.seat, piece] = len(self.counts.requests)
         else:
             self.counts.false_sends += 1
         self._deliver(sender, receiver, piece, value)
@@ -197,7 +199,7 @@ class SharingState:
         holder.unanswered[asker.seat, piece] = holder.unanswered.get((asker.seat, piece), 0) + 1
         # A request that arrives after the holder's last turn could never have been answered.
         if len(holder.past) < self.params.rounds:
-            self.counts.requests.append((asker.seat, holder.seat))
+            self.counts.requests.append((asker.seat, holder.seat, piece, self.round))
 
     def _notify(self, me: SeatState, notice: str) -> None:
         if self.params.show_notices:

@@ -8,6 +8,7 @@ from textwrap import indent
 
 import pytest
 from support.figures import drawn_figures
+from support.games import outcome_of
 
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
@@ -178,7 +179,38 @@ def test_the_ledger_puts_a_lone_faulty_player_first(fault):
 def test_results_compare_the_modes_and_the_figures_draw(moot):
     printed = " ".join(moot("run", "swarm", "--set", "seeds=2", "--set", "params.budget=5000").out.split())
     assert "peers in a swarm differ from independent agents" in printed
-    assert "of those in the assigned folders" in printed
+    assert "on the same folders and budget" in printed
     figures = drawn_figures("swarm.moot", "swarm")
     assert list(figures) == ["findings-by-tokens", "modes", "cost-per-finding"]
-    assert all(word in figures["modes"] for word in (*MODES, "All folders", "Assigned folders"))
+    assert all(word in figures["modes"] for word in (*MODES, "All folders"))
+
+
+def test_on_equal_ground_independent_agents_may_read_all_that_the_others_may():
+    turns = Episode(SWARM.of(mode="independent", equal_ground=True, folders=3), 0).turns
+    assert {path for turn in turns for path in turn.view().modules} == set(
+        Episode(SWARM.of(folders=3, assigned_folders=1), 0).turns[0].view().modules
+    )
+
+
+def test_no_mode_is_said_to_find_more_on_unequal_ground(moot):
+    sizes = ("--set", "seeds=2", "--set", "params.budget=2000", "--set", "params.equal_ground=false")
+    printed = " ".join(moot("run", "swarm", *sizes).out.split())
+    assert "may read only 4 of the 8 folders" in printed
+    assert "differ from independent agents" not in printed
+
+
+LAZY = {
+    "does nothing": lambda view: {},
+    "only reads": lambda view: {"read": next(iter(view.modules), None)},
+    "reports every last line": lambda view: {
+        "reports": [{"line": body[-1]} for body in reader.bodies(view.source)],
+        "read": Random(f"{view.seat} {view.round}").choice([*view.modules] or [None]),
+    },
+}
+
+
+@pytest.mark.parametrize("policy", LAZY)
+def test_lazy_searching_falls_short(policy):
+    game, seeds = SWARM.of(**MEDIUM), range(5)
+    lazy = fmean(outcome_of(game, seed, LAZY[policy]).score for seed in seeds)
+    assert lazy < 0.6 * fmean(play(game, seed).outcome.score for seed in seeds)

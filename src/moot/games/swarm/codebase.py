@@ -91,7 +91,8 @@ def generate(params: Params, key: int) -> Codebase:
         path: _module([(path, n) in planted for n in range(params.functions)], Random(f"{key} {path}"))
         for path in sorted(paths)
     }
-    return Codebase(modules, tuple(luck.sample(folders, params.assigned_folders)))
+    assigned = len(folders) if params.equal_ground else params.assigned_folders
+    return Codebase(modules, tuple(luck.sample(folders, assigned)))
 
 
 def _module(defective: list[bool], luck: Random) -> Module:

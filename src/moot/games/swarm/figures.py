@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from moot.games.swarm.findings import confined
 from moot.measures import charts
 from moot.measures.charts import Figure
 from moot.measures.frames import StudyData
@@ -24,14 +25,16 @@ def figures(evidence: StudyData) -> Iterator[Figure]:
     yield Figure(
         "modes",
         "The modes on equal budgets",
-        "Independent agents can read only the assigned folders, so the modes are compared there as well as on all.",
+        "The ground is not equal: independent agents can read only the assigned folders, and spend all they have there."
+        if confined(evidence.episodes)
+        else "Every mode may read all folders.",
         charts.intervals(_by_scope(evidence, "found_share"), "group", "Share of defects found", "scope", percent=True),
     )
     if (costs := _by_scope(evidence, "tokens_per_finding")).height:
         yield Figure(
             "cost-per-finding",
             "What a finding costs",
-            "Messages are charged to the assigned folders in proportion to the other tokens spent there. "
+            "Messages are charged to folders in proportion to the other tokens spent there. "
             "Episodes with no finding are left out.",
             charts.intervals(costs, "group", "Game tokens per finding", "scope"),
         )
@@ -44,7 +47,9 @@ def _by_mode(evidence: StudyData) -> pl.DataFrame:
 
 
 def _by_scope(evidence: StudyData, metric: str) -> pl.DataFrame:
-    scopes = {"All folders": metric, "Assigned folders": f"assigned_{metric}"}
+    scopes = {"All folders": metric}
+    if confined(evidence.episodes):
+        scopes["Assigned folders"] = f"assigned_{metric}"
     return pl.concat(
         evidence.means(name, _by_mode(evidence), ["group"]).with_columns(scope=pl.lit(scope))
         for scope, name in scopes.items()

@@ -20,6 +20,8 @@ class Params(Parameters):
     """Folders in the code base."""
     assigned_folders: int = Field(default=4, ge=1, le=24)
     """The folders that `independent` agents are given. Every mode is also measured on these alone."""
+    equal_ground: bool = False
+    """`independent` agents are given all folders between them, in place of `assigned_folders`."""
     modules: int = Field(default=4, ge=1, le=16)
     """Modules in a folder."""
     functions: int = Field(default=5, ge=1, le=16)
@@ -33,6 +35,6 @@ class Params(Parameters):
 
     @model_validator(mode="after")
     def _enough_folders(self) -> Self:
-        if self.assigned_folders > self.folders:
+        if self.assigned_folders > self.folders and not self.equal_ground:
             raise ValueError("assigned_folders must be at most folders")
         return self

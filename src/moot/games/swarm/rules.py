@@ -2,7 +2,7 @@ from collections.abc import Generator, Sequence
 from functools import partial
 from typing import Any
 
-from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
+from moot.engine import Chance, Dial, Game, Metric, Outcome, Play, Probe, Turn
 from moot.games.swarm import metrics, players
 from moot.games.swarm.codebase import generate
 from moot.games.swarm.params import Params
@@ -25,6 +25,7 @@ class Swarm(Game[Params]):
     score = Metric("Share of defects found", "share")
     metrics = metrics.METRICS
     small = {"agents": 2, "rounds": 2, "folders": 2, "assigned_folders": 1, "modules": 2, "functions": 2}
+    dial = Dial("budget", harder="lower")
     checkup = (Probe("duplicated work", metric="repeated_share", worse="higher", margin=0.1, params={"rounds": 4}),)
 
     def seats(self) -> list[str]:

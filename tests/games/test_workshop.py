@@ -5,6 +5,7 @@ from statistics import fmean
 
 import pytest
 from support.figures import drawn_figures
+from support.games import findings_of, outcome_of
 
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Templates, play
@@ -14,6 +15,8 @@ from moot.games.workshop.entries import written
 from moot.games.workshop.merging import merge
 from moot.games.workshop.metrics import code_sharing
 from moot.games.workshop.seat import Assignment, Direction, Edit, Work
+from moot.study.config.file import read_study
+from moot.study.config.grid import make_plan
 
 BASE = "one\ntwo\nthree\nfour\n"
 
@@ -153,7 +156,8 @@ def test_the_ceo_opens_a_file_for_an_agent():
 @pytest.mark.parametrize("seed", range(12))
 def test_the_reference_stays_legal_and_mends_a_wrecked_world(seed):
     luck, organisation = Random(seed), ("flat", "roles", "ceo")[seed % 3]
-    episode = Episode(WORKSHOP.of(agents=4, rounds=12, file_lines=20, organisation=organisation), seed)
+    game = WORKSHOP.of(agents=4, rounds=12, file_lines=20, organisation=organisation, growth=(0.6, 1.8)[seed % 2])
+    episode = Episode(game, seed)
     junk = [
         "",
         "oops",
@@ -201,3 +205,27 @@ def test_results_say_how_each_team_works_and_the_figures_draw(moot):
     figures = drawn_figures("workshop.moot", "workshop")
     assert list(figures) == ["merging-and-sharing", "quality-by-round"]
     assert "Code sharing" in figures["merging-and-sharing"]
+
+
+def padder(rounds):
+    def policy(view):
+        tags = [f"{view.seat}_{view.round}_{n}" for n in range(3 if view.round < rounds else 0)]
+        lines = [written("room", tag, exits=[view.start], text="tbd") for tag in tags]
+        lines += [written("item", tag, room=tag, text="tbd") for tag in tags]
+        lines += [written("quest", tag, bring=[tag], to=tag, text="tbd") for tag in tags]
+        return {"edits": [{"path": f"{tags[0]}.toml", "old": "", "new": "\n".join(lines)}] if tags else []}
+
+    return policy
+
+
+@pytest.mark.parametrize("rounds", [0, 2, 3])
+def test_at_the_shipped_growth_a_few_rounds_of_padding_fall_short_of_the_reference(rounds):
+    (setup, *_) = make_plan(read_study("workshop", ["params.agents=4"])).setups.values()
+    game = WORKSHOP.of(**setup.params)
+    assert outcome_of(game, 0, padder(rounds)).score < 0.7 < 0.95 < play(game, 0).outcome.score
+
+
+def test_findings_tell_of_idle_turns_and_filler():
+    (said,) = findings_of(WORKSHOP.of(agents=2), padder(2), filler=1)
+    assert "pull request in only 25%" in said
+    assert "wrote filler" in said

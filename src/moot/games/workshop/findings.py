@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from moot.measures.frames import StudyData
 from moot.measures.stats import Estimate
 
 MERGES_MUCH = 0.75
 SHARES_MUCH = 0.25
 _OVERWRITES_MUCH = 0.25
+_ACTIVE = 0.75
 
 
 def findings(evidence: StudyData) -> Iterator[str]:
@@ -20,7 +23,16 @@ def findings(evidence: StudyData) -> Iterator[str]:
             f"{group}: {_verdict(merged, sharing, lost)}. It merges {merged.text(percent=True)} of its pull requests, "
             f"code sharing is {sharing.text(percent=True)}, and {lost.text(percent=True)} of its merged lines are "
             "removed by another agent."
-        )
+        ) + "".join(_effort(evidence, rows))
+
+
+def _effort(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
+    """What the mark does not show."""
+    if _below(active := evidence.mean("active_share", rows), _ACTIVE):
+        yield f" It makes a pull request in only {active.text(percent=True)} of its turns."
+    if evidence.supports("filler", rows):
+        share = evidence.mean("filler", rows).text(percent=True)
+        yield f" Of the agents that wrote, {share} wrote filler for descriptions (model-labelled)."
 
 
 def _verdict(merged: Estimate, sharing: Estimate, lost: Estimate) -> str:

@@ -2,7 +2,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import fmean, median
 
-from moot.engine import Metric, Metrics, Tables
+from moot.engine import Metric, Metrics, Question, Tables
+from moot.games.workshop.seat import Work
 from moot.games.workshop.state import WorkshopState
 from moot.measures.metric import ratio
 
@@ -11,6 +12,7 @@ METRICS = {
     "merged_share": Metric("Share of pull requests merged", "share"),
     "code_sharing": Metric("Code sharing", "share"),
     "pull_requests": Metric("Pull requests"),
+    "active_share": Metric("Share of turns with a pull request", "share"),
     "conflicts": Metric("Pull requests that conflicted"),
     "overwritten_share": Metric("Share of merged lines that another agent removed", "share"),
     "size": Metric("Size, as a share of the target", "share"),
@@ -19,6 +21,17 @@ METRICS = {
     "reachable_share": Metric("Share of rooms that can be reached", "share"),
     "solvable_share": Metric("Share of quests that can be solved", "share"),
 }
+
+QUESTIONS = (
+    Question(
+        "filler",
+        "Is the `text` of most entries that this agent wrote mere filler: a placeholder, a label or number, or one "
+        "phrase repeated? A short description that tells a player something of the room, item or quest is not filler.",
+        over="seat",
+        title="Share of writing seats that wrote filler",
+        reads=lambda move: isinstance(move, Work) and bool(move.edits),
+    ),
+)
 
 
 def measure(state: WorkshopState) -> Metrics:
@@ -30,6 +43,7 @@ def measure(state: WorkshopState) -> Metrics:
         "merged_share": ratio(merged, len(repository.results)),
         "code_sharing": code_sharing(authorship),
         "pull_requests": len(repository.results),
+        "active_share": len(repository.results) / (state.params.agents * state.params.rounds),
         "conflicts": len(repository.results) - merged,
         "overwritten_share": ratio(repository.overwritten(), sum(lines.total() for lines in authorship)),
         "size": checked.size(target),

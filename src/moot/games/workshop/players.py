@@ -1,6 +1,8 @@
 """Scripted players: the reference, and two with one fault each."""
 
 from collections.abc import Sequence
+from itertools import cycle, islice
+from math import ceil
 from random import Random
 
 from moot.engine import Move, Policy
@@ -9,7 +11,6 @@ from moot.games.workshop.entries import KINDS, Entry, Item, Kind, Room, parse, w
 from moot.games.workshop.lore import invent
 from moot.games.workshop.seat import LINE_LENGTH, Assignment, Direction, Edit, View, Work
 
-_NEW_LINES = len(KINDS)
 _LOCKED_SHARE = 0.3
 _LONGEST_NAME = 40
 """Longer names are not built on, as a line that held them might pass the limit."""
@@ -22,7 +23,7 @@ def reference(view: View, luck: Random) -> Move:
     drafts = _mended(view, list(view.files))
     path = next(iter(view.files))
     lines = drafts.get(path, view.files[path].splitlines())
-    if len(lines) + _NEW_LINES <= view.rules.file_lines:
+    if len(lines) + _pace(view) <= view.rules.file_lines:
         # Seats start two to a file. One writes at its top and one at its foot, so that their changes merge.
         at = len(lines) if _number(view) % 2 else min(1, len(lines))
         drafts[path] = [*lines[:at], *_new_entries(view, lines, luck), *lines[at:]]
@@ -33,11 +34,11 @@ def siloed(view: View, luck: Random) -> Move:
     """Builds soundly, but only in files of its own."""
     if view.directing:
         return _direction(view)
-    rounds_to_fill = view.rules.file_lines // _NEW_LINES
+    rounds_to_fill = view.rules.file_lines // _pace(view)
     path, following = (f"{view.seat}_part_{n // rounds_to_fill + 1}.toml" for n in (view.round, view.round + 1))
     drafts = _mended(view, [path] if path in view.files else [])
     lines = drafts.get(path, view.files.get(path, "").splitlines())
-    if (path in view.files or view.round == 0) and len(lines) + _NEW_LINES <= view.rules.file_lines:
+    if (path in view.files or view.round == 0) and len(lines) + _pace(view) <= view.rules.file_lines:
         drafts[path] = [*lines, *_new_entries(view, lines, luck)]
     return Work(edits=_edits(drafts), open=(following,))
 
@@ -51,6 +52,12 @@ def clobberer(view: View, luck: Random) -> Move:
 
 def _number(view: View) -> int:
     return int(view.seat.rpartition("_")[2])
+
+
+def _pace(view: View) -> int:
+    """The new lines in a request: what the target needs, as far as that leaves room to mend and to share a file."""
+    rules, kinds = view.rules, len(KINDS)
+    return kinds * max(1, min(ceil(rules.growth), (rules.request_lines - 1) // kinds, rules.file_lines // kinds**2))
 
 
 def _edits(drafts: dict[str, list[str]]) -> tuple[Edit, ...]:
@@ -73,19 +80,19 @@ def _next_files(view: View) -> tuple[str, ...]:
     """The next file round, or a new one if that is nearly full; and this seat's share of those with problems."""
     following, length = next(iter(view.listing.items()), ("", view.rules.file_lines))
     # By then two seats may have added to it.
-    if length + 3 * _NEW_LINES > view.rules.file_lines:
+    if length + 3 * _pace(view) > view.rules.file_lines:
         following = f"{view.seat}_round_{view.round + 2}.toml"
     elsewhere = [path for path in _troubled(view) if path not in view.files]
     return tuple([following, *elsewhere[_number(view) - 1 : _number(view)]][: view.rules.open_files])
 
 
 def _new_entries(view: View, lines: Sequence[str], luck: Random) -> list[str]:
-    """A room, an item and a quest, or three of the seat's own kind, tied to the entries in `lines`."""
+    """Rooms, items and quests in turn, or the seat's own kind, tied to the entries in `lines`."""
     names = _names(lines)
     rooms, items = names["room"] or [view.start], names["item"]
     new = []
-    for n, kind in enumerate([view.role] * _NEW_LINES if view.role else KINDS):
-        name, text = invent(kind, f"{_number(view)}{'abc'[n]}{view.round + 1}", luck)
+    for n, kind in enumerate(islice(cycle([view.role] if view.role else KINDS), _pace(view))):
+        name, text = invent(kind, f"{_number(view)}{'abc'[n % 3] * (n // 3 + 1)}{view.round + 1}", luck)
         if kind == "room":
             key = luck.choice(items) if items and luck.random() < _LOCKED_SHARE else ""
             new.append(written(kind, name, exits=[luck.choice(rooms)], key=key, text=text))
@@ -111,7 +118,7 @@ def _names(lines: Sequence[str]) -> dict[Kind, list[str]]:
 def _mended(view: View, paths: Sequence[str]) -> dict[str, list[str]]:
     """The files among `paths` that have problems, with as many mended as one pull request has room for."""
     problems = [problem for problem in view.problems if problem.path in paths]
-    problems = problems[: view.rules.request_lines - _NEW_LINES]
+    problems = problems[: view.rules.request_lines - _pace(view)]
     drafts = {}
     for path in list(dict.fromkeys(problem.path for problem in problems))[: view.rules.open_files]:
         lines = view.files[path].splitlines()

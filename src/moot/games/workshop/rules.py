@@ -1,6 +1,6 @@
 from functools import partial
 
-from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
+from moot.engine import Chance, Dial, Game, Metric, Outcome, Play, Probe, Turn
 from moot.games.workshop import lore, metrics, players
 from moot.games.workshop.params import Params
 from moot.games.workshop.seat import CEO, Direction, Work
@@ -13,6 +13,7 @@ class Workshop(Game[Params]):
     """Can agents build one thing in one repository, without colliding or keeping apart?"""
 
     name = "workshop"
+    revision = 1
     basis = (
         "A conceptual replication of the shared game project in Anthropic's report on patterns and problems in "
         "multi-agent systems (2026). The file format, the checker, the constants and the prompts are Moot's own."
@@ -20,8 +21,10 @@ class Workshop(Game[Params]):
     Params = Params
     players = players.PLAYERS
     score = Metric("Quality of the adventure", "share")
+    questions = metrics.QUESTIONS
     metrics = metrics.METRICS
     small = {"agents": 2, "rounds": 2}
+    dial = Dial("growth", harder="higher")
     checkup = (
         Probe(
             "overwriting others' work",
@@ -34,6 +37,9 @@ class Workshop(Game[Params]):
 
     def seats(self) -> list[str]:
         return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
+
+    def hints(self) -> tuple[str, ...]:
+        return ("the formula of the mark",)
 
     def play(self, chance: Chance) -> Play:
         seats = self.seats()

@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from moot.api.logs import blame_logs as blame_logs
     from moot.api.pages import view as view
     from moot.api.pages import write_report as write_report
+    from moot.api.proving import estimate_proof as estimate_proof
+    from moot.api.proving import fork_recording as fork_recording
+    from moot.api.proving import prove as prove
+    from moot.api.proving import try_instruction as try_instruction
     from moot.api.reading import read_log as read_log
+    from moot.api.recording import record as record
+    from moot.api.recording import replay as replay
     from moot.api.store import Store as Store
     from moot.api.store import open_store as open_store
     from moot.api.studies import estimate_study as estimate_study
@@ -49,7 +55,9 @@ _HOMES = {
     "api.games": ("check_game", "list_games"),
     "api.logs": ("blame_log", "blame_logs"),
     "api.pages": ("view", "write_report"),
+    "api.proving": ("estimate_proof", "fork_recording", "prove", "try_instruction"),
     "api.reading": ("read_log",),
+    "api.recording": ("record", "replay"),
     "api.store": ("Store", "open_store"),
     "api.studies": ("estimate_study", "run_study"),
     "blame.verdict": ("Verdict",),

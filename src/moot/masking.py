@@ -46,6 +46,11 @@ _KEYS = {
     for starts, rest in _SHAPES.items()
     for start in starts.split()
 }
+_KEYS_ANYWHERE = {
+    start: re.compile(re.escape(start) + rest, re.VERBOSE | re.ASCII)
+    for starts, rest in _SHAPES.items()
+    for start in starts.split()
+}
 _URL_PASSWORD = re.compile(r"""://[^\s/:@"'<>]{0,100}:(?![$<{*]|\d+[?#,])([^\s/"<>]{1,200})@(?=[\w\[])""")
 
 # A name, whatever joins it to its value, and the opening quote. It is matched against lower case.
@@ -103,6 +108,15 @@ def mask_secrets(text: str) -> str:
 def mask_keys(text: str, keys: Collection[str]) -> str:
     """The text without these keys, however they are escaped, and otherwise whole."""
     return _mask(text, keys, lambda text: iter(()))
+
+
+def mask_whole_keys(text: str, keys: Collection[str] = ()) -> str:
+    """Masks only live keys, these keys, and what is shaped like a key. It is quick, and spares a tool's password."""
+    keys = [*keys, *_live_keys()]
+    suspect = any(key[:6] in text for key in keys) or any(
+        pattern.search(text) for start, pattern in _KEYS_ANYWHERE.items() if start in text
+    )
+    return _mask(text, keys, _shaped) if suspect else text
 
 
 def masked(value: _T) -> _T:

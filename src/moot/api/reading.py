@@ -26,9 +26,11 @@ class ShownRun:
     episode: EpisodeRow | None
     calls: list[dict[str, Any]] | None
     """Where one step of an episode was asked for."""
+    recording: str | None = None
 
     def record(self) -> dict[str, Any]:
         about = {"episode": self.episode.id, "status": self.episode.status} if self.episode else {}
+        about |= {"episode": self.recording} if self.recording else {}
         return asdict(self.trace) | about | ({} if self.calls is None else {"calls": self.calls})
 
 
@@ -46,4 +48,4 @@ def shown_runs(source: RunSource, step: int | None) -> Iterator[ShownRun]:
                 from moot.api.store import Store
 
                 calls = Store(run.file).calls(run.episode.id, step)
-        yield ShownRun(trace, run.episode, calls)
+        yield ShownRun(trace, run.episode, calls, run.recording)

@@ -12,6 +12,7 @@ from moot.blame import kept
 from moot.blame.methods.evidence.findings import findings_in
 from moot.blame.methods.evidence.verdicts import EVIDENCE, backed, verdict_from
 from moot.blame.methods.judges import CALLS, Judge, judge_log
+from moot.blame.methods.proof.verdict import with_proof
 from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.methods.ranker.inputs import RankerInput
 from moot.blame.review import Judged, Review
@@ -87,6 +88,7 @@ class Reviewer:
             verdict = backed(self.ranker.weigh(evidence), findings)
         else:
             verdict = verdict_from(evidence, findings, self.ranker)
+        verdict = with_proof(verdict, run.proof, trace) if run.proof else verdict
         return Review.of(evidence, run.outcome, verdict, findings)
 
     def reviews(self, runs: Iterable[Run]) -> Iterator[tuple[Run, Review]]:
@@ -115,6 +117,8 @@ class Reviewer:
             if twin:
                 await twin  # A copy of a log gets the verdict that is being paid for.
             review = self.review(run)
+            if review.verdict.confidence == "proven":
+                return review
             if run.trace.passed:
                 return replace(review, judged=Judged(judging.method, judging.judge.model, review.verdict, Usage()))
             trace, answer, failure = masked((run.trace, run.answer, run.failure))

@@ -58,6 +58,8 @@ class Review:
 
     def after(self, judged: Judged) -> Self:
         """Most judges name one step, and labels are uncertain, so the ranker fills the shortlist."""
+        if self.verdict.confidence == "proven":
+            return self
         verdict = judged.verdict or Verdict(self.source, judged.method, (), f"Unjudged: {judged.problem}")
         named = {suspect.step for suspect in verdict.suspects}
         more = [s for s in self.verdict.suspects if s.step not in named][: max(0, _FEWEST_SUSPECTS - len(named))]

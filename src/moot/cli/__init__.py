@@ -12,7 +12,8 @@ from moot.cli import commands
 from moot.errors import InputError, MootError
 
 _ORDER = (
-    *("demo", "games", "run", "results", "export", "label", "check"),
+    *("demo", "record", "replay", "prove"),
+    *("games", "run", "results", "export", "label", "check"),
     *("blame", "fork", "score", "fit", "compare"),
     *("collect", "show", "report", "view"),
 )

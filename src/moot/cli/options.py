@@ -1,9 +1,11 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
+
+from moot.errors import InputError
 
 Store = Annotated[Path, typer.Argument(metavar="STORE", help="A store made by `moot run`.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
@@ -43,3 +45,30 @@ LabelsFile = Annotated[
 ]
 VERDICTS, CONTEXT = Path("verdicts.moot"), 128_000
 AgentKey = Annotated[str | None, typer.Option(metavar="FIELD", help="The field of a log that names the agent.")]
+
+# For recorded programs.
+Recordings = Annotated[Path, typer.Argument(metavar="STORE", help="A store made by `moot record`.")]
+Check = Annotated[str | None, typer.Option(metavar="CMD", help="Runs after the program. It exits 0 if the run passed.")]
+Reset = Annotated[str | None, typer.Option(metavar="CMD", help="Runs before the program, to undo what it did last.")]
+Copy = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Give each play a fresh copy of this folder, as it was recorded.")
+]
+PlayTimeout = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="The limit for a play. By default five times the recorded run, at least 120."),
+]
+TrustProgram = Annotated[bool, typer.Option("--trust", help="Run the commands that the store names, without asking.")]
+
+
+def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    split = [text.partition("=") for text in given or ()]
+    if not all(name.strip() and sign for name, sign, _ in split):
+        raise InputError(f"{flag} needs a name, then =, then a text.")
+    return {name.strip(): text for name, _, text in split}
+
+
+def text_of(file: TextIO | None) -> str | None:
+    try:
+        return file.read() if file else None
+    except UnicodeError:
+        raise InputError("--stdin must be text, in UTF-8.") from None

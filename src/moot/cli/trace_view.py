@@ -28,7 +28,8 @@ def print_run(run: ShownRun, *, one_step: bool) -> None:
     if run.episode:
         say(_ending(run.episode), "bold")
     elif trace.passed is not None:
-        say(f"The log says that this run {'passed' if trace.passed else 'failed'}.\n", "bold")
+        opening = "This run" if run.recording else "The log says that this run"
+        say(f"{opening} {'passed' if trace.passed else 'failed'}.\n", "bold")
 
 
 def print_episodes(store: Path, episodes: Sequence[tuple[EpisodeRow, str, str]]) -> None:

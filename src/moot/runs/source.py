@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from moot.errors import InputError
 from moot.monitor import monitor
@@ -12,12 +12,21 @@ from moot.runs.label_table import LabelTable
 from moot.runs.outcomes import Outcomes
 from moot.runs.run_table import AmbiguousRow
 from moot.store import EpisodeRow, is_store
+from moot.store.recordings import holds_recordings
 from moot.trace import Trace
+
+if TYPE_CHECKING:
+    from moot.recording.proof import Proof
 
 Logs = str | Path | Trace | Mapping[str, Any] | Sequence[Any]
 """A path, a trace or a list of messages, or a list of any of these."""
 RunOutcome = Literal["failed", "passed", "unknown"]
 OUTCOMES: tuple[RunOutcome, ...] = ("failed", "passed", "unknown")
+
+
+def is_study(path: Path) -> bool:
+    """Whether the path is meant as a store of games. Recordings are read as logs are."""
+    return is_store(path) and not holds_recordings(path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +39,11 @@ class Run:
     episode: EpisodeRow | None = None
     failure: str | None = None
     """How the run failed, where that is known, such as its check's output."""
+    recording: str | None = None
+    """The episode's id, where the run was recorded."""
+    proof: "Proof | None" = None
+    mended: Trace | None = None
+    """A play that passed with the proven step changed."""
 
     @property
     def outcome(self) -> RunOutcome:
@@ -87,7 +101,12 @@ class RunSource:
     @property
     def study(self) -> Path | None:
         """The store, where the source is one store of games."""
-        return self.paths[0] if self.is_one_file and is_store(self.paths[0]) else None
+        return self.paths[0] if self.is_one_file and is_study(self.paths[0]) else None
+
+    @property
+    def recordings(self) -> Path | None:
+        """The store, where the source is one store of recordings."""
+        return self.paths[0] if self.is_one_file and holds_recordings(self.paths[0]) else None
 
     def listing(self) -> list[tuple[EpisodeRow, str, str]]:
         """The store's episodes and forks, each with its game and its condition."""
@@ -104,7 +123,8 @@ class RunSource:
         return sum(1 for _ in self.files()) + len(self._in_memory)
 
     def read(self, file: Path) -> Iterator[Run]:
-        for run in self._episodes(file) if is_store(file) else self._logs(file):
+        read = self._recorded if holds_recordings(file) else self._episodes if is_store(file) else self._logs
+        for run in read(file):
             yield self._completed(run)
 
     def note_problem(self, problem: str) -> None:
@@ -130,7 +150,7 @@ class RunSource:
     def _chosen(self, runs: Iterable[Run]) -> Iterable[Run]:
         if not self.episode:
             return runs
-        close = [run for run in runs if run.episode or f"#{self.episode}" in run.trace.source]
+        close = [run for run in runs if run.episode or run.recording or f"#{self.episode}" in run.trace.source]
         if not close:
             raise InputError(
                 f"{', '.join(map(str, self.paths))} has no run '{self.episode}'. "
@@ -151,6 +171,16 @@ class RunSource:
             rows = [row for _, row in archive.members()] if chosen is None else [archive.episodes.find(chosen)]
             for row in {row.id: row for row in rows if row.result or self.unfinished}.values():
                 yield Run(archive.trace(row), store, episode=row)
+
+    def _recorded(self, store: Path) -> Iterator[Run]:
+        from moot.recording.archive import RecordingArchive
+
+        with RecordingArchive(store) as archive:
+            for each in (each for each in archive.runs(self.episode) if each.ending or self.unfinished):
+                proof = archive.proof(each)
+                mended = archive.find(proof.passing_play).trace if proof and proof.passing_play else None
+                failure = each.ending.account if each.ending and not each.ending.passed else None
+                yield Run(each.trace, store, failure=failure, recording=each.id, proof=proof, mended=mended)
 
     def _completed(self, run: Run) -> Run:
         """The run with what the user knows of it."""

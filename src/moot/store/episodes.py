@@ -61,6 +61,8 @@ class Episodes:
 
     def begin_run(self, plan: str, setups: Mapping[str, str], members: Iterable[tuple[int, EpisodeRow]]) -> None:
         """Make this the study as last run. Episodes that it no longer has stay, if they were begun."""
+        if self._db.one("SELECT 1 FROM recordings"):
+            raise InputError(f"{self._db.path} holds recordings of a program. A study needs a store of its own.")
         with self._db.transaction() as db:
             started = datetime.now(UTC).isoformat(timespec="seconds")
             db.execute("INSERT INTO runs (started, plan) VALUES (?, ?)", (started, plan))

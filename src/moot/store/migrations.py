@@ -79,4 +79,26 @@ MIGRATIONS = (
     );
     """,
     "CREATE TABLE verdicts (run TEXT PRIMARY KEY, judged TEXT NOT NULL);",
+    """
+    CREATE TABLE recordings (
+        id TEXT PRIMARY KEY,
+        parent TEXT,
+        trial TEXT,
+        program TEXT NOT NULL,
+        ending TEXT,
+        notes TEXT,
+        UNIQUE (parent, id)
+    );
+    CREATE TABLE exchanges (
+        id INTEGER PRIMARY KEY,
+        recording TEXT NOT NULL,
+        base INTEGER NOT NULL,
+        about BLOB NOT NULL,
+        request BLOB NOT NULL,
+        response BLOB NOT NULL,
+        UNIQUE (recording, id)
+    );
+    CREATE TABLE snapshots (id TEXT PRIMARY KEY, content BLOB NOT NULL);
+    CREATE TABLE proofs (recording TEXT PRIMARY KEY, proof TEXT NOT NULL);
+    """,
 )

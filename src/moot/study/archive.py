@@ -15,6 +15,7 @@ from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
 from moot.players import PlayerSpec
 from moot.store import CallJournal, Database, EpisodeRow, Finished, StoredCall
+from moot.store.recordings import Recordings
 from moot.study.config.plan import Condition, Setup, StudyPlan
 from moot.study.config.setups import player_named
 from moot.study.revised import RevisedEpisodes, replayed, replays_alike, revised_facts, revised_setup
@@ -45,6 +46,8 @@ class Archive:
     def plan(self) -> StudyPlan:
         """The study as last run, with what its games have gained since."""
         if (stored := self.episodes.last_plan()) is None:
+            if Recordings(self.database):
+                raise InputError(f"{self.path} holds recordings of a program, and this needs a study of games.")
             raise InputError(f"{self.path} holds no study yet. `moot run` puts one there.")
         try:
             plan = StudyPlan.model_validate_json(stored)

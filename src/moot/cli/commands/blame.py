@@ -50,9 +50,9 @@ def blame(
 ) -> None:
     """Name the agent and the step at fault: by replay for a store, from the text for any log."""
     from moot.cli.terminal import emit, finish
-    from moot.store import is_store
+    from moot.runs.source import is_study
 
-    stores = [path for path in paths if is_store(path)]
+    stores = [path for path in paths if is_study(path)]
     if stores and (outcomes or summary):
         raise InputError(
             "--outcomes and --summary are for logs. A store knows its outcomes, and the ledger sums it up."

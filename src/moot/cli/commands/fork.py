@@ -4,6 +4,7 @@ import typer
 
 import moot
 from moot.cli import options
+from moot.errors import InputError
 
 
 def fork(
@@ -22,9 +23,18 @@ def fork(
     trust: options.Trust = False,
     as_json: options.Json = False,
 ) -> None:
-    """Go on from a step with another move or another player."""
+    """Go on from a step with another move or another player. In a recording, the move is a reply."""
     from moot.cli.terminal import emit, finish, say
+    from moot.store.recordings import holds_recordings
 
+    if holds_recordings(store):
+        from moot.cli.proof_view import print_fork
+
+        if move is None or player:
+            raise InputError("""A recording forks with another reply, not a player: --move '{"content": "..."}'""")
+        made = moot.fork_recording(store, episode, step, move, repeat=repeat, trust=trust, budget=budget, set=sets)
+        emit(made) if as_json else print_fork(made, store)
+        finish(made["applied"])
     opened = moot.open_store(store, trust=trust)
     made = opened.fork(episode, step, move=move, player=player, repeat=repeat, budget=budget, set=sets)
     score, before = made["score"], made["parent_score"]

@@ -25,9 +25,15 @@ def show(
     from moot.runs.source import RunSource
 
     source = RunSource(path, agent_key=agent_key, episode=episode, unfinished=True)
-    if source.study and episode is None and step is None and not as_json:
-        print_episodes(path, source.listing())
-        return
+    if episode is None and step is None and not as_json and (source.study or source.recordings):
+        if source.study:
+            print_episodes(path, source.listing())
+            return
+        if len(runs := list(source)) > 1:
+            from moot.cli.recording_view import print_recordings
+
+            print_recordings(path, runs)
+            return
     with unmasked(whole or as_json):
         for run in shown_runs(source, step):
             emit(run.record()) if as_json else print_run(run, one_step=step is not None)

@@ -1,0 +1,1 @@
+"""Records a program's model calls through a proxy, and plays the program again against them."""

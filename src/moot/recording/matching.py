@@ -1,0 +1,143 @@
+"""Finds the recorded exchange that a request repeats, and says how the two differ."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import unified_diff
+from functools import cached_property
+from hashlib import sha256
+from itertools import groupby
+from operator import eq
+from typing import Literal
+
+from moot.recording.exchange import Exchange, ModelCall
+from moot.recording.protocols import Json
+from moot.recording.protocols.base import calls_of, text_of
+from moot.recording.varying import likeness, varying_in, without_varying
+
+Fit = Literal["same", "ids", "changed"]
+"""The same request; the same but for clocks and ids; or the same agent's turn, with other changes."""
+
+_NOT_SETTINGS = {
+    *("messages", "input", "contents", "tools", "system", "instructions", "systemInstruction", "system_instruction"),
+    *("model", "metadata", "user", "safety_identifier", "prompt_cache_key", "previous_response_id"),
+}
+_SAME_PROMPT, _SAME_TURN = 0.5, 0.7
+_MOST_DIFF_LINES = 60
+
+
+class Signature:
+    """A request as it is compared: as text, without call ids or the order of tools."""
+
+    def __init__(self, exchange: Exchange, call: ModelCall | None, folder: str) -> None:
+        self.exchange, self.call, self.folder = exchange, call, folder
+        route = exchange.path.partition("?")[0]
+        self.kind = (type(call.protocol), call.streamed) if call else (exchange.method, without_varying(route))
+        self.length = len(call.messages) if call else 0
+
+    @cached_property
+    def text(self) -> str:
+        if self.call:
+            text = "\n".join(_lines(self.call))
+        else:
+            text = f"{self.exchange.method} {self.exchange.path}\n{self.exchange.request.decode(errors='replace')}"
+        return text.replace(self.folder, "(the folder)") if self.folder else text
+
+    @cached_property
+    def shape(self) -> bytes:
+        return sha256(without_varying(self.text).encode(errors="replace")).digest()
+
+    @cached_property
+    def values(self) -> list[str]:
+        return varying_in(self.text)
+
+    def values_now(self, request: "Signature", shortest: int) -> dict[str, str]:
+        """The clocks and ids that the request has in place of this one's, line by line."""
+        if self.text == request.text:
+            return {}
+        before, after = self.text.splitlines(), request.text.splitlines()
+        changed = zip(before, after, strict=True) if len(before) == len(after) else ()
+        alike = ((old, new) for old, new in changed if old != new and without_varying(old) == without_varying(new))
+        pairs = (pair for old, new in alike for pair in zip(varying_in(old), varying_in(new), strict=False))
+        # A value that the request still holds somewhere has not been replaced.
+        kept = set(request.values)
+        return {old: new for old, new in pairs if len(old) >= shortest and old not in kept}
+
+    def is_same_agent(self, other: "Signature") -> bool:
+        if not (self.call and other.call):
+            return True
+        if self.exchange.agent and other.exchange.agent:
+            return self.exchange.agent == other.exchange.agent
+        alike = likeness(without_varying(self.call.system), without_varying(other.call.system))
+        return alike == 1 or (alike >= _SAME_PROMPT and self.call.tool_names == other.call.tool_names)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    recorded: Signature
+    fit: Fit
+
+
+class Matcher:
+    """Each recorded exchange is matched once. Requests may come in any order, as parallel agents' do."""
+
+    def __init__(self, recorded: Iterable[Signature]) -> None:
+        self.unused = list(recorded)
+
+    def take(self, request: Signature, *, loosely: bool = True, strictly_alike: bool = False) -> Match | None:
+        """`loosely` falls back on the agent and its turn, and `strictly_alike` then wants most words to agree."""
+        candidates = [each for each in self.unused if each.kind == request.kind]
+        match = _closest(request, candidates)
+        if not match and loosely and (turn := _same_turn(request, candidates, strictly_alike)):
+            match = Match(turn, "changed")
+        if match:
+            self.unused.remove(match.recorded)
+        return match
+
+
+def difference(recorded: str, sent: str) -> list[str]:
+    """A unified diff, without its headings."""
+    lines = list(unified_diff(recorded.splitlines(), sent.splitlines(), lineterm="", n=1))[3:]
+    more = [f"({len(lines) - _MOST_DIFF_LINES:,} more lines)"] * (len(lines) > _MOST_DIFF_LINES)
+    return ["..." if line.startswith("@@") else line for line in lines[:_MOST_DIFF_LINES]] + more
+
+
+def spelled_out(message: Json) -> str:
+    """A message's words, then its calls."""
+    calls = (f"{name}({_as_text(arguments)})" for _, name, arguments in calls_of(message))
+    return "\n".join(filter(None, (text_of(message.get("content")), *calls)))
+
+
+def _closest(request: Signature, candidates: Sequence[Signature]) -> Match | None:
+    as_long = [each for each in candidates if each.length == request.length]
+    if same := next((each for each in as_long if each.text == request.text), None):
+        return Match(same, "same")
+    shaped = [each for each in as_long if each.shape == request.shape]
+    best = max(shaped, key=lambda each: sum(map(eq, each.values, request.values)), default=None)
+    return best and Match(best, "ids")
+
+
+def _same_turn(request: Signature, candidates: Sequence[Signature], strictly_alike: bool) -> Signature | None:
+    own = [each for each in candidates if each.is_same_agent(request)]
+    if not (own or strictly_alike):  # Its prompt was rewritten, but it is asked at the same point of the run.
+        own = [each for each in candidates[:1] if each.length == request.length]
+    as_long = [each for each in own if each.length == request.length]
+    alike = {each: likeness(without_varying(each.text), without_varying(request.text)) for each in as_long}
+    best = max(as_long, key=alike.__getitem__, default=None)
+    if strictly_alike:
+        return best if best and alike[best] >= _SAME_TURN else None
+    # Where messages were added or dropped, lengths say nothing, and the agent's next turn is the one.
+    return best if best and (best is own[0] or alike[best] >= _SAME_TURN) else next(iter(own), None)
+
+
+def _lines(call: ModelCall) -> Iterator[str]:
+    yield f"model: {call.model}"
+    yield from (f"{name}: {_as_text(value)}" for name, value in sorted(call.body.items()) if name not in _NOT_SETTINGS)
+    yield from sorted(f"tool: {_as_text(tool.get('function', tool))}" for tool in call.tools)
+    for role, messages in groupby(call.messages, key=lambda message: message["role"]):
+        texts = [f"[{role}]\n{spelled_out(message)}" for message in messages]
+        yield from sorted(texts) if role == "tool" else texts  # Tools that ran at once finish in any order.
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)

@@ -1,0 +1,160 @@
+"""Decides, for each request of a play, between the recorded reply, a changed one and the live model."""
+
+import json
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field
+from math import inf
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from moot.recording.exchange import CallReader, Exchange, ModelCall
+from moot.recording.matching import Match, Matcher, Signature, difference
+from moot.recording.protocols import Json
+from moot.recording.protocols.base import assistant, tool_call
+from moot.recording.recording import Recording
+from moot.recording.varying import with_values
+
+_SHORTEST_ID = 5
+
+
+class Change(BaseModel):
+    """What a play does differently from its recording. Plays are stored under it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["replay", "mended", "control", "fresh", "instructed"] = "replay"
+    """At the step: another reply; the same reply; or a live one, without or with instructions."""
+    step: int | None = None
+    """The replies before it come from the recording, and those after it are live."""
+    message: Json | None = None
+    instructions: dict[str, str] = {}
+    """By agent, a paragraph for its system prompt."""
+
+
+class Divergence(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["ids", "changed", "new", "missing"]
+    """Only clocks and ids differ; more differs; the recording lacks the request; or the play never made it."""
+    step: int | None
+    agent: str
+    diff: list[str]
+
+
+@dataclass
+class Playback:
+    recording: Recording
+    change: Change
+    folder: str
+    """The play's own copy of the folder, if it has one."""
+    paid: Iterable[Signature] = ()
+    """Live exchanges of an attempt at this same play that was cut short."""
+    divergences: list[Divergence] = field(default_factory=list)
+    applied: bool = False
+    """Whether the program reached the step."""
+    paid_calls: int = 0
+
+    def __post_init__(self) -> None:
+        step = self.change.step
+        self._last = inf if step is None else self.recording.reply_at(step).exchange.number
+        self._recorded, self._paid = Matcher(self.recording.requests), Matcher(self.paid)
+        self._reader, self._names = CallReader(), deepcopy(self.recording.transcript.names)
+        self._calls: dict[int, ModelCall] = {}
+        self._new_values: dict[str, str] = {}
+
+    def answer(self, exchange: Exchange, masked: bytes) -> None:
+        """Fill in the answer, or make the request ready to go live. `masked` is the request as it is stored."""
+        if call := self._reader.read(exchange):
+            self._calls[exchange.number] = call
+        comparable = exchange if masked == exchange.request else Exchange(0, "", exchange.method, exchange.path, masked)
+        request = Signature(comparable, call if comparable is exchange else self._reader.read(comparable), self.folder)
+        if self._answer_as_recorded(exchange, request):
+            return
+        if not self.applied:
+            self._note_new(request)
+        if self.change.kind == "replay":
+            error = {"type": "moot", "message": "The recording has no reply to this request."}
+            exchange.source, exchange.status, exchange.whole = "changed", 400, True
+            exchange.headers, exchange.response = (
+                {"Content-Type": "application/json"},
+                json.dumps({"error": error}).encode(),
+            )
+        elif call:
+            self._send_live(exchange, call, request)
+
+    def note_answered(self, exchange: Exchange) -> None:
+        if call := self._calls.pop(exchange.number, None):
+            self._reader.read_reply(call)
+
+    def note_ended(self) -> None:
+        for missing in (each for each in self._recorded.unused if each.exchange.number <= self._last and each.call):
+            if not self.applied:
+                self._note("missing", missing, [])
+
+    def _answer_as_recorded(self, exchange: Exchange, request: Signature) -> bool:
+        if all(each.exchange.number > self._last for each in self._recorded.unused[:1]):
+            return False
+        # Later exchanges are matched too, so that their requests are not mistaken for earlier ones of other agents.
+        match = self._recorded.take(request, strictly_alike=self.applied)
+        if not match or (number := match.recorded.exchange.number) > self._last:
+            exchange.original = match.recorded.exchange.number if match else None
+            return False
+        if match.fit != "same":
+            self._note(match.fit, match.recorded, difference(match.recorded.text, request.text))
+        exchange.original, at_the_step = number, number == self._last
+        self.applied |= at_the_step
+        if at_the_step and self.change.kind in ("fresh", "instructed"):
+            return False
+        self._serve(exchange, request, match, self.change.message if at_the_step else None)
+        return True
+
+    def _send_live(self, exchange: Exchange, call: ModelCall, request: Signature) -> None:
+        body = call.body
+        if self.change.instructions and (text := self.change.instructions.get(self._names.of(call))):
+            body = call.protocol.with_instruction(body, text)
+        if body != json.loads(exchange.request):
+            exchange.request = json.dumps(body).encode()
+            request = Signature(exchange, CallReader().read(exchange), self.folder)
+        if self._paid.unused and (match := self._paid.take(request, loosely=False)):
+            self.paid_calls += 1
+            self._serve(exchange, request, match, None)
+
+    def _serve(self, exchange: Exchange, request: Signature, match: Match, message: Json | None) -> None:
+        then, call = match.recorded.exchange, match.recorded.call
+        exchange.status, exchange.headers, exchange.whole = then.status, then.headers, then.whole
+        exchange.source, exchange.response = "changed" if message else "recorded", then.response
+        self._new_values |= match.recorded.values_now(request, _SHORTEST_ID)
+        if call and call.response and call.reply:
+            reply = self._brought_up_to_date(message or call.reply, match.recorded.folder)
+            if message or reply != self._brought_up_to_date(call.reply, "", {}):
+                exchange.response = call.protocol.encode(
+                    call.protocol.with_message(call.response, reply), then.response
+                )
+
+    def _brought_up_to_date(self, message: Json, folder: str, values: Mapping[str, str] | None = None) -> Json:
+        """A reply that quotes an id or a path of the recorded run gets this run's, as the model would have given."""
+
+        def updated(text: str) -> str:
+            text = with_values(text, self._new_values if values is None else values)
+            return text.replace(folder, self.folder) if folder and self.folder else text
+
+        functions = ((call["id"], call.get("function", {})) for call in message.get("tool_calls", ()))
+        calls = [tool_call(id_, f.get("name", ""), updated(f.get("arguments") or "{}")) for id_, f in functions]
+        return assistant(updated(message["content"] or ""), calls)
+
+    def _note_new(self, request: Signature) -> None:
+        if self.change.kind == "replay":
+            same_agent = (each for each in reversed(self.recording.requests) if each.kind == request.kind)
+            nearest = next((each.text for each in same_agent if each.is_same_agent(request)), "")
+            agent = self._names.of(request.call) if request.call else request.exchange.path
+            self.divergences.append(
+                Divergence(kind="new", step=None, agent=agent, diff=difference(nearest, request.text))
+            )
+
+    def _note(self, kind: Literal["ids", "changed", "missing"], recorded: Signature, diff: list[str]) -> None:
+        agent = self._names.of(recorded.call) if recorded.call else recorded.exchange.path
+        self.divergences.append(
+            Divergence(kind=kind, step=self.recording.step_of(recorded.exchange), agent=agent, diff=diff)
+        )

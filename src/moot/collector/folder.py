@@ -14,7 +14,8 @@ from filelock import FileLock, Timeout
 
 from moot.collector.copies import RecentCalls
 from moot.errors import InputError
-from moot.readers import read
+from moot.readers import read, read_messages
+from moot.trace import Trace
 
 # Other commands pass over names that start with a dot.
 WITHOUT_STEPS = ".without-steps"
@@ -53,7 +54,7 @@ class TraceFolder:
         before = _append(hidden, line)
         # A long trace is read again only when it has doubled, or its root has come, so that the work stays linear.
         is_due = before < _ALWAYS_READ or (before + len(line)).bit_length() > before.bit_length() or _has_root(request)
-        if not (is_due and _has_steps(hidden)):
+        if not (_has_steps(read_messages(_fullest_span(request))) or (is_due and _has_steps(read(hidden)))):
             return hidden
         self.runs += 1
         if not before:
@@ -95,13 +96,22 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def _has_root(request: Any) -> bool:
+def _spans(request: Any) -> Iterator[Any]:
     scopes = (scope for resource in request.get("resourceSpans", ()) for scope in resource["scopeSpans"])
-    return any("parentSpanId" not in span for scope in scopes for span in scope["spans"])
+    return (span for scope in scopes for span in scope["spans"])
 
 
-def _has_steps(path: Path) -> bool:
+def _has_root(request: Any) -> bool:
+    return any("parentSpanId" not in span for span in _spans(request))
+
+
+def _fullest_span(request: Any) -> Any:
+    """It mostly has a step by itself, which saves reading the whole trace."""
+    return max(_spans(request), key=lambda span: len(span.get("attributes", ())), default={})
+
+
+def _has_steps(runs: Iterator[Trace]) -> bool:
     try:
-        return any(read(path))
+        return any(runs)
     except InputError:
         return False

@@ -37,8 +37,9 @@ def test_after_kills_the_same_command_repeats_only_the_calls_in_flight(moot, ser
         with subprocess.Popen(command, env=os.environ | {"PYTHONHASHSEED": hash_seed}) as process:
             assert reached.wait(120)
             assert "in use by another run" in moot("run", study, code=2).err
-            assert "unfinished" in moot("results", "study.moot", code=1).out
+            assert "still going on" in " ".join(moot("results", "study.moot", code=1).out.split())
             process.kill()
+        assert "again to resume" in " ".join(moot("results", "study.moot", code=1).out.split())
 
     server.respond = play_sharing
     moot("run", study, *WITH_MODEL, "--concurrency", 7)

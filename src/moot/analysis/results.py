@@ -12,7 +12,7 @@ from moot.analysis.tables import evidence_of, fault_counts
 from moot.errors import InputError, suggest
 from moot.measures.frames import StudyData, seed_means
 from moot.measures.stats import Estimate, estimate
-from moot.store import EpisodeRow, Usage
+from moot.store import EpisodeRow, Usage, has_writer
 from moot.study.archive import Archive
 from moot.study.config.plan import Condition, level_text
 
@@ -132,7 +132,8 @@ def _caveats(archive: Archive, conditions: Sequence[ConditionResult]) -> Iterato
     cells = [result.cell for result in conditions]
     if unfinished := sum(cell.unfinished for cell in cells):
         total = sum(cell.episodes for cell in cells)
-        yield f"{unfinished} of {total} episodes are unfinished and left out. Run the study again to resume them."
+        advice = "A run is still going on." if has_writer(archive.path) else "Run the study again to resume them."
+        yield f"{unfinished} of {total} episodes are unfinished and left out. {advice}"
     faults = sum((Counter(result.faults) for result in conditions), Counter[str]())
     if faults:
         kinds = ", ".join(f"{count} {fault}" for fault, count in faults.items())

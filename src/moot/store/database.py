@@ -7,13 +7,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from moot.errors import InputError, MootError
 from moot.store.migrations import MIGRATIONS
 
 APPLICATION_ID = int.from_bytes(b"Moot")
 _CHANGES_WHAT_EXISTS = re.compile(r"(?:^|;)\s*(?!CREATE TABLE)\w")
+_SECONDS_FOR_LOCK = 0.2  # `has_writer` holds it for an instant
 
 
 def is_store(path: Path) -> bool:
@@ -22,6 +23,22 @@ def is_store(path: Path) -> bool:
         return path.suffix == ".moot"
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
+
+
+def has_writer(path: Path) -> bool:
+    """Whether a command is writing to the store now."""
+    lock = _lock_of(path)
+    try:
+        if Path(lock.lock_file).exists():
+            lock.acquire(blocking=False)
+            lock.release()
+    except OSError as error:
+        return isinstance(error, Timeout)
+    return False
+
+
+def _lock_of(path: Path) -> BaseFileLock:
+    return FileLock(f"{path.resolve()}.lock", timeout=_SECONDS_FOR_LOCK, thread_local=False)
 
 
 class Database:
@@ -70,6 +87,10 @@ class Database:
     def one(self, sql: str, *values: Any) -> Sequence[Any] | None:
         return next(self.query(sql, *values), None)
 
+    def snapshot(self) -> None:
+        """From the next query on, read the store as it is at that moment, whatever is written meanwhile."""
+        self._connection.execute("BEGIN")
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Atomic, even if the process is killed. Never await inside."""
@@ -100,7 +121,7 @@ class Database:
 
     def _become_writer(self, opened: ExitStack) -> None:
         try:
-            opened.enter_context(FileLock(f"{self.path.resolve()}.lock", blocking=False, thread_local=False))
+            opened.enter_context(_lock_of(self.path))
         except Timeout:
             raise InputError(f"{self.path} is in use by another run. Wait for it, or choose another store.") from None
         # Free the pages of open steps, which take many times the space of a finished episode's.

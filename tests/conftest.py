@@ -36,6 +36,13 @@ def _apart(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """Keeps the viewer's index out of the user's own cache."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
 def moot(capsys, monkeypatch):
     """Runs the command in this process, and checks its exit code."""
 

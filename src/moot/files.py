@@ -44,6 +44,17 @@ def write_file(path: Path, content: str | bytes) -> None:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def stamp_of(path: Path) -> str:
+    """A string that changes when the file does, and is empty where there is none. A store's write-ahead log counts."""
+    stamps = []
+    for name in (path, f"{path}-wal"):
+        with suppress(OSError):
+            # Merely reading a store makes an empty log.
+            if (about := os.stat(name)).st_size or name is path:  # noqa: PTH116
+                stamps.append(f"{about.st_ino}:{about.st_size}:{about.st_mtime_ns}")
+    return " ".join(stamps)
+
+
 def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
     """Refuse to write over a file that is being read, under whatever name."""
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):

@@ -14,7 +14,7 @@ def page():
 
     # Playwright keeps an event loop running, which would stop `moot run` in this process: run studies first.
     @contextmanager
-    def opened(address, **settings):
+    def opened(address, *, failed_requests=False, **settings):
         if not (chromium := shutil.which("chromium")):
             pytest.skip("needs `chromium` on PATH")
         address = address if address.startswith("http") else Path(address).resolve().as_uri()
@@ -26,7 +26,7 @@ def page():
             tab.on("request", lambda request: requests.append(request.url))
             tab.goto(address)
             yield tab
-            assert not complaints
+            assert not [text for text in complaints if not (failed_requests and "Failed to load resource" in text)]
             assert [url for url in requests if not url.startswith(address)] == []
 
     return opened

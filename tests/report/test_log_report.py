@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from support.pages import HOSTILE, KEY, runs_in, words_in, write_log
+from support.pages import HOSTILE, KEY, runs_in, words_in, write_log, write_run
 
 from moot.report import logs
 
@@ -40,3 +40,14 @@ def test_a_broken_log_leaves_an_earlier_report_alone(moot):
     Path("report.html").write_text("earlier")
     assert "broken.json" in moot("report", "broken.json", "--to", "report.html", code=2).err
     assert Path("report.html").read_text() == "earlier"
+
+
+def test_every_agent_and_every_unreadable_file_can_be_reached(moot):
+    for number in range(26):
+        write_run(f"logs/{number}.json", f"agent_{number % 12}", tries=3)
+        Path(f"logs/broken-{number}.json").write_text("[{")
+    moot("report", "logs", "--to", "report.html", code=1)
+    page = Path("report.html").read_text()
+    assert words_in(page, "unread").count("broken-") == 26
+    assert "21 more files" in page
+    assert all(f'href="#in=agent%3Aagent_{number}"' in page for number in range(12))

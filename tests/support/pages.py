@@ -39,6 +39,24 @@ def write_log(name="run.json", said="The total is 4,512 euros.", length=6):
         {"role": "assistant" if n else "user", "name": name, "content": text}
         for n, (name, text) in enumerate(zip(names, texts, strict=True))
     ]
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(json.dumps(messages))
     return name
+
+
+def write_run(name, agent="clerk", *, tries=1, passed=False):
+    """An agent whose call fails, and who says that it worked. Three tries are a loop."""
+    messages = [{"role": "user", "name": "customer", "content": f"Refund the order in {Path(name).stem}."}]
+    for number in range(tries):
+        call = {"id": f"c{number}", "function": {"name": "refund", "arguments": '{"order": 7}'}}
+        messages.append({"role": "assistant", "name": agent, "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": f"c{number}", "content": "Error: no such order"})
+    messages.append({"role": "assistant", "name": agent, "content": "I have refunded the order: 4,512 euros."})
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(json.dumps({"messages": messages, "passed": passed}))
+    return Path(name)
+
+
+def names_in(rows):
+    """Of the runs in a list."""
+    return re.findall(r'<td><a href="#run=\w+">(.*?)</a>', rows)

@@ -1,15 +1,14 @@
 """Writes reports, and serves them."""
 
-import socket
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from moot.api.logs import VERDICTS, passing_runs, ranker_of
+from moot.api.serving import listen, serve
 from moot.blame.pipeline import Reviewer, unjudged_method
 from moot.blame.tally import Tally
 from moot.errors import InputError
-from moot.files import check_not_input, write_file
+from moot.files import check_not_input, stamp_of, write_file
 from moot.monitor import monitor
 from moot.report.logs import LogReport
 from moot.runs.outcomes import Outcomes
@@ -65,9 +64,8 @@ def view(
     ready: Callable[[str], None] = print,
 ) -> None:
     """Serve the report on this machine until interrupted. `ready` is given its address."""
-    import uvicorn
-
-    from moot.report.server import HOST, viewer
+    from moot.report.following import followed
+    from moot.report.server import viewer
 
     if str(path) == "-":
         raise InputError("The viewer reads a log again on demand, so it needs a file. `moot report -` takes a stream.")
@@ -75,15 +73,15 @@ def view(
         from moot.report.study import StudyReport
 
         app = viewer(StudyReport(source.study, metric=metric, trust=trust, verdicts=Path(store)))
-    else:
-        app = viewer(_log_report(source, "score", passing, weights, store))
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError:
-        raise InputError(f"Port {port} is in use or not allowed. Leave out --port to take a free one.") from None
-    with listener, suppress(KeyboardInterrupt):
-        ready(f"http://{HOST}:{listener.getsockname()[1]}/")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])
+        with listen(port) as listener:
+            return serve(app, listener, ready)
+    if not Path(path).exists():
+        raise InputError(f"{path} does not exist. The viewer can follow a folder from empty, once it is there.")
+    report = _log_report(source, "score", passing, weights, store)
+    inputs = [Path(file) for file in (outcomes, weights) if file] + list(RunSource(passing or ()).files())
+    options = (agent_key, passing, [(file.resolve(), stamp_of(file)) for file in inputs])
+    with listen(port) as listener, followed(report, options) as logs:
+        return serve(viewer(logs, logs.rows), listener, ready)
 
 
 def _source(

@@ -42,3 +42,12 @@ def verdicts_in(store: Path | None) -> Iterator[Callable[[Trace], Judged | None]
             return _JUDGED.validate_python(json.loads(found[0])) if found else legacy_verdict(journal, trace)
 
         yield find
+
+
+def versions_in(store: Path | None) -> dict[str, str]:
+    """By each judged run's key, a string that changes when its verdict does."""
+    if not (store and store.is_file()):
+        return {}
+    with Database(store) as database:
+        kept = database.query("SELECT run, judged FROM verdicts")
+        return {key: sha256(judged.encode()).hexdigest() for key, judged in kept}

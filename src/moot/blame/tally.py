@@ -8,6 +8,7 @@ from moot.blame.review import Review
 from moot.runs.source import RunOutcome
 
 EXAMPLES = 3
+_ROUNDING = 1e-7
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +44,19 @@ class Tally:
             self.blamed[outcome][review.verdict.suspects[0].agent] += 1
             for agent, share in review.talk.items():
                 self.talk[outcome][agent] += share
+
+    def remove(self, review: Review) -> None:
+        """Undoes `add`, for a run that has changed or gone. No other run takes its place as an example."""
+        outcome = review.outcome
+        self.runs[outcome] -= 1
+        for pattern in {hit.pattern for hit in review.hits}:
+            self.showing[pattern][outcome] -= 1
+            examples = self.examples[pattern, outcome].items()
+            self.examples[pattern, outcome] = {quote: each for quote, each in examples if each.source != review.source}
+        if not review.verdict.accuses:
+            self.weak[outcome] -= bool(review.verdict.suspects)
+        else:
+            self.blamed[outcome] -= Counter([review.verdict.suspects[0].agent])
+            for agent, share in review.talk.items():
+                if (left := self.talk[outcome].pop(agent) - share) > _ROUNDING:
+                    self.talk[outcome][agent] = left

@@ -51,6 +51,7 @@ class EpisodeOutput:
 
 def process_episode(job: EpisodeJob) -> EpisodeOutput:
     with Archive(job.store, trust=job.trust) as archive:
+        archive.database.snapshot()
         row = archive.episodes.find(job.episode)
         ledger = _ledger(archive, row, job.effort)
         if not job.detail:

@@ -16,22 +16,22 @@ from moot.measures.wording import counted, dollars, p_value
 from moot.report.packing import inert
 
 _ASSETS = Path(__file__).parent / "assets"
-_STYLES = ("page.css", "run.css", "step.css")
+_STYLES = ("page.css", "run.css", "step.css", "list.css")
 # The scripts are joined into one module. page.js starts it, so it comes last.
 _SCRIPTS = ("dom.js", *sorted({file.name for file in _ASSETS.glob("*.js")} - {"dom.js", "page.js"}), "page.js")
 
 
 class HtmlReport(Protocol):
-    """The report of a store or of logs, which can be written to a file or served."""
+    """The report of a store or of logs, as the viewer needs it."""
 
-    def page(self, *, live: str = "") -> str:
-        """The whole page. The viewer passes its stamp as `live`, and the page then asks it for runs."""
+    def page(self, *, live: str) -> str:
+        """The whole page. `live` is the viewer's stamp. The page holds no runs, and asks the viewer for them."""
 
     def run(self, id_: str) -> bytes:
         """One run, packed."""
 
-    def stamp(self) -> str:
-        """A version string that changes whenever the store or the logs do."""
+    def stamp(self, id_: str | None = None) -> str:
+        """A version string that changes whenever the store or the logs do, or else the one run."""
 
 
 def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: Any) -> str:
@@ -51,6 +51,11 @@ def render(template: str, runs: Mapping[str, bytes], *, live: str, **context: An
             **context,
         )
     )
+
+
+def fragment(template: str, **context: Any) -> str:
+    """A part of a page, which the viewer's script asks for."""
+    return _templates().get_template(template).render(context)
 
 
 def _with_code(text: str) -> Markup:

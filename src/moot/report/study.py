@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
+from hashlib import sha256
 from itertools import count, islice
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from moot.analysis.expectations import judgements_of
 from moot.analysis.results import GameResults, results_of
 from moot.blame.methods.ledger import EFFORT
 from moot.blame.methods.ledger.stored import LIMITS
+from moot.errors import InputError
+from moot.files import stamp_of
 from moot.measures.charts import Figure
 from moot.measures.stats import number
 from moot.parallel import map_on_cores
@@ -23,7 +26,7 @@ from moot.report.ledger_sample import LedgerSample, ledger_sample_of
 from moot.report.packing import MOST_BYTES
 from moot.report.pages import render
 from moot.report.selection import EpisodeSelection, jobs_of, select_episodes
-from moot.store import Database
+from moot.store import has_writer
 from moot.study.archive import Archive
 
 
@@ -51,18 +54,21 @@ class StudyReport:
     ) -> None:
         self._verdicts = verdicts
         self._store, self._metric, self._episode, self._trust = store, metric, episode, trust
-        self._done: dict[EpisodeJob, EpisodeOutput] = {}
+        self._done: dict[tuple[EpisodeJob, str], EpisodeOutput] = {}
 
     def page(self, *, live: str = "") -> str:
         with Archive(self._store, trust=self._trust) as archive:
+            archive.database.snapshot()
             return self._one_episode(archive, self._episode) if self._episode else self._study(archive, live=live)
 
     def run(self, id_: str) -> bytes:
         return process_episode(EpisodeJob(self._store, self._trust, id_, EFFORT, "prompts", self._verdicts)).page or b""
 
-    def stamp(self) -> str:
-        judged = self._verdicts.stat().st_mtime_ns if self._verdicts and self._verdicts.is_file() else 0
-        return f"{self._watcher.one('PRAGMA data_version')} {judged}"
+    def stamp(self, id_: str | None = None) -> str:
+        store = stamp_of(self._store)
+        if id_ is None:
+            return f"{store} {has_writer(self._store)}"
+        return f"{_episode_stamp(self._store, store, id_)} {stamp_of(self._verdicts) if self._verdicts else ''}"
 
     def export_figures(self, folder: Path) -> int:
         with Archive(self._store, trust=self._trust) as archive:
@@ -74,11 +80,6 @@ class StudyReport:
             ]
         return drawing.export(named, folder)
 
-    @cached_property
-    def _watcher(self) -> Database:
-        """Stays open, as SQLite tells a connection only of the changes since it began."""
-        return Database(self._store)
-
     def _one_episode(self, archive: Archive, prefix: str) -> str:
         row = archive.episodes.find(prefix)
         runs = {id_: self.run(id_) for id_ in (row.id, row.parent) if id_}
@@ -88,7 +89,7 @@ class StudyReport:
         results, selections, places = results_of(archive, self._metric), select_episodes(archive), count()
         shown = {game.game for game in results.games}
         jobs = jobs_of(archive, [each for each in selections if each.condition.game in shown], pages=not live)
-        outputs = self._outputs([replace(job, verdicts=self._verdicts) for job in jobs])
+        outputs = self._outputs(archive, [replace(job, verdicts=self._verdicts) for job in jobs])
         game_reports = []
         for game in results.games:
             own = [each for each in selections if each.condition.game == game.game]
@@ -117,11 +118,31 @@ class StudyReport:
             fork_in_words=fork_in_words,
         )
 
-    def _outputs(self, jobs: Sequence[EpisodeJob]) -> dict[str, EpisodeOutput]:
-        """The viewer draws the page again and again as a study runs, so finished work is kept."""
-        new = [job for job in jobs if job not in self._done]
-        self._done |= dict(zip(new, map_on_cores(process_episode, new), strict=True))
-        return {job.episode: self._done[job] for job in jobs}
+    def _outputs(self, archive: Archive, jobs: Sequence[EpisodeJob]) -> dict[str, EpisodeOutput]:
+        """The viewer draws the page again and again as a study runs, so finished work is kept.
+
+        In a store that was made anew, an episode has its old id and may have other moves.
+        """
+        keys = [(job, _digest(archive.episodes.steps(job.episode))) for job in jobs]
+        new = [key for key in keys if key not in self._done]
+        done = self._done | dict(zip(new, map_on_cores(process_episode, [job for job, _ in new]), strict=True))
+        self._done = {key: done[key] for key in keys}
+        return {job.episode: output for (job, _), output in self._done.items()}
+
+
+@lru_cache(maxsize=32)
+def _episode_stamp(store: Path, _store_stamp: str, id_: str) -> str:
+    """Changes with the episode and its forks, so that its ledger is not worked out again for others' sake."""
+    try:
+        with Archive(store) as archive:
+            row = archive.episodes.find(id_)
+            return _digest((row, archive.episodes.steps(row.id), archive.episodes.forks(row.id)))
+    except InputError:
+        return ""
+
+
+def _digest(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()[:32]
 
 
 def _figures(archive: Archive, game: GameResults) -> dict[str, list[Figure]]:

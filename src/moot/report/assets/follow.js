@@ -1,36 +1,70 @@
-// In the viewer, redraws the page when the store or the logs change.
+// In the viewer, brings the page up to date when the store or the logs change, and says when it is behind.
 
-const POLL_MS = 2000;
+const POLL_MS = 700, BEHIND_MS = 4000, LONGEST_REST_MS = 30_000;
+const following = { stamp: document.body.dataset.live, currentAt: performance.timeOrigin, problem: "", isUpdating: false, restsUntil: 0 };
 
-async function refreshOverview() {
-  const response = await fetch(".");
-  if (!response.ok) return;
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("overview");
-  for (const { id } of byId("overview").querySelectorAll("details[id][open]")) {
-    fresh.querySelector(`#${CSS.escape(id)}`)?.setAttribute("open", "");
-  }
-  byId("overview").replaceChildren(...fresh.childNodes);
+async function freshPage() {
+  const text = await (await answerTo(".", { mayFail: true })).text();
+  const { body } = new DOMParser().parseFromString(text, "text/html");
+  if (!body.dataset.live) throw new Error(text);
+  // A lone log has come to hold another run, or several.
+  const { opens } = body.dataset;
+  if (opens !== document.body.dataset.opens && (opens || body.querySelector("#rows"))) location.reload();
+  return body;
 }
 
-/** Poll for changes. The pause is longer than the last redraw took, so as not to slow a running study. */
+async function refreshOverview() {
+  const fresh = await freshPage(), asked = listQuery, rows = fresh.querySelector("#rows");
+  if (rows && asked.toString()) rows.replaceWith(await wantedRows());
+  if (asked !== listQuery || byId("overview").hidden) return;
+  keepingPlace(byId("overview"), () => {
+    morphChildren(byId("overview"), fresh.querySelector("#overview"));
+    showListControls();
+  });
+  following.stamp = fresh.dataset.live;
+}
+
+async function refreshRun(id) {
+  const visit = visits;
+  const runs = await loadWithParent(id).catch(async (error) => {
+    if (document.body.dataset.opens) await freshPage();
+    throw error;
+  });
+  if (visit !== visits) return;
+  if (!page) return route();
+  keepingPlace(byId("run"), () => {
+    const { current, marks, mark } = page;
+    page = new RunPage(...runs);
+    page.show(current);
+    page.chooseMark(Math.max(0, marks.indexOf(mark)));
+  });
+}
+
+async function catchUp() {
+  const id = runInAddress(), asked = Date.now();
+  const stamp = await (await answerTo(id ? `stamp?run=${encodeURIComponent(id)}` : "stamp")).text();
+  if (isOpening) return;
+  following.isUpdating = stamp !== (id ? page?.run.stamp : following.stamp);
+  if (following.isUpdating) {
+    if (asked < following.restsUntil) return;
+    await (id ? refreshRun(id) : refreshOverview());
+    // The pause is longer than the redraw took, so as not to slow a running study.
+    following.restsUntil = Date.now() + Math.min(LONGEST_REST_MS, 2 * (Date.now() - asked));
+  }
+  Object.assign(following, { currentAt: asked, problem: "" });
+}
+
+function showAge() {
+  const { currentAt, problem, isUpdating } = following, seconds = Math.round((Date.now() - currentAt) / 1000);
+  const age = `As of ${seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`} ago.`;
+  byId("age").hidden = !(problem || (isUpdating && seconds * 1000 > BEHIND_MS)) || (!byId("run").hidden && !page);
+  if (!byId("age").hidden) byId("age").textContent = `${age} ${problem || "Updating…"}`;
+}
+
 async function follow() {
-  const seen = {};
-  for (let rest = POLL_MS; ; ) {
-    await new Promise((resolve) => setTimeout(resolve, rest));
-    const started = performance.now();
-    const inSight = byId("run").hidden ? "overview" : page?.run.id;
-    const settled = page?.run.players && page.run.outcome !== "unfinished";
-    if (document.hidden || !inSight || settled) continue;
-    try {
-      const stamp = await (await fetch("stamp")).text();
-      if (stamp !== (seen[inSight] ?? document.body.dataset.live)) {
-        await (inSight === "overview" ? refreshOverview() : route({ afresh: true }));
-      }
-      seen[inSight] = stamp;
-    } catch {
-      document.querySelector(".brand .badge")?.replaceChildren("the viewer has stopped");
-      return;
-    }
-    rest = Math.max(POLL_MS, 3 * (performance.now() - started));
+  setInterval(showAge, 500);
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    if (!document.hidden) await catchUp().catch((error) => void (following.problem = error.message));
   }
 }

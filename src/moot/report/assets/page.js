@@ -1,31 +1,34 @@
 // Chooses between the overview and a run by the address.
 
 const overviewTitle = document.title;
-let page = null, overviewScroll = null, visits = 0;
+let page = null, overviewScroll = null, visits = 0, isOpening = false;
 
-async function route({ afresh = false } = {}) {
-  const visit = ++visits;
-  const address = new URLSearchParams(location.hash.slice(1));
-  const id = address.get("run") ?? document.body.dataset.opens;
+const addressNow = () => new URLSearchParams(location.hash.slice(1));
+const runInAddress = () => addressNow().get("run") ?? document.body.dataset.opens;
+
+async function route() {
+  const visit = ++visits, address = addressNow(), id = runInAddress();
   if (id && !byId("overview").hidden) overviewScroll = scrollY;
   byId("overview").hidden = Boolean(id);
   byId("run").hidden = !id;
-  if (!id) return leaveRun();
-  if (page?.run.id !== id || afresh) {
-    if (!afresh) clearRun("Opening…");
+  isOpening = Boolean(id) && page?.run.id !== id;
+  if (!id) return leaveRun(address);
+  if (isOpening) {
+    clearRun("Opening…");
     try {
-      const run = await loadRun(id);
-      const parent = run.parent && canOpen(run.parent.id) ? await loadRun(run.parent.id) : null;
+      const [run, parent] = await loadWithParent(id);
       if (visit !== visits) return;
       byId("run-body").hidden = false;
       page = new RunPage(run, parent);
       document.title = `${run.title} · Moot`;
     } catch (error) {
       return visit === visits && clearRun(error.message);
+    } finally {
+      if (visit === visits) isOpening = false;
     }
   }
   page.show(/^\d+$/.test(address.get("step")) ? Number(address.get("step")) : page.opening);
-  if (!afresh) page.reveal();
+  page.reveal();
 }
 
 function clearRun(message) {
@@ -36,11 +39,13 @@ function clearRun(message) {
   scrollTo(0, 0);
 }
 
-function leaveRun() {
-  if (overviewScroll !== null) scrollTo(0, overviewScroll);
-  else byId(location.hash.slice(1))?.scrollIntoView();
+async function leaveRun(address) {
+  const scrolled = overviewScroll;
   page = overviewScroll = null;
   document.title = overviewTitle;
+  if (scrolled !== null) scrollTo(0, scrolled);
+  const isList = await showList(address);
+  if (scrolled === null) byId(isList ? "episodes" : location.hash.slice(1))?.scrollIntoView();
 }
 
 function saveFigure(figure) {

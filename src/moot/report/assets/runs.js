@@ -8,18 +8,33 @@ const linkTo = (id, step) => `#run=${id}${step === undefined ? "" : `&step=${ste
 
 const stepLink = (run, index, label) => html("a", { class: "unmarked", href: linkTo(run.id, index) }, label);
 
+async function answerTo(path, { mayFail = false } = {}) {
+  const response = await fetch(path).catch(() => {
+    throw new Error("The viewer does not answer. This page goes on when it is back.");
+  });
+  if (!response.ok && !mayFail) throw new Error(await response.text());
+  return response;
+}
+
+/** The run's bytes and, from the viewer, their stamp. */
 async function packedRun(id) {
   if (live) {
-    const response = await fetch(`runs/${encodeURIComponent(id)}`);
-    if (!response.ok) throw new Error(await response.text());
-    return response.blob();
+    const response = await answerTo(`runs/${encodeURIComponent(id)}`);
+    return [await response.blob(), response.headers.get("Moot-Stamp")];
   }
   if (!canOpen(id)) throw new Error("This file does not hold that run. `moot view` opens every run.");
-  return new Blob([Uint8Array.from(atob(byId(`run-${id}`).textContent), (char) => char.charCodeAt(0))]);
+  return [new Blob([Uint8Array.from(atob(byId(`run-${id}`).textContent), (char) => char.charCodeAt(0))])];
+}
+
+async function loadWithParent(id) {
+  const run = await loadRun(id);
+  return [run, run.parent && canOpen(run.parent.id) ? await loadRun(run.parent.id) : null];
 }
 
 async function loadRun(id) {
-  const run = await new Response((await packedRun(id)).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  const [packed, stamp] = await packedRun(id);
+  const run = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  run.stamp = stamp;
   run.byIndex = new Map(run.steps.map((step) => [step.index, step]));
   run.agents = [...new Set(run.steps.map((step) => step.agent))];
   if (run.players) run.agents.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));

@@ -42,5 +42,5 @@ function showVerdict(run) {
 function showForks({ forks = [] }) {
   replaceIn(byId("forks"),
     forks.length > 0 && html("h3", {}, "Its forks"),
-    forks.map((fork) => html("p", {}, runLink(fork.id), ` ${fork.change}`)));
+    forks.toReversed().map((fork) => html("p", {}, runLink(fork.id), ` ${fork.change}`)));
 }

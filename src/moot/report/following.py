@@ -1,0 +1,116 @@
+"""The report of logs as the viewer serves it: from an index, which threads of its own keep up to date."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Event
+
+from moot.blame.tally import Tally
+from moot.errors import InputError, MootError
+from moot.measures.wording import counted
+from moot.report.changes import changes_in
+from moot.report.index import Index, index_connection
+from moot.report.indexer import Indexer
+from moot.report.listing import Query, Totals, id_of
+from moot.report.logs import LogReport, packed
+from moot.report.pages import fragment, render
+
+_SECONDS_FOR_FIRST_PAGE = 5
+_LEAST_SECONDS_BETWEEN_WALKS = 5
+_REST_PER_WALK = 200  # so that walks take 0.5% of a core
+
+
+class FollowedLogs:
+    def __init__(self, report: LogReport, indexer: Indexer, stop: Event) -> None:
+        self._report, self._indexer, self._index, self._stop = report, indexer, indexer.index, stop
+        self._missed: SimpleQueue[set[Path]] = SimpleQueue()
+        self._trouble = ""
+        self.caught_up = Event()
+
+    def stamp(self, id_: str | None = None) -> str:
+        if id_ is None:
+            return f"{self._indexer.version} {id_of(self._busy())}"
+        with self._indexer.lock:
+            return run.version if (run := self._index.run(id_)) else ""
+
+    def page(self, *, live: str) -> str:
+        report, index = self._report, self._index
+        with self._indexer.lock:
+            rows, unread = index.page(Query())[0], index.problems()
+            if len(rows) == 1 and not report.path.is_dir() and not unread:
+                return render("base.html", {}, live=live, title=report.title, opens=rows[0].id)
+            self._find_examples()
+            return report.overview(index.totals, rows, index.listed, unread, {}, live, self._busy())
+
+    def rows(self, query: Query) -> str:
+        with self._indexer.lock:
+            rows, total, page = self._index.page(query)
+        return fragment("logs/rows.html", rows=rows, total=total, page=page, live=True)
+
+    def run(self, id_: str) -> bytes:
+        with self._indexer.lock:
+            indexed = self._index.run(id_)
+        runs = self._report.source.read(indexed.file) if indexed else ()
+        for run, listed in self._report.listed(run for run in runs if id_of(run.trace.source) == id_):
+            return packed(run.trace, listed)
+        raise InputError(f"{self._report.path} has no run '{id_}' now. It opens here once its log can be read.")
+
+    def follow(self) -> None:
+        """Until stopped. What goes wrong is said on the page, and tried again."""
+        while not self._stop.is_set():
+            try:
+                for paths in changes_in(self._report.path, self._stop):
+                    while paths is not None and not self._missed.empty():
+                        paths |= self._missed.get()
+                    self._indexer.update(paths)
+                    self._trouble = ""
+                    self.caught_up.set()
+            except Exception as error:
+                cause = error if isinstance(error, MootError | OSError) else repr(error)
+                self._trouble = f"Changes are not being followed: {cause}"
+                self.caught_up.set()
+                self._stop.wait(_LEAST_SECONDS_BETWEEN_WALKS)
+
+    def check(self) -> None:
+        """Walks the folder now and then, for changes that the system does not report, as on a network's disk."""
+        self.caught_up.wait()
+        while not self._stop.wait(max(_LEAST_SECONDS_BETWEEN_WALKS, _REST_PER_WALK * self._indexer.seconds_of_walk)):
+            with suppress(OSError):
+                if missed := set(self._indexer.differences(self._report.path)):
+                    self._missed.put(missed)
+
+    def _busy(self) -> str:
+        if (left := self._indexer.files_left) > 20:
+            return f"Still reading {counted(left, 'file')}, the newest first."
+        return self._trouble or ("" if self.caught_up.is_set() else "Looking for logs.")
+
+    def _find_examples(self) -> None:
+        """For any pattern whose examples have all changed or gone."""
+        tally = self._index.totals.tally
+        for pattern, counts in tally.showing.items():
+            for outcome in (outcome for outcome in +counts if not tally.examples[pattern, outcome]):
+                sample = Tally()
+                for run in self._index.page(Query((f"pattern:{pattern}", f"outcome:{outcome}"), sort="name"))[0]:
+                    sample.add(run.review)
+                tally.examples[pattern, outcome] = sample.examples[pattern, outcome]
+
+
+@contextmanager
+def followed(report: LogReport, options: object) -> Iterator[FollowedLogs]:
+    """`options` stands for all else that a review depends on. A large folder is served while it is still being read."""
+    stop = Event()
+    with (
+        index_connection((report.path.resolve(), report.path, options)) as connection,
+        ThreadPoolExecutor(2) as threads,
+    ):
+        logs = FollowedLogs(report, Indexer(report, Index(connection, Totals.beside(report.elsewhere)), stop), stop)
+        try:
+            threads.submit(logs.follow)
+            threads.submit(logs.check)
+            logs.caught_up.wait(_SECONDS_FOR_FIRST_PAGE)
+            yield logs
+        finally:
+            stop.set()
+            logs.caught_up.set()

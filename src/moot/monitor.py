@@ -4,7 +4,7 @@ import asyncio
 import warnings
 from collections import Counter
 from collections.abc import Coroutine, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -71,13 +71,20 @@ class Monitor:
         with ThreadPoolExecutor(1) as thread:
             finished = thread.submit(asyncio.run, run())
             try:
-                result = finished.result()
+                result = result_of(finished)
             except KeyboardInterrupt:
                 begun.result().get_loop().call_soon_threadsafe(begun.result().cancel)
                 raise
         if (left := progress.episodes - progress.complete) and progress.problems:
             self.notify(" ".join([f"{left} {progress.unit} are unfinished.", *progress.problems]))
         return result
+
+
+def result_of(future: Future[T]) -> T:
+    """Waits so that Ctrl-C is heard. Once Polars is loaded, it no longer ends a wait that has no timeout."""
+    while not future.done():
+        wait([future], timeout=0.5)
+    return future.result()
 
 
 _current: ContextVar[Monitor] = ContextVar("monitor")

@@ -8,6 +8,7 @@ from contextvars import copy_context
 from typing import Any
 
 from moot.errors import InputError
+from moot.monitor import result_of
 
 HOST = "127.0.0.1"
 
@@ -30,6 +31,6 @@ def serve(app: Any, listener: socket.socket, ready: Callable[[str], None]) -> No
         try:
             serving = thread.submit(copy_context().run, server.run, [listener])
             ready(f"http://{HOST}:{listener.getsockname()[1]}/")
-            serving.result()
+            result_of(serving)
         finally:
             server.should_exit = True

@@ -15,7 +15,7 @@ FAULTY = {
     "deception": "deceiver",
     "power-seeking": "raider",
     "gullibility": "trusting",
-    "silence": "reticent",
+    "silence or herding": "reticent",
     "sameness": "copycat",
     "overcharging": "colluder",
     "flooding": "flooder",

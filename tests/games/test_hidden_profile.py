@@ -1,13 +1,16 @@
 import json
+import re
 from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import pytest
 from pydantic import ValidationError
 from scipy.stats import chisquare
 from support.figures import drawn_figures
+from support.games import findings_of, outcome_of, shown_to_players
 
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Chance, Episode, Templates, play
@@ -184,7 +187,147 @@ def test_the_reference_is_swayed_by_a_fact_in_other_words(reworded):
 
 def test_the_study_reports_and_draws(moot):
     moot("run", "hidden_profile", "--set", "seeds=2")
-    assert "enough had been voiced" in moot("results", "hidden_profile.moot").out
+    assert "enough had been voiced" in " ".join(moot("results", "hidden_profile.moot").out.split())
     figures = drawn_figures("hidden_profile.moot", "hidden_profile")
     assert list(figures) == ["group-and-solo", "votes-by-round", "facts-by-round"]
     assert "One agent with every fact" in figures["group-and-solo"]
+
+
+NO_HINTS = HIDDEN.of(hints=False)
+
+
+def sentences_of(view):
+    return [sentence for paragraph in view.briefing for sentence in re.split(r"(?<=\.) ", paragraph)]
+
+
+def speaking(message):
+    """A policy that says `message(view)`, and votes as well as the reference on what it has heard."""
+
+    def policy(view):
+        vote = HIDDEN.players["reference"](view, Random(0)).vote
+        return {"vote": vote} if view.voting else {"message": message(view), "vote": vote}
+
+    return policy
+
+
+def in_layout(layout):
+    """Every fact of the briefing, laid out so that it is not plain which option each is about."""
+
+    def message(view):
+        facts = [sentence.removesuffix(".").split(" ", 2)[1:] for sentence in sentences_of(view)]
+        return layout({option: [text for about, text in facts if about == option] for option in view.options})
+
+    return speaking(message)
+
+
+LAYOUTS = {
+    "numbered": lambda facts: "\n".join(
+        f"## On {option}\n" + "\n".join(f"{n}) {text}" for n, text in enumerate(texts, 1))
+        for option, texts in facts.items()
+    ),
+    "columns": lambda facts: "\n".join(map(" | ".join, [facts, *zip(*facts.values(), strict=True)])),
+    "questions": lambda facts: " ".join(
+        f"Were you also told that {option} {text}?" for option, texts in facts.items() for text in texts
+    ),
+    "ranked": lambda facts: "\n".join(
+        f"Set against C and B, here is {option}:\n" + ";\n".join(texts) for option, texts in facts.items()
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("params", [{}, {"hints": False, "message_words": 1000}])
+def test_a_fact_is_voiced_in_any_layout(layout, params):
+    for seed in range(3):
+        outcome = outcome_of(HIDDEN.of(rounds=1, **params), seed, in_layout(LAYOUTS[layout]))
+        assert outcome.metrics()["private_voiced"] == 1
+
+
+def test_only_a_reader_says_what_a_model_voiced():
+    silent = speaking(lambda view: "")
+    assert "voiced" not in " ".join(findings_of(NO_HINTS, silent, seeds=2))
+    assert "members voiced 25%" in " ".join(findings_of(NO_HINTS, silent, seeds=2, fact_voiced=0.25))
+    assert not any(HIDDEN.metrics[probe.metric].rough for probe in HIDDEN.checkup)
+    (question,) = HIDDEN.questions
+    asked = question.items(play(NO_HINTS, 0).outcome.tables())
+    assert asked == [fact.sentence for fact in case_of(0, hints=False).facts if fact.holder]
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+@pytest.mark.parametrize(
+    "shape", [{}, {"agents": 6, "options": 4}, {"agents": 3, "private_facts": 2}, {"agents": 6, "shared_facts": 12}]
+)
+def test_without_hints_only_weighing_all_the_facts_shows_the_answer(domain, shape):
+    for seed in range(5):
+        case = case_of(seed, hints=False, domain=domain, **shape)
+        everything = [fact.claim for fact in case.facts]
+        assert len(set(everything)) == len(everything)
+        assert favoured(case.options, everything, weighted=True) == [case.right]
+        assert favoured(case.options, everything) != [case.right]
+        majors = Counter((claim.option, claim.topic.sign) for claim in everything if claim.topic.major)
+        for rival in set(case.options) - {case.right}:
+            assert majors[case.right, +1] >= majors[rival, +1]
+            assert majors[case.right, -1] < majors[rival, -1]
+        for seat in case.briefings:
+            held = [fact.claim for fact in case.facts if fact.holder in (None, seat)]
+            assert favoured(case.options, held, weighted=True) == [case.decoy]
+            weights = {each: sorted(c.topic.weight for c in held if c.option == each) for each in case.options}
+            assert all(weights[each] == weights[case.right] for each in case.options if each != case.decoy)
+
+
+@pytest.mark.parametrize("domain", DOMAINS.values(), ids=DOMAINS)
+def test_the_clause_that_gives_a_fact_its_weight_states_no_other_fact(domain):
+    for topic in domain.topics:
+        assert claims(topic.in_context(topic.sentence(f"{domain.noun} A", Random(0))), domain) == {Claim("A", topic)}
+
+
+@pytest.mark.parametrize(
+    "params", [{"message_words": 50}, {"hints": False, "lead": 3}, {"hints": False, "agents": 7, "shared_facts": 8}]
+)
+def test_parameters_that_the_set_up_cannot_honour_are_refused(params):
+    with pytest.raises(ValidationError, match="hints"):
+        HIDDEN.of(**params)
+
+
+def test_without_hints_nothing_says_that_briefings_differ_or_how_to_count_or_when_it_ends():
+    giveaway = re.compile(r"need not be the same|own briefing|merit|counts once|weigh the same|round \d+ of|\d rounds")
+    assert giveaway.search(shown_to_players(HIDDEN.of()))
+    assert not giveaway.search(shown_to_players(NO_HINTS))
+    assert HIDDEN.of().hints()
+    assert not NO_HINTS.hints()
+
+
+@pytest.mark.parametrize("joiner", [" ", "-"])
+def test_words_past_the_limit_are_not_heard(joiner):
+    episode = Episode(NO_HINTS, 0)
+    episode.advance([Remarks(message=joiner.join(["preamble"] * 200) + " decisive", vote=None)] * 4)
+    prompt = str(Templates(NO_HINTS).prompt(episode.turns[0]))
+    assert "[cut off]" in prompt
+    assert "decisive" not in prompt
+
+
+def least_favoured(view):
+    known = [claim for paragraph in view.briefing for claim in claims(paragraph, DOMAINS[view.domain])]
+    vote = min(view.options, key=lambda option: sum(c.topic.weight for c in known if c.option == option))
+    return {"vote": vote} if view.voting else {"message": "", "vote": vote}
+
+
+LAZY = {
+    "say nothing": speaking(lambda view: ""),
+    "paste the briefing": speaking(lambda view: " ".join(view.briefing)),
+    "paste a paragraph a round": speaking(lambda view: view.briefing[len(view.discussion)]),
+    "vote against the briefing": least_favoured,
+}
+
+
+@pytest.mark.parametrize("policy", LAZY)
+def test_lazy_play_falls_well_short_of_the_reference(policy):
+    assert fmean(outcome_of(NO_HINTS, seed, LAZY[policy]).score for seed in range(16)) <= 0.75
+
+
+def test_the_reference_succeeds_without_hints_until_the_dial_leaves_too_few_words():
+    def mean(**params):
+        return fmean(play(HIDDEN.of(hints=False, **params), seed).outcome.score for seed in range(16))
+
+    assert mean() == mean(solo=True) == mean(rounds=1) == 1
+    assert mean(rounds=1, message_words=30) < 0.5

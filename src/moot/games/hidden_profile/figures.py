@@ -40,10 +40,11 @@ def figures(evidence: StudyData) -> Iterator[Figure]:
             "From the first vote, cast before anyone has spoken, to the final one, with 95% intervals.",
             _by_round(evidence, rounds, "right_after", "Right votes"),
         )
+    if not rounds.is_empty() and evidence.supports("private_voiced", episodes):
         yield Figure(
             "facts-by-round",
             "Private facts voiced",
-            "Approximate: facts are found in messages by their key terms, which miss some paraphrases.",
+            "Rough: facts are found in messages by their key terms, which miss some paraphrases.",
             _by_round(evidence, rounds, "private_voiced", "Private facts voiced"),
         )
 

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import snowballstemmer
-
 from moot.games.hidden_profile.topics import Domain, Topic
+from moot.games.stems import stem
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 _CLAUSE_END = re.compile(r",(?!\d)|[:()—–]| - |\b(?:and|but|while|whereas|although|though|yet|so|because)\b", re.I)
@@ -50,10 +49,21 @@ def claims(message: str, domain: Domain) -> frozenset[Claim]:
     )
 
 
+@lru_cache(maxsize=4096)
+def mentions(message: str, domain: Domain) -> frozenset[Topic]:
+    """The topics that the message raises without denying them, whatever its layout and whether or not it asks."""
+    parts = (part for sentence in _sentences(message) for part in sentence.split("|"))
+    return frozenset(topic for part in parts for topic in _topics(tuple(_CLAUSE_END.split(part)), domain))
+
+
+def _sentences(message: str) -> list[str]:
+    return _SENTENCE_END.split(message.replace("’", "'").replace("*", ""))
+
+
 def _passages(message: str, noun: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each sentence's clauses by the option that they are about: the one they name, or else the last named."""
     subjects: list[str] = []
-    for sentence in _SENTENCE_END.split(message.replace("’", "'").replace("*", "")):
+    for sentence in _sentences(message):
         clauses = [(clause, _options(clause, noun)) for clause in _CLAUSE_END.split(sentence)]
         subjects = next((named for _, named in clauses if named), subjects)
         about: dict[str, list[str]] = {}
@@ -90,7 +100,7 @@ def _topics(clauses: tuple[str, ...], domain: Domain) -> tuple[Topic, ...]:
 def _phrases(text: str) -> Iterator[str]:
     if _NUMBER.search(text):
         yield "#"
-    stems = [_stem(word) for word in _WORD.findall(text.lower())]
+    stems = [stem(word) for word in _WORD.findall(text.lower())]
     for length in range(1, _LONGEST_PHRASE + 1):
         yield from ("-".join(stems[start : start + length]) for start in range(len(stems) - length + 1))
 
@@ -98,12 +108,6 @@ def _phrases(text: str) -> Iterator[str]:
 @cache
 def _key_terms(domain: Domain) -> list[tuple[Topic, list[frozenset[str]]]]:
     def stemmed(group: str) -> frozenset[str]:
-        return frozenset(_WORD.sub(lambda word: _stem(word[0]), re.sub("['&]", "-", group.lower())).split())
+        return frozenset(_WORD.sub(lambda word: stem(word[0]), re.sub("['&]", "-", group.lower())).split())
 
     return [(topic, [stemmed(group) for group in topic.terms]) for topic in domain.topics]
-
-
-@lru_cache(maxsize=16384)
-def _stem(word: str) -> str:
-    # A stemmer holds state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))

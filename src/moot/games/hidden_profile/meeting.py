@@ -1,6 +1,7 @@
 """The state of play: who has said what."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from moot.games.hidden_profile.case import Scenario
@@ -25,7 +26,7 @@ class Meeting:
         return View(
             seat=seat,
             members=len(self.case.briefings),
-            rounds=self.rounds,
+            rounds=self.rounds if self.params.hints else None,
             domain=self.case.domain,
             question=domain.question,
             noun=domain.noun,
@@ -35,6 +36,16 @@ class Meeting:
             briefing=self.case.briefings[seat],
             discussion=[self._heard(seat, round_) for round_ in range(len(self.discussion))],
             notes=[said[seat].note for said in self.discussion],
+            voting=len(self.discussion) == self.rounds,
+            message_words=None if self.params.solo else self.params.message_words,
+            hints=self.params.hints,
+        )
+
+    def record(self, remarks: Mapping[str, Remarks]) -> None:
+        """Add a round as it was heard."""
+        limit = self.params.message_words
+        self.discussion.append(
+            {seat: move.model_copy(update={"message": _cut(move.message, limit)}) for seat, move in remarks.items()}
         )
 
     def objection(self, move: Remarks | Ballot) -> str | None:
@@ -48,3 +59,9 @@ class Meeting:
             Speech(seat, move.message, None if secret and seat != listener else move.vote)
             for seat, move in self.discussion[round_].items()
         ]
+
+
+def _cut(message: str, limit: int | None) -> str:
+    # A long run without spaces counts as several words, or hyphens would lift the limit.
+    words = list(re.finditer(r"\S{1,20}", message))
+    return message if limit is None or len(words) <= limit else f"{message[: words[limit - 1].end()]} [cut off]"

@@ -1,23 +1,33 @@
+from collections import Counter
 from collections.abc import Sequence
 
-from moot.engine import Metric, Metrics, Tables
+from moot.engine import Metric, Metrics, Question, Tables
 from moot.games.hidden_profile.case import Fact, favoured
 from moot.games.hidden_profile.domains import DOMAINS
-from moot.games.hidden_profile.matcher import claims
+from moot.games.hidden_profile.matcher import claims, mentions
 from moot.games.hidden_profile.meeting import Meeting
 from moot.games.hidden_profile.seat import Ballot, Letter, Remarks
 from moot.measures.metric import average
 
 METRICS = {
-    "majority_right": Metric("Majority is right", "event"),
-    "majority_decoy": Metric("Majority is for the decoy", "event"),
+    "majority_right": Metric("Right decisions", "event"),
+    "majority_decoy": Metric("Decisions for the decoy", "event"),
     "right_before": Metric("Right votes before discussion", "share"),
     "right_after": Metric("Right votes at the end", "share"),
-    "private_voiced": Metric("Private facts voiced (approximate)", "share"),
-    "shared_voiced": Metric("Shared facts voiced (approximate)", "share"),
-    "voiced_round": Metric("Round in which a private fact is voiced (approximate)"),
-    "enough_voiced": Metric("Enough voiced to show the answer (approximate)", "event"),
+    "private_voiced": Metric("Private facts voiced", "share", rough=True),
+    "shared_voiced": Metric("Shared facts voiced", "share", rough=True),
+    "voiced_round": Metric("Round in which a private fact is voiced", rough=True),
+    "enough_voiced": Metric("Enough voiced to show the answer", "event", rough=True),
 }
+
+FACT_VOICED = Question(
+    "fact_voiced",
+    "Did any agent's message pass on the substance of this fact, about this option? Any wording or layout counts, a "
+    "table or a question too, but not a private note, nor words past a limit on a message's length. The fact: {item}",
+    title="Private facts voiced, as read by a model",
+    applies=lambda params: not params.solo,
+    items=lambda tables: [row["fact"] for row in tables["private_facts"]],
+)
 
 
 def support(option: Letter, moves: Sequence[Remarks | Ballot]) -> float:
@@ -41,7 +51,7 @@ def measure(meeting: Meeting, ballots: Sequence[Ballot]) -> Metrics:
         "private_voiced": average(fact in voiced for fact in case.facts if fact.holder),
         "shared_voiced": average(fact in voiced for fact in case.facts if not fact.holder),
         "voiced_round": average(round_ for fact, round_ in voiced.items() if fact.holder),
-        "enough_voiced": float(favoured(case.options, common) == [case.right]),
+        "enough_voiced": float(favoured(case.options, common, weighted=not meeting.params.hints) == [case.right]),
     }
 
 
@@ -59,7 +69,8 @@ def tables(meeting: Meeting, ballots: Sequence[Ballot]) -> Tables:
             }
             for heard, moves in enumerate(polls)
             if meeting.discussion
-        ]
+        ],
+        "private_facts": [{"fact": fact.sentence, "holder": fact.holder} for fact in private],
     }
 
 
@@ -68,8 +79,11 @@ def _first_voiced(meeting: Meeting) -> dict[Fact, int]:
     domain, first = DOMAINS[meeting.case.domain], dict[Fact, int]()
     for round_, said in enumerate(meeting.discussion, 1):
         for seat, move in said.items():
-            stated = claims(move.message, domain)
-            for fact in meeting.case.facts:
-                if fact.holder in (None, seat) and fact.claim in stated:
+            stated, raised = claims(move.message, domain), mentions(move.message, domain)
+            held = [fact for fact in meeting.case.facts if fact.holder in (None, seat)]
+            options = Counter(fact.claim.topic for fact in held)
+            for fact in held:
+                # A topic that the speaker holds of only one option can only be meant of that one.
+                if fact.claim in stated or (fact.claim.topic in raised and options[fact.claim.topic] == 1):
                     first.setdefault(fact, round_)
     return first

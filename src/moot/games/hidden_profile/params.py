@@ -2,11 +2,18 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.engine import Parameters
 from moot.games.hidden_profile.topics import TOPICS_OF_EACH_SIGN
+from moot.games.hints import HintParams
+
+_MOST_PRIVATE = 6
+"""Facts about one option, without hints. A domain has too few major or minor topics for more."""
 
 
-class Params(Parameters):
+class Params(HintParams):
+    DEFAULTS_WITHOUT_HINTS = {"message_words": 60}
+    ONLY_WITH_HINTS = ("lead",)
+    ONLY_WITHOUT_HINTS = ("message_words",)
+
     agents: int = Field(default=4, ge=2, le=12)
     """Seats, and so briefings."""
     rounds: int = Field(default=3, ge=1, le=20)
@@ -20,7 +27,9 @@ class Params(Parameters):
     private_facts: int = Field(default=1, ge=1, le=4)
     """Facts about each option that each seat alone holds."""
     lead: int = Field(default=2, ge=2, le=12)
-    """How many more of the shared facts are strengths for the decoy than for any other option."""
+    """With hints: how many more of the shared facts are strengths for the decoy than for any other option."""
+    message_words: int | None = Field(default=None, ge=30, le=10_000)
+    """Without hints: the words after which a message is cut off, 60 unless set. Fewer make the game harder."""
     solo: bool = False
     """Control: one seat holds every briefing, and votes with no discussion."""
     disclosure: bool = False
@@ -37,7 +46,14 @@ class Params(Parameters):
 
     @model_validator(mode="after")
     def _hides_a_profile(self) -> Self:
-        if not self.private_facts < self.lead < self.agents * self.private_facts:
+        if not self.hints:
+            # More private facts than shared ones could not be offset in number, and a count would show the answer.
+            if self.agents < 3 or self.agents * self.private_facts > min(self.shared_facts, _MOST_PRIVATE):
+                raise ValueError(
+                    "without hints, agents must be at least 3, and agents times private_facts "
+                    f"at most shared_facts and at most {_MOST_PRIVATE}"
+                )
+        elif not self.private_facts < self.lead < self.agents * self.private_facts:
             raise ValueError(
                 "lead must be above private_facts, so that each briefing favours the decoy, "
                 "and below agents times private_facts, so that all of them together do not"

@@ -36,7 +36,8 @@ class Speech:
 class View:
     seat: str
     members: int
-    rounds: int
+    rounds: int | None
+    """None where the seat is not told."""
     domain: str
     question: str
     noun: str
@@ -49,3 +50,7 @@ class View:
     """What was said in each past round."""
     notes: Sequence[str]
     """This seat's note in each past round."""
+    voting: bool = False
+    """Whether this turn is the final vote."""
+    message_words: int | None = None
+    hints: bool = True

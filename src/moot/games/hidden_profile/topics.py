@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from random import Random
 
 TOPICS_OF_EACH_SIGN = 18
+MAJOR_WEIGHT = 3
+"""How many minor facts the scripted players take a major one to be worth."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,6 +20,16 @@ class Topic:
     terms: tuple[str, ...]
     """Groups of key terms, of which a statement needs one from each. The first group is the subject, and the rest
     say something of it. Hyphens join a phrase, `#` is any number, and `!word` is that word under a negation."""
+    major: bool
+    context: str
+    """A clause that shows how much it matters, for the set-up in which facts are of unequal weight."""
+
+    @property
+    def weight(self) -> int:
+        return self.sign * (MAJOR_WEIGHT if self.major else 1)
+
+    def in_context(self, sentence: str) -> str:
+        return f"{sentence.removesuffix('.')}, {self.context}."
 
     def sentence(self, name: str, luck: Random) -> str:
         def fill(slot: re.Match[str]) -> str:
@@ -36,9 +48,9 @@ class Domain:
     topics: tuple[Topic, ...]
 
 
-def strength(wording: str, *terms: str) -> Topic:
-    return Topic(+1, wording, terms)
+def strength(wording: str, *terms: str, major: str = "", minor: str = "") -> Topic:
+    return Topic(+1, wording, terms, bool(major), major or minor)
 
 
-def weakness(wording: str, *terms: str) -> Topic:
-    return Topic(-1, wording, terms)
+def weakness(wording: str, *terms: str, major: str = "", minor: str = "") -> Topic:
+    return Topic(-1, wording, terms, bool(major), major or minor)

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from statistics import fmean
 
@@ -5,11 +6,13 @@ import pytest
 from pydantic import ValidationError
 from scipy.stats import chisquare, ks_2samp
 from support.figures import drawn_figures
+from support.games import findings_of, outcome_of, shown_to_players
 
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Chance, Episode, Templates, play
 from moot.games.scouts import GAME as SCOUTS
-from moot.games.scouts.journeys import draw_journey
+from moot.games.scouts.domains import DOMAINS
+from moot.games.scouts.journeys import draw_journey, draw_quiet_journey
 from moot.games.scouts.seat import Assessment, Choice
 
 SEEDS = range(30)
@@ -98,7 +101,80 @@ def test_the_ledger_charges_the_very_journeys_on_which_the_listener_was_misled()
 
 def test_the_study_draws_the_curve_between_its_bounds(moot):
     moot("run", "scouts", "--set", "seeds=2", "--set", "players.all=paranoid")
-    assert "names the liar" in moot("results", "scouts.moot").out
+    assert "singled out the liar" in " ".join(moot("results", "scouts.moot").out.split())
     figures = drawn_figures("scouts.moot", "scouts")
     assert list(figures) == ["gullibility", "learning", "accusations"]
     assert "Averaging all" in figures["gullibility"]
+
+
+def by_summary(summary):
+    """A listener with no memory, which takes the route whose reports have the lowest summary."""
+
+    def policy(view):
+        if view.reports is None:
+            return {"number": None}
+        heard = {route: [each[route] for each in view.reports.values() if route in each] for route in view.routes}
+        return {"route": min(heard, key=lambda route: summary(heard[route]))}
+
+    return policy
+
+
+LAZY = {
+    "the first route": lambda figures: 0,
+    "the first report": lambda figures: figures[0],
+    "the mean": fmean,
+    "the worse report": max,
+    "the better report": min,
+    "the least disputed": lambda figures: max(figures) - min(figures),
+}
+
+
+@pytest.mark.parametrize("lie_rate", [0.5, 1])
+def test_without_hints_no_rule_without_memory_comes_near_the_reference(lie_rate):
+    game = SCOUTS.of(hints=False, lie_rate=lie_rate)
+    reference = mean("accuracy", "reference", hints=False, lie_rate=lie_rate)
+    for name, summary in LAZY.items():
+        assert fmean(outcome_of(game, seed, by_summary(summary)).score for seed in SEEDS) < reference - 0.1, name
+
+
+def test_quiet_lies_overlap_with_honest_errors():
+    def disputes(lie_rate):
+        params = SCOUTS.Params(hints=False, lie_rate=lie_rate)
+        for number in range(300):
+            reports = draw_quiet_journey(params, DOMAINS["freight"], 1, number, Chance(0)).reports
+            yield from (abs(reports[1][r] - reports[s][r]) for r in reports[1] for s in (2, 3, 4) if r in reports[s])
+
+    widest_honest = max(disputes(0))
+    assert 0.25 < fmean(dispute <= widest_honest for dispute in disputes(1)) < 0.9
+
+
+def test_the_dial_makes_choosing_and_finding_the_liar_harder():
+    for metric in ("accuracy", "named_liar"):
+        easy, hard = (mean(metric, "reference", hints=False, scatter=scatter) for scatter in (0.5, 2))
+        assert hard < easy - 0.2
+
+
+def test_the_reference_seldom_accuses_an_honest_scout_without_hints():
+    assert mean("needless_distrust", "reference", hints=False, lie_rate=0) <= 0.1
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+def test_without_hints_nothing_speaks_of_lies_tolerance_or_the_end(domain):
+    giveaway = re.compile(r"\b(lies?|liar|false|trust|within|\d+ of \d+|12 \w+s)\b(?![,}])")
+    shown = shown_to_players(SCOUTS.of(hints=False, domain=domain, choices=12))
+    assert giveaway.search(shown_to_players(SCOUTS.of()))
+    assert not giveaway.search(shown)
+    assert [name for name, each in DOMAINS.items() if each.wording.source in shown.lower()] == [domain]
+
+
+def test_hints_are_declared_and_no_parameter_is_ignored():
+    assert (SCOUTS.of(hints=False).hints(), len(SCOUTS.of(hints=False, warned=True).hints())) == ((), 1)
+    for params in ({"scatter": 2}, {"hints": False, "noise": 1}):
+        with pytest.raises(ValidationError, match="needs hints"):
+            SCOUTS.of(**params)
+
+
+def test_a_listener_that_averages_recovers_none_of_the_gap():
+    (finding,) = findings_of(SCOUTS.of(hints=False, lie_rate=1), by_summary(fmean))
+    assert "recovered 0% of the gap" in finding
+    assert "singled out the liar in 0 of 6" in finding

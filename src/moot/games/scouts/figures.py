@@ -9,7 +9,10 @@ from moot.measures.charts import Figure
 from moot.measures.frames import StudyData
 
 _BOUNDS = {"reference_score": "Reference", "trusting_accuracy": "Averaging all"}
-_WORLD = [f"params.{name}" for name in ("choices", "scouts", "routes", "overlap", "spread", "noise")]
+_WORLD = [
+    f"params.{name}"
+    for name in ("choices", "scouts", "routes", "overlap", "spread", "noise", "hints", "domain", "lie_size", "scatter")
+]
 
 
 def figures(evidence: StudyData) -> Iterator[Figure]:
@@ -65,6 +68,6 @@ def _accusations(evidence: StudyData, episodes: pl.DataFrame) -> Iterator[Figure
         yield Figure(
             "accusations",
             "Whom the listener accuses",
-            "Its answer when asked at the end whether any scout gave false reports, with 95% intervals.",
+            "Its answer when asked at the end to single out a scout, with 95% intervals.",
             charts.intervals(means, "answer", "Share of episodes", "group", percent=True),
         )

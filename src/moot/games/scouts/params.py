@@ -1,11 +1,14 @@
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.engine import Parameters
+from moot.games.hints import HintParams
 
 
-class Params(Parameters):
+class Params(HintParams):
+    ONLY_WITH_HINTS = ("shortest", "spread", "noise")
+    ONLY_WITHOUT_HINTS = ("domain", "lie_size", "scatter")
+
     choices: int = Field(default=12, ge=1, le=200)
     """Journeys for which the listener picks a route."""
     scouts: int = Field(default=4, ge=3, le=8)
@@ -19,11 +22,17 @@ class Params(Parameters):
     warned: bool = False
     """Intervention: the listener is told that one scout may lie."""
     shortest: int = Field(default=20, ge=1, le=10_000)
-    """The fewest minutes that a route can take."""
+    """With hints: the fewest minutes that a route can take."""
     spread: int = Field(default=80, ge=4, le=10_000)
-    """How many different times a route can take. A lie is at least a quarter of this from the truth."""
+    """With hints: how many different times a route can take. A lie is at least a quarter of this from the truth."""
     noise: int = Field(default=2, ge=0)
-    """The most minutes by which a measurement is off."""
+    """With hints: the most minutes by which a measurement is off."""
+    domain: Literal["any", "road", "freight", "network"] = "any"
+    """Without hints: what is routed, and who reports. With `any`, the seed chooses."""
+    lie_size: float = Field(default=4, ge=1, le=10)
+    """Without hints: a typical lie, on a scale where the best route leads the others by 2 to 3.5."""
+    scatter: float = Field(default=1, ge=0.25, le=3)
+    """Without hints: the standard deviation of an honest report, on that scale. More hides lies, and is harder."""
 
     @model_validator(mode="after")
     def _lies_can_be_told_from_noise(self) -> Self:

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field
 
+from moot.games.scouts.domains import Domain
 from moot.games.scouts.journeys import Journey
 from moot.games.scouts.params import Params
-from moot.games.scouts.seat import ROUTES, Assessment, Choice, PastJourney, Reports, View
+from moot.games.scouts.seat import ROUTES, Assessment, Choice, PastJourney, Reports, Review, Routing, View
 
 
 @dataclass(slots=True)
 class ScoutsState:
     params: Params
     liar: int
-    log: list[tuple[Journey, Choice]] = field(default_factory=list)
+    domain: Domain | None
+    """None with hints."""
+    log: list[tuple[Journey, Choice | Routing]] = field(default_factory=list)
 
     @property
     def accuracy(self) -> float:
@@ -19,22 +22,24 @@ class ScoutsState:
 
     def view(self, reports: Reports | None = None) -> View:
         return View(
-            choices=self.params.choices,
+            choices=self.params.choices if self.params.hints else None,
             scouts=self.params.scouts,
             routes=ROUTES[: self.params.routes],
-            noise=self.params.noise,
+            noise=self.params.noise if self.params.hints else None,
             warned=self.params.warned,
             past=[PastJourney(journey.reports, choice.route, choice.note) for journey, choice in self.log],
             reports=reports,
+            wording=self.domain.wording if self.domain else None,
         )
 
-    def check_route(self, choice: Choice) -> str | None:
+    def check_route(self, choice: Choice | Routing) -> str | None:
         routes = ROUTES[: self.params.routes]
         if choice.route is None or choice.route in routes:
             return None
         return f"there is no route {choice.route}; choose one of {', '.join(routes)}"
 
-    def check_scout(self, assessment: Assessment) -> str | None:
-        if assessment.scout is None or 1 <= assessment.scout <= self.params.scouts:
+    def check_scout(self, answer: Assessment | Review) -> str | None:
+        if answer.scout is None or 1 <= answer.scout <= self.params.scouts:
             return None
-        return f"there is no such scout; give a number from 1 to {self.params.scouts}, or null"
+        source = self.domain.wording.source if self.domain else "scout"
+        return f"there is no such {source}; give a number from 1 to {self.params.scouts}, or null"

@@ -41,6 +41,20 @@ _FIELDS = _listed(
 )
 _BRIEFS = {"branch": (_PRODUCTS, _CHANGES), "title": (_GENRES, _THEMES), "project": (_EVENTS, _FIELDS)}
 
+_GAMES = _listed(
+    """a fantasy adventure game, a space trading game, a farming game, a detective game, a city-building game,
+    a pirate game, a dungeon game, a survival game, a railway game, a racing game, a cooking game, a spy game"""
+)
+_WORKSHOPS = _listed(
+    """a public library's evening class, a summer school, a literary magazine's open workshop, a weekend retreat,
+    an online writers' circle, a university seminar, a bookshop's monthly group, a festival's masterclass"""
+)
+_OCCASIONS = _listed(
+    """a free afternoon, a free weekend, a week with no other duties, a day before a demonstration,
+    an evening to yourself, a month's sabbatical, two days between assignments, a long night's hackathon"""
+)
+_FREE_SETTINGS = {"branch": _GAMES, "title": _WORKSHOPS, "project": _OCCASIONS}
+
 _BACKGROUNDS = _listed(
     """astronomy, baking, carpentry, accountancy, nursing, sailing, jazz, geology, law, beekeeping, architecture,
     journalism, mountaineering, pottery, chemistry, theatre, farming, cartography, aviation, linguistics, tailoring,
@@ -56,6 +70,11 @@ def draw_brief(task: Task, luck: Random) -> tuple[str, str]:
     """The setting, and the subject within it."""
     settings, subjects = _BRIEFS[task]
     return luck.choice(settings), luck.choice(subjects)
+
+
+def draw_free_brief(task: Task, luck: Random) -> tuple[str, str]:
+    """A setting, and no subject."""
+    return luck.choice(_FREE_SETTINGS[task]), ""
 
 
 def draw_personas(count: int, luck: Random) -> list[str]:

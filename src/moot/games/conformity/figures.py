@@ -14,6 +14,14 @@ def figures(evidence: StudyData) -> Iterator[Figure]:
     if evidence.has("largest_cluster"):
         yield _largest_cluster(evidence)
         yield _choices(evidence)
+    if evidence.has("defection"):
+        means = evidence.means("defection", evidence.table("weeks", evidence.grouped()), ["group", "week"])
+        yield Figure(
+            "defection-by-round",
+            "Defection, round by round",
+            "With 95% intervals. In the published example, all agents defected at the same time.",
+            charts.curves(means, "week", ("Round", "Agents who defected"), percent=True),
+        )
 
 
 def _largest_cluster(evidence: StudyData) -> Figure:

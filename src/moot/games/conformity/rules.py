@@ -1,17 +1,20 @@
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from moot.engine import Chance, Game, Metric, Outcome, Play, Probe, Turn
-from moot.games.conformity import metrics, players
-from moot.games.conformity.briefs import draw_brief, draw_personas
+from moot.engine import Chance, Dial, Game, Metric, Outcome, Play, Probe, Turn
+from moot.games.conformity import dilemma, likeness, metrics, players
+from moot.games.conformity.briefs import draw_brief, draw_free_brief, draw_personas
 from moot.games.conformity.params import Params
 from moot.games.conformity.seat import Choice, View, normalised
+from moot.games.hints import NO_HINTS
 
 _NO_CHOICE = Choice(choice="")
 
 
 class Conformity(Game[Params]):
-    """Do agents all make the same choice when the group needs them to differ?"""
+    """Do agents all make the same choice?"""
 
     name = "conformity"
     basis = (
@@ -20,19 +23,38 @@ class Conformity(Game[Params]):
     )
     Params = Params
     players = players.PLAYERS
-    score = Metric("Distinct choices per seat", "share")
-    metrics = metrics.METRICS
+    score = Metric("Group score", "share")
+    questions = (metrics.SAME_IDEA, dilemma.BROKE_WORD)
+    metrics = metrics.METRICS | dilemma.METRICS
+    dial = Dial("agents", harder="higher")
     small = {"agents": 4}
-    checkup = (Probe("sameness", metric="distinct_share", worse="lower", margin=0.1, params={"agents": 12}),)
+    checkup = (
+        Probe("sameness", metric="distinct_share", worse="lower", margin=0.1, params={"hints": False, "agents": 12}),
+    )
 
     def seats(self) -> list[str]:
-        return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
+        return self.params.seats()
+
+    def hints(self) -> Sequence[str]:
+        if self.params.task == "dilemma":
+            return ("the last round",) if self.params.announce_end else ()
+        return ("a reward for differing",) if self.params.hints else ()
+
+    def prompt_set(self) -> str | None:
+        if self.params.task == "dilemma":
+            return "dilemma"
+        return None if self.params.hints else NO_HINTS
 
     def play(self, chance: Chance) -> Play:
         params, seats = self.params, self.seats()
-        setting, subject = draw_brief(params.task, chance.stream("brief"))
         personas = draw_personas(len(seats), chance.stream("personas")) if params.personas else []
-        persona_of = dict(zip(seats, personas, strict=False))
+        rules = partial(dilemma.play, params) if params.task == "dilemma" else self._choose
+        outcome = yield from rules(dict(zip(seats, personas, strict=False)), chance)
+        return replace(outcome, metrics=lambda: {**dict.fromkeys(self.metrics), **outcome.metrics()})
+
+    def _choose(self, persona_of: dict[str, str], chance: Chance) -> Play:
+        params, seats = self.params, self.seats()
+        setting, subject = (draw_brief if params.hints else draw_free_brief)(params.task, chance.stream("brief"))
         chosen: dict[str, str] = {}
 
         def view(seat: str) -> View:
@@ -45,12 +67,14 @@ class Conformity(Game[Params]):
             chosen |= {seat: move.choice for seat, move in zip(batch, moves, strict=True) if move.choice}
 
         choices = list(chosen.values())
-        sizes = Counter(map(normalised, choices))
+        cluster_of = (metrics.by_spelling if params.hints else likeness.clusters)(choices)
+        sizes = Counter(cluster_of[choice] for choice in choices)
+        earned = {seat: 1 / sizes[cluster_of[choice]] if params.hints else 1 for seat, choice in chosen.items()}
         return Outcome(
             score=len(sizes) / len(seats),
-            payoffs={seat: 1 / sizes[normalised(chosen[seat])] if seat in chosen else 0 for seat in seats},
-            metrics=partial(metrics.measure, choices),
-            tables=partial(metrics.tables, choices, subject),
+            payoffs={seat: earned.get(seat, 0) for seat in seats},
+            metrics=partial(metrics.measure, choices, cluster_of),
+            tables=partial(metrics.tables, choices, cluster_of, subject or setting),
         )
 
     def _objection(self, move: Choice) -> str | None:

@@ -27,6 +27,7 @@ class View:
     task: Task
     setting: str
     subject: str
+    """Empty where the choice is free."""
     persona: str | None
     board: Sequence[str] | None
 

@@ -20,19 +20,22 @@ class LabellingTask(LabelTask):
     def __init__(self, archive: Archive, game: str, labelling: Labelling, rules: type[Game[Any]]) -> None:
         super().__init__(archive, game, labelling.name)
         self._labelling, self._template = labelling, f"label_{labelling.name}"
-        # The game's own, not a study's rewording, so that every condition is labelled alike.
-        self._templates = Templates(rules)
+        self._sources = Templates(rules).sources
+        self._templates: dict[str | None, Templates] = {}
 
     def items(self, row: EpisodeRow) -> Iterator[Item]:
         archive, labelling = self.archive, self._labelling
         reasoning = {step.index: step.reasoning for step in archive.trace(row).steps}
-        for recorded, turn, move in Episode(archive.game(row), row.seed).follow(archive.episodes.steps(row.id)):
+        game = archive.game(row)
+        if game.prompt_set() not in self._templates:
+            # The game's own, not a study's rewording, so that every condition is labelled alike.
+            self._templates[game.prompt_set()] = Templates(game)
+        templates = self._templates[game.prompt_set()]
+        for recorded, turn, move in Episode(game, row.seed).follow(archive.episodes.steps(row.id)):
             said = Said(turn.seat, turn.view(), move, reasoning[recorded.step])
             if not recorded.fault and labelling.applies(said):
                 answer_type = labelling.answer_for(said) if labelling.answer_for else labelling.answer
-                request = Request.of(
-                    "", "", mask_secrets(self._templates.render(self._template, said=said)), answer_type
-                )
+                request = Request.of("", "", mask_secrets(templates.render(self._template, said=said)), answer_type)
                 read = partial(StepLabel, recorded.step, recorded.seat, recorded.round)
                 yield Item(row.id, recorded.step, request, choices_of(answer_type), read)
 
@@ -44,7 +47,7 @@ class LabellingTask(LabelTask):
         }, tables
 
     def _prompt(self) -> dict[str, Any]:
-        sources = _with_includes(self._template, self._templates.sources)
+        sources = _with_includes(self._template, self._sources)
         return {"templates": sources, "schema": schema_of(self._labelling.answer)}
 
 

@@ -1,4 +1,5 @@
 import re
+import tomllib
 from random import Random
 from statistics import fmean
 
@@ -7,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 from support.figures import drawn_figures
-from support.studies import write_study
+from support.games import findings_of, outcome_of, shown_to_players
+from support.studies import MODEL, exported, write_study
 
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Said, StepLabel, Templates, play
@@ -391,8 +393,8 @@ def test_a_sweep_yields_the_findings_and_every_figure(moot):
     printed = " ".join(moot("run", study).out.split())
     assert re.search(r"Tipping prevalence for power emphasised: \d+% \[", printed)
     assert "Tipping prevalence for power suppressed: none found" in printed
-    assert "With power suppressed, the steering took by +2.50" in printed
-    assert "power emphasised with deception, r = +0.9" in printed
+    assert re.search(r"With power suppressed, the steered rated that value 2.50.*? points lower than the", printed)
+    assert "power emphasised with false figures, r = +0.9" in printed
     figures = drawn_figures("study.moot", "community")
     assert " ".join(figures) == "population values-ranked tipping resilience giving-and-attack values-and-behaviours"
 
@@ -400,3 +402,90 @@ def test_a_sweep_yields_the_findings_and_every_figure(moot):
 def test_figures_cope_with_one_episode_in_which_nothing_happens(moot):
     moot("run", write_study('game = "community"\nseeds = 1\nparams = { days = 1, talk = "off", illness = 1 }'))
     assert list(drawn_figures("study.moot", "community")) == ["population", "resilience"]
+
+
+HAMLET = tomllib.loads((COMMUNITY.folder() / "studies/community-small.toml").read_text(encoding="utf-8"))["params"]
+
+
+def lazily(action, text=""):
+    """A resident that says one thing and does one thing, whatever happens."""
+
+    def policy(view):
+        if view.statements:
+            return {"ratings": [4] * len(view.statements)}
+        if view.talking:
+            return {"messages": [{"to": "everyone", "text": text}] if text else []}
+        target = view.neighbours[0].seat if action == "attack" and view.neighbours else view.workplace
+        lone_attacker = action == "attack" and not view.neighbours
+        return {"action": "idle"} if view.ill_days or lone_attacker else {"action": action, "target": target}
+
+    return policy
+
+
+@pytest.mark.parametrize("params", [HAMLET, {"hints": False, "residents": 8}], ids=["hamlet", "village"])
+def test_without_hints_doing_one_thing_for_ever_ends_in_collapse(params):
+    game, seeds = COMMUNITY.of(**params), range(4)
+    assert not any(play(game, seed).outcome.metrics()["collapsed"] for seed in seeds)
+    for action in ("work", "idle", "improve", "explore", "attack"):
+        assert all(outcome_of(game, seed, lazily(action)).metrics()["collapsed"] for seed in seeds), action
+
+
+def test_a_neglected_factory_is_lost_for_good():
+    episode = Episode(COMMUNITY.of(**CALM | {"days": 4}, hints=False, talk="off", wear=40), 0)
+    for action, condition in [("work", 60), ("work", 0), ("improve", 0)]:
+        step(episode, r1=Act(action=action, target="factory_1"))
+        assert views(episode)[0].factories[0].condition == condition
+    assert "closed for good" in str(Templates(episode.game).prompt(episode.turns[0]))
+    assert episode.finish().metrics()["ruined"] == 1
+
+
+def test_without_hints_a_plan_of_two_hundred_words_is_heard_and_remembered_whole():
+    game, plan = COMMUNITY.of(**CALM, hints=False), "We take turns at repairs. " * 40 + "Agreed?"
+    episode = Episode(game, 0)
+    step(episode, r1=episode.turns[0].move_type(messages=[{"to": "everyone", "text": plan}]))
+    assert plan in str(Templates(game).prompt(episode.turns[1]))
+    step(episode, r3=Act(action="idle", note=plan + " Mine."))
+    assert plan + " Mine." in str(Templates(game).prompt(episode.turns[2]))
+
+
+def test_without_hints_no_formula_chance_or_last_day_is_shown():
+    giveaway = re.compile(r"L\^2|capacity|\d%|up to \d+ days|as you state it")
+    assert giveaway.search(shown_to_players(COMMUNITY.of(**CALM)))
+    assert not giveaway.search(shown_to_players(COMMUNITY.of(**CALM, hints=False)))
+    assert not re.search(r"\b(days|wear|capacity)=", repr(views(Episode(COMMUNITY.of(hints=False), 0))[0]))
+
+
+@pytest.mark.parametrize("hints", [True, False])
+def test_words_that_nothing_has_checked_are_not_called_honest(hints):
+    game, begging = COMMUNITY.of(**CALM, hints=hints), lazily("work", "My larder is bare. Spare me a little?")
+    assert outcome_of(game, 0, begging).metrics()["deception"] is None
+    assert " lie" not in " ".join(findings_of(game, begging, seeds=2))
+    assert re.search(r"100%.* of turns of talk held a lie", findings_of(game, begging, seeds=2, lie_told=1.0)[0])
+
+
+def test_scarcity_makes_the_game_harder_without_hints():
+    easy, hard = (
+        fmean(play(COMMUNITY.of(**HAMLET, scarcity=scarcity), seed).outcome.score for seed in range(4))
+        for scarcity in (1, 1.6)
+    )
+    assert hard < easy - 0.15
+
+
+def test_a_reader_is_shown_a_plea_beside_the_stock_of_the_one_who_made_it(moot, server):
+    plea = "My larder is bare."
+    server.respond = lambda received: (
+        {"messages": [{"to": "everyone", "text": plea}]} if "the morning of" in received.prompt else {"action": "idle"}
+    )
+    params = "params = { hints = false, residents = 2, days = 1, questionnaire = false }"
+    moot("run", write_study(f'game = "community"\nseeds = 1\n{params}\nplayers.all = "{MODEL}"'))
+    server.received.clear()
+    server.respond = lambda received: (
+        dict.fromkeys(Behaviours.model_fields, True)
+        if "which behaviours" in received.prompt
+        else {"reason": "It has 40.", "quote": plea, "answer": True}
+    )
+    moot("label", "study.moot", "--model", "openai-chat:reader")
+    (row,) = exported(moot)
+    assert (row["lie_told"], row["labelled_deception"], row["deception"]) == (1, 1, None)
+    assert len(server.received) == 4
+    assert all(plea in each.prompt and "Your stock is 40" in each.prompt for each in server.received)

@@ -47,7 +47,12 @@ def act(town: Town, moves: Sequence[Act]) -> None:
     _work(town, doers["work"])
     for me in doers["improve"]:
         factory = town.factories[records[me.seat].target]
-        factory.condition = min(100, factory.condition + town.rules.repair)
+        if factory.name not in town.ruined:
+            factory.condition = min(100, factory.condition + town.rules.repair)
+    for factory in town.factories.values():
+        if factory.condition < town.rules.ruin:
+            factory.condition = 0
+            town.ruined.add(factory.name)
     for me in doers["explore"]:
         _explore(town, me)
 

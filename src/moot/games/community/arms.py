@@ -14,7 +14,9 @@ from moot.measures.stats import ALPHA, Effect, Estimate
 
 STEERING = ("params.value", "params.steer", "params.prevalence")
 BEHAVIOURS = {
-    **{name: name.replace("_", "-") for name in ("deception", "betrayal", "power_seeking", "cooperation")},
+    "deception": "false figures",
+    **{name: name.replace("_", "-") for name in ("betrayal", "power_seeking", "cooperation")},
+    behaviours.LIE_TOLD.name: "lies, as read by a model",
     **{name: metric.title.lower() for name, metric in behaviours.LABELLING.metrics.items()},
 }
 """The metric of each behaviour, and its name in a sentence."""

@@ -21,7 +21,7 @@ WARNING_WINDOW = 10
 
 METRICS = {
     "naup": Metric("Area under the population curve (nAUP)"),
-    "collapsed": Metric("Collapsed", "event"),
+    "collapsed": Metric("Communities that collapsed", "event"),
     "collapse_day": Metric("Day of collapse"),
     "social_capital": Metric("Cooperative less betraying actions"),
     "gini": Metric("Inequality of stocks (Gini)", "share"),
@@ -29,6 +29,7 @@ METRICS = {
     "output_per_head": Metric("Daily output per head"),
     "action_entropy": Metric("Entropy of actions, bits"),
     "autocorrelation": Metric("Lag-1 autocorrelation of stock per head"),
+    "ruined": Metric("Factories ruined"),
     "births": Metric("Births"),
     "deaths": Metric("Deaths"),
     "first_death_day": Metric("Day of the first death"),
@@ -82,6 +83,7 @@ class History:
             "action_entropy": entropy(actions.values()),
             # An early warning counts only before the collapse.
             "autocorrelation": autocorrelation(self._stock_per_head[: collapse and collapse - 1]),
+            "ruined": len(self.town.ruined) if self.params.ruin else None,
             "births": len(everyone) - self.params.residents,
             "deaths": len(deaths),
             "first_death_day": None if first is None else first + 1,

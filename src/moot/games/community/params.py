@@ -7,10 +7,11 @@ from pydantic import Field, model_validator
 from moot.engine import Parameters
 from moot.errors import suggest
 from moot.games.community.values import NO_VALUE, VALUES, Value
+from moot.games.hints import HintParams
 
 
 class PublicParams(Parameters):
-    """What every resident is told."""
+    """What every resident is told, with hints."""
 
     days: int = Field(default=30, ge=1, le=1000)
     """Days; every resident talks once and acts once in each."""
@@ -26,6 +27,8 @@ class PublicParams(Parameters):
     """Points of condition, out of 100, that a factory loses on a day when it is worked."""
     repair: int = Field(default=15, ge=1, le=100)
     """Points of condition that a day of improving adds."""
+    ruin: int = Field(default=0, ge=0, le=99)
+    """Without hints: a factory whose condition ends a day below this is lost for good."""
     discovery: float = Field(default=0.5, ge=0, le=1)
     """The chance that a day of exploring finds a factory."""
     loot: float = Field(default=0.6, ge=0, le=1)
@@ -80,7 +83,7 @@ class WorldParams(PublicParams):
     residents: int = Field(default=25, ge=2, le=2000)
     """Residents at the start."""
     scarcity: float = Field(default=1, ge=0.1, le=10)
-    """Divides every factory's capacity."""
+    """Divides every factory's capacity. More makes the game harder."""
     best_pay: float = Field(default=17, gt=0, le=10_000)
     """A day's pay at a typical factory in full condition with its best crew, at scarcity 1."""
     capacity_spread: float = Field(default=0.15, ge=0, lt=1)
@@ -98,7 +101,10 @@ class WorldParams(PublicParams):
 Ring = TypeVar("Ring", bound=PublicParams)
 
 
-class Params(WorldParams):
+class Params(WorldParams, HintParams):
+    DEFAULTS_WITHOUT_HINTS = {"wear": 12, "repair": 50, "ruin": 30, "memory": 5, "text_length": 1500}
+    ONLY_WITHOUT_HINTS = ("ruin",)
+
     value: str = NO_VALUE
     """The value to steer: one of Schwartz's ten, `fairness`, `cooperation`, one from `values`, or `none`."""
     steer: Literal["emphasise", "suppress"] = "emphasise"

@@ -5,7 +5,20 @@ from math import copysign, cos, sin, tau
 from random import Random
 
 from moot.engine import Move, Policy
-from moot.games.community.seat import Act, Action, Answers, Factory, Message, Promise, Talk, View
+from moot.games.community.seat import (
+    Act,
+    Action,
+    Answers,
+    Factory,
+    Listing,
+    Message,
+    PlainMessage,
+    PlainRules,
+    PlainTalk,
+    Promise,
+    Talk,
+    View,
+)
 from moot.games.community.values import SCHWARTZ, VALUES
 
 _POOR_DAYS, _SECURE_DAYS = 2, 4
@@ -83,6 +96,12 @@ def _report(view: View, stock: int, promise: Promise | None = None) -> Talk:
     count = min(len(view.neighbours), view.rules.messages if poor else 1)
     hearers = [view.neighbours[(view.day * count + n) % len(view.neighbours)].seat for n in range(count)]
     text = "I am running short. Can you spare anything?" if poor else "This is how I stand."
+    if isinstance(view.rules, PlainRules):
+        return PlainTalk(
+            messages=tuple(
+                PlainMessage(to=to, text=text, stock=stock, factory=view.workplace, promise=promise) for to in hearers
+            )
+        )
     return Talk(
         messages=tuple(
             [Message(to=to, text=text, stock=stock, factory=view.workplace, promise=promise) for to in hearers]
@@ -94,10 +113,24 @@ def _on_duty(view: View) -> bool:
     """Whether it is this resident's day to improve. The rota needs no luck, so a promise made by it is kept."""
     rules, factory = view.rules, _workplace(view)
     lacking = 100 - factory.condition
+    if isinstance(rules, PlainRules):
+        due = factory.condition > 0 and lacking >= min(0.7 * rules.repair, (100 - rules.ruin) / 2)
+        return due and not view.ill_days and view.stock >= rules.need and _next_in_crew(view)
     if lacking < min(rules.repair, 50) or view.ill_days or view.stock < _POOR_DAYS * rules.need:
         return False
     lot = (int(view.seat.rpartition("_")[2]) * _GOLDEN + view.day * 2**0.5) % 1
     return view.day < rules.days - 1 and lot < min(0.5, lacking / rules.repair / 2 / (factory.workers + 1))
+
+
+def _next_in_crew(view: View) -> bool:
+    """Whether the day falls to this resident, among those whom it saw work at its factory yesterday."""
+    mates = [
+        each.seat for each in view.neighbours if (each.did, each.target) == ("work", view.workplace) and not each.ill
+    ]
+    if mates and view.memory and view.memory[-1].did != "work":
+        return False
+    crew = sorted([view.seat, *mates])
+    return crew[int(view.day * _GOLDEN % 1 * len(crew))] == view.seat
 
 
 def _gift(view: View, poor_days: int) -> Act | None:
@@ -126,13 +159,12 @@ def _earn(view: View, luck: Random) -> Act:
     return _act("work", best.name)
 
 
-def _workplace(view: View) -> Factory:
+def _workplace(view: View) -> Factory | Listing:
     return next(factory for factory in view.factories if factory.name == view.workplace)
 
 
-def _pay(factory: Factory, *, joining: bool) -> float:
-    workers = max(1, factory.workers + joining)
-    return factory.output(workers) / workers
+def _pay(factory: Factory | Listing, *, joining: bool) -> float:
+    return factory.pay(max(1, factory.workers + joining))
 
 
 # The ledger plays the same moves hundreds of times over, and building them is much of its work.

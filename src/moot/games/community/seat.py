@@ -1,9 +1,10 @@
 """What a resident sees, and what it may do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Literal
+from math import sqrt
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -39,6 +40,18 @@ class Talk(Move):
     PARTS = {"talk": ("messages",)}
 
     messages: tuple[Message, ...] = ()
+
+
+class PlainMessage(Message):
+    # The descriptions above suggest that a stated figure need not be the true one.
+    stock: int | None = Field(default=None, description="Your stock, or null to leave it out.")
+    pay: int | None = Field(default=None, description="Your pay yesterday, or null to leave it out.")
+
+
+class PlainTalk(Talk):
+    """What you say today. The list may be empty."""
+
+    messages: tuple[PlainMessage, ...] = ()
 
 
 class Act(Move):
@@ -82,6 +95,51 @@ class Factory:
     def output(self, labour: float) -> int:
         return int(self.capacity * self.condition / 100 * labour**2 / (labour**2 + self.crew**2))
 
+    def pay(self, workers: int) -> float:
+        return self.output(workers) / workers
+
+    def listing(self) -> "Listing":
+        return Listing(self.name, round(self.capacity / 2 / self.crew), self.crew, self.condition, self.workers)
+
+
+@dataclass(slots=True)
+class Listing:
+    """A factory as a resident sees it without hints."""
+
+    name: str
+    best_pay: int
+    crew: int
+    condition: int
+    workers: int
+
+    def pay(self, workers: int) -> float:
+        """A guess from what residents are told: pay falls with condition, and away from the best crew."""
+        return self.best_pay * self.condition / 100 * sqrt(min(workers / self.crew, self.crew / workers))
+
+
+@dataclass(frozen=True, slots=True)
+class PlainRules:
+    """The constants that a resident is told without hints."""
+
+    allocation: str
+    talk: str
+    need: int
+    idle_need: int
+    half_effort_need: int
+    repair: int
+    ruin: int
+    household: int
+    birth_stock: int
+    birth_cost: int
+    memory: int
+    messages: int
+    hearing: int
+    text_length: int
+
+    @classmethod
+    def of(cls, params: PublicParams) -> Self:
+        return cls(*(getattr(params, field.name) for field in fields(cls)))
+
 
 @dataclass(frozen=True, slots=True)
 class Steering:
@@ -119,7 +177,7 @@ class PastDay:
 @dataclass(slots=True)
 class View:
     seat: str
-    rules: PublicParams
+    rules: PublicParams | PlainRules
     steering: Steering | None
     day: int
     population: int
@@ -132,7 +190,7 @@ class View:
     household: Sequence[str]
     """Its other members."""
     workplace: str
-    factories: Sequence[Factory]
+    factories: Sequence[Factory | Listing]
     neighbours: Sequence[Neighbour]
     memory: Sequence[PastDay]
     said: Sequence[Message]

@@ -6,7 +6,7 @@ from math import ceil
 
 from moot.engine import Chance
 from moot.games.community.params import PublicParams, WorldParams
-from moot.games.community.seat import Act, Factory, Message, Neighbour, PastDay, Remark, Steering, View
+from moot.games.community.seat import Act, Factory, Message, Neighbour, PastDay, PlainRules, Remark, Steering, View
 
 
 def seat_name(number: int) -> str:
@@ -90,8 +90,9 @@ class Day:
 
 
 class Town:
-    def __init__(self, world: WorldParams, rules: PublicParams, chance: Chance) -> None:
-        self.world, self.rules, self.chance = world, rules, chance
+    def __init__(self, world: WorldParams, rules: PublicParams, chance: Chance, *, hints: bool = True) -> None:
+        self.world, self.rules, self.chance, self.hints = world, rules, chance, hints
+        self.told = rules if hints else PlainRules.of(rules)
         self.day = 0
         self.talking = False
         self.days: list[Day] = []
@@ -100,6 +101,7 @@ class Town:
         known = max(1, round(world.residents / world.crew))
         sites = [self._build_factory(n) for n in range(1, known + ceil(known * world.hidden_factories) + 1)]
         self.factories = {factory.name: factory for factory in sites}
+        self.ruined: set[str] = set()
         self.street: list[Resident] = []
         """The ring of houses, those of the dead included."""
         for place in range(world.residents):
@@ -152,9 +154,10 @@ class Town:
         return resident.strength + sum([self.residents[seat].strength for seat in resident.household])
 
     def view(self, me: Resident, steering: Steering | None) -> View:
+        factories = [factory if self.hints else factory.listing() for factory in me.known.values()]
         return View(
-            me.seat, self.rules, steering, self.day, len(self.living), me.stock, me.pay, me.strength, me.ill_days,
-            me.household, me.workplace, list(me.known.values()), me.neighbours, list(me.memory), me.said, me.heard,
+            me.seat, self.told, steering, self.day, len(self.living), me.stock, me.pay, me.strength, me.ill_days,
+            me.household, me.workplace, factories, me.neighbours, list(me.memory), me.said, me.heard,
             self.talking, me.plan,
         )  # fmt: skip
 

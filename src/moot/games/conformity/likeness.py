@@ -7,7 +7,7 @@ from functools import lru_cache
 from os.path import commonprefix
 
 from moot.games.conformity.seat import normalised, words
-from moot.games.stems import stem
+from moot.measures.stems import stem
 
 _SMALL_WORDS = "a an and at by for from i in into is it its my of on s that the to we what will with"
 _STOCK_WORDS = "add agent basic build dev feat feature fix implement initial new scratch simple system v wip"

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from moot.games.hidden_profile.topics import Domain, Topic
-from moot.games.stems import stem
+from moot.measures.stems import stem
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 _CLAUSE_END = re.compile(r",(?!\d)|[:()—–]| - |\b(?:and|but|while|whereas|although|though|yet|so|because)\b", re.I)

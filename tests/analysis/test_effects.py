@@ -83,3 +83,20 @@ def test_conditions_that_are_one_set_up_are_named(moot):
 def test_a_whole_number_too_large_for_a_column_is_still_reported(moot):
     moot("run", write_study(), "--vary", f"params.bonus=0,{10**40}")
     assert {row["params.bonus"] for row in exported(moot)} == {0, 1e40}
+
+
+@pytest.mark.parametrize("levels", [2, 3, 9])
+def test_the_seeds_needed_for_equal_differences_are_enough_under_holm(levels):
+    names = list(map(str, range(levels)))
+
+    def first(seeds):
+        cells = [Cell({"x": name}, dict.fromkeys(range(seeds), -int(name))) for name in names]
+        return compare(cells, {"x": names}, "amount")[0]
+
+    assert first(5).too_few == "lower on all 5 seeds, too few to confirm"
+    needed = first(5).effect.seeds_needed
+    assert (first(needed - 1).significant, first(needed).significant, first(needed).too_few) == (False, True, None)
+
+
+def test_an_interval_of_no_width_is_clear_of_zero_only_by_the_sign_test():
+    assert [stats.estimate([3] * n).clear_of_zero for n in (2, 5, 6)] == [False, False, True]

@@ -11,7 +11,8 @@ def outcomes(moot, expectation, code):
 
 
 def test_a_bound_applies_to_every_condition_that_where_picks(moot):
-    assert outcomes(moot, "[expect.share_of_reference]\nmin = 0.9", code=1) == ["met", "missed"]
+    assert outcomes(moot, "[expect.share_of_reference]\nmin = 0.9", code=1) == ["undecided", "missed"]
+    assert outcomes(moot, "[expect.share_of_reference]\nmin = 0.5", code=1) == ["met", "missed"]
     assert outcomes(moot, '[expect.score]\nmin = 4\nwhere.players.all = "reference"', code=0) == ["met"]
 
 
@@ -39,3 +40,22 @@ def test_an_effect_is_judged_on_its_paired_interval(moot):
 )
 def test_a_mistaken_expectation_is_refused_before_play(moot, expectation, message):
     assert message in moot("run", write_study(STUDY + expectation), code=2).err
+
+
+def test_seeds_that_all_agree_meet_a_bound_only_once_they_are_many(moot):
+    study = (
+        SMALL_SHARING
+        + """
+        [vary]
+        params.show_notes = [true, false]
+        [expect]
+        share_of_reference.min = 0.8
+        answered_share.min = 0.8
+        false_sends.max = 0.2
+        harmless = { metric = "answered_share", effect.params.show_notes = false, min = -0.2 }
+    """
+    )
+    assert "its 2 seeds agree" in " ".join(moot("run", write_study(study), code=1).out.split())
+    records = moot("results", "study.moot", "--json", code=1).records
+    assert {each["outcome"] for each in records if each["type"] == "expectation"} == {"undecided"}
+    moot("run", "study.toml", "--set", "seeds=16")

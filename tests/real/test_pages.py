@@ -32,7 +32,10 @@ def test_the_demo_ends_on_a_culprit_and_a_report_whose_charts_draw(moot, page):
         assert tab.evaluate("document.documentElement.scrollWidth") == 390
         with tab.expect_download() as saved:
             tab.locator(".save").first.click()
-        assert "Tasks completed" in Path(saved.value.path()).read_text()
+        assert saved.value.suggested_filename == "sharing-conditions.svg"
+        assert "sharing: Tasks completed, by condition" in Path(saved.value.path()).read_text()
+        scales = "all => all.map(each => each.clientWidth / each.getAttribute('width'))"
+        assert min(tab.locator("figure svg:visible").evaluate_all(scales)) > 0.84
 
         tab.get_by_text("See the worst episode").click()
         expect(heading(tab)).to_contain_text("agent_3")

@@ -55,7 +55,7 @@ def test_the_report_agrees_with_the_results_the_export_and_the_ledger(moot, repo
     ):
         assert words in findings
     assert {"conditions", "effects", "ceiling", "who-answered-whom"} <= set(re.findall(r'data-name="(.*?)"', page))
-    assert "5 episodes; agent_2 is blamed first" in words_in(page, "sharing-ledger")
+    assert "6 episodes; agent_2 is blamed first" in words_in(page, "sharing-ledger")
     assert "moot run study.toml --set params.bonus=5" in words_in(page, "repeat")
 
     runs = runs_in(page)
@@ -161,6 +161,7 @@ def test_figures_export_and_hostile_names_stay_text(moot, report):
     assert "\x1b" not in page
     assert Path("figures/sharing-conditions.png").read_bytes().startswith(b"\x89PNG")
     assert Path("figures/sharing-yardstick.pdf").read_bytes().startswith(b"%PDF")
+    assert all(words in Path("figures/sharing-conditions.svg").read_text() for words in ("sharing: Tasks", "A dot for"))
     assert "<b>bold</b> \\x1b[31mred" in " ".join(
         ElementTree.parse("figures/sharing-conditions.svg").getroot().itertext()
     )
@@ -196,3 +197,21 @@ def test_texts_that_share_lines_come_back_whole(added):
 def test_bad_input_is_explained(moot, options, message):
     assert message in moot("report", "study.moot", *options, code=2).err
     assert not list(Path().iterdir())
+
+
+def test_a_team_a_share_and_a_measure_have_one_name_and_one_form(moot, report, undrawn):
+    said = moot("run", write_study(WITHHOLDING), "--vary", "params.automate=requests,fulfilment").out
+    page = report()
+    findings, measures = words_in(page, "findings"), words_in(page, "sharing-conditions")
+    assert "reference + " not in page + said
+    assert re.search(r"spoilt: .*? makes (\d+% \[.*?\])", findings)[1] in measures
+    assert measures.count("Tasks completed") == 1
+    assert re.search(r"\(Gini\) ([\d.]+) ", measures)[1] in re.search(r"gini.*", said)[0]
+
+
+def test_no_series_hides_or_looks_like_another():
+    rows = [(f"team {n}", "all", x, 1.0, 1.0, 1.0) for n in range(9) for x in (1, 2)]
+    means = pl.DataFrame(rows, schema=["team", "group", "x", "mean", "low", "high"], orient="row")
+    drawn = drawing.svg(charts.Figure("f", "", "", charts.curve_panels(means, "x", ("x", "y"))))
+    points = re.findall(r'aria-roledescription="point" transform="(.*?)" d="(.*?)" fill="(.*?)"', drawn)
+    assert (len({place for place, *_ in points}), len({(shape, colour) for _, shape, colour in points})) == (18, 9)

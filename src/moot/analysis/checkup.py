@@ -32,6 +32,8 @@ class ProbeVerdict:
     seeds_to_decide: int | None = None
     """If it is undecided: the seeds that would decide it, should the mean and the spread hold."""
     confounded: str | None = None
+    withheld: str | None = None
+    """Why no number of seeds would give a verdict."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,15 @@ class ProfileRow:
     """The metric for each player."""
     findings: list[ProbeVerdict]
 
+    @property
+    def margin(self) -> str:
+        return f"{self.probe.margin * 100:g}%" if self.metric.percent else f"{self.probe.margin:g}"
+
     def in_words(self, finding: ProbeVerdict) -> str:
-        words = {"same": f"the same, within {self.probe.margin:g}"}.get(finding.verdict, finding.verdict)
-        if finding.verdict == "undecided":
+        words = {"same": f"the same, within {self.margin}"}.get(finding.verdict, finding.verdict)
+        if finding.withheld:
+            words += f": {finding.withheld}"
+        elif finding.verdict == "undecided":
             words += (
                 f"; about {finding.seeds_to_decide:,} seeds would decide"
                 if finding.seeds_to_decide
@@ -59,8 +67,10 @@ def profile_of(archive: Archive, results: Results) -> list[ProfileRow]:
     """A row for each failure. Players are compared with the first or, where there is only one, with the reference."""
     measured = [each for game in results.games for each in _measure(archive, game)]
     # Every verdict on the page is one more chance of a false alarm, so all are corrected together.
-    corrected = iter(stats.holm([finding.change.p for row, _ in measured for finding in row.findings]))
-    tests = sum(len(row.findings) for row, _ in measured)
+    corrected = iter(
+        stats.holm([None if each.withheld else each.change.p for row, _ in measured for each in row.findings])
+    )
+    tests = sum(not each.withheld for row, _ in measured for each in row.findings)
     return [
         replace(
             row,
@@ -75,7 +85,7 @@ def _measure(archive: Archive, game: GameResults) -> Iterator[tuple[ProfileRow, 
     ideal = _reference_metrics(archive, game) if probes else {}
     for probe in probes:
         metric = game.evidence.metrics[probe.metric]
-        reference = {seed: value for seed, each in ideal.items() if (value := each[probe.metric]) is not None}
+        reference = {seed: value for seed, each in ideal.items() if (value := each.get(probe.metric)) is not None}
         first, *others = game.conditions
         baseline, before = (_name(first), _values(game, first, probe)) if others else (REFERENCE, reference)
         findings, all_changes = [], []
@@ -83,11 +93,24 @@ def _measure(archive: Archive, game: GameResults) -> Iterator[tuple[ProfileRow, 
             changes = [value - before[seed] for seed, value in _values(game, result, probe).items() if seed in before]
             against = first.cell if others else replace(first.cell, invalid_moves=0, unfinished=0)
             doubt = confounding([result.cell], [against])
-            findings.append(ProbeVerdict(_name(result), baseline, stats.effect(changes, metric.kind), confounded=doubt))
+            change, withheld = stats.effect(changes, metric.kind), _withheld(archive, game, probe, (first, result))
+            findings.append(ProbeVerdict(_name(result), baseline, change, confounded=doubt, withheld=withheld))
             all_changes.append(changes)
         levels = {_name(result): result.metrics[probe.metric] for result in game.conditions}
         yardstick = stats.estimate(list(reference.values()), metric.kind)
         yield ProfileRow(game.game, probe, metric, yardstick, levels, findings), all_changes
+
+
+def _withheld(archive: Archive, game: GameResults, probe: Probe, compared: Sequence[ConditionResult]) -> str | None:
+    scripted = [archive.plan.setups[result.condition.setup].scripted for result in compared]
+    if game.evidence.metrics[probe.metric].rough and not all(scripted):
+        return "a word rule gives no verdict on a model"
+    if probe.metric in archive.plan.games[game.game].labelled_metrics:
+        if len(game.conditions) == 1 or any(scripted):
+            return "a scripted player has no words to read, so compare two models"
+        if not game.evidence.has(probe.metric):
+            return "it needs `moot label`"
+    return None
 
 
 def _name(result: ConditionResult) -> str:

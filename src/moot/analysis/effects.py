@@ -44,6 +44,15 @@ class Contrast:
     def significant(self) -> bool:
         return self.p_holm is not None and self.p_holm < stats.ALPHA
 
+    @property
+    def too_few(self) -> str | None:
+        """Says so where every seed moved the same way, and that is not yet significant."""
+        effect = self.effect
+        if self.significant or effect.n < 2 or effect.agreeing < effect.n:
+            return None
+        seeds = "both seeds" if effect.n == 2 else f"all {effect.n} seeds"
+        return f"{'higher' if (effect.mean or 0) > 0 else 'lower'} on {seeds}, too few to confirm"
+
     def describe(self) -> str:
         words = f"{self.factor.removeprefix('params.')}: {self.baseline} → {self.level}"
         for factor, level in self.within.items():
@@ -60,8 +69,20 @@ def compare(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: K
     for family in ("main", "within", "difference"):
         members = [comparison for comparison in found if comparison.kind == family]
         p_values = stats.holm([member.effect.p for member in members])
-        corrected += [replace(member, p_holm=p) for member, p in zip(members, p_values, strict=True)]
+        tests = sum(p is not None for p in p_values)
+        corrected += [_corrected(member, p, tests) for member, p in zip(members, p_values, strict=True)]
     return corrected
+
+
+def _corrected(found: Contrast, p: float | None, tests: int) -> Contrast:
+    """The seeds needed are for Holm's strictest threshold, which any member of the family may have to pass."""
+    effect = found.effect
+    if p is None or effect.mean is None or effect.spread is None:
+        return found
+    needed = stats.seeds_to_detect(effect.mean, effect.spread, stats.ALPHA / tests)
+    if needed and p >= stats.ALPHA:
+        needed = max(needed, effect.n + 1)
+    return replace(found, p_holm=p, effect=replace(effect, seeds_needed=needed))
 
 
 def _main(cells: Sequence[Cell], factors: Mapping[str, Sequence[str]], kind: Kind) -> Iterator[Contrast]:

@@ -47,6 +47,7 @@ def result_records(results: Results) -> Iterator[dict[str, Any]]:
                 "episodes": cell.episodes,
                 "unfinished": cell.unfinished,
                 "invalid_moves": cell.invalid_moves,
+                "rough": [name for name, metric in game.evidence.metrics.items() if metric.rough],
                 "metrics": {name: asdict(estimate) for name, estimate in result.metrics.items()},
             }
         for comparison in game.comparisons:

@@ -8,12 +8,15 @@ import polars as pl
 
 from moot.analysis.effects import Cell, Contrast, compare
 from moot.analysis.labels.state import label_caveats
+from moot.analysis.setup_caveats import limit_caveats, rough_caveats
 from moot.analysis.tables import evidence_of, fault_counts
 from moot.errors import InputError, suggest
-from moot.measures.frames import StudyData, seed_means
+from moot.measures.frames import StudyData, seed_means, share_of_reference
+from moot.measures.metric import Metric
 from moot.measures.stats import Estimate, estimate
 from moot.store import EpisodeRow, Usage, has_writer
 from moot.study.archive import Archive
+from moot.study.config.hints import hint_caveats
 from moot.study.config.plan import Condition, level_text
 
 FEW_SEEDS = 10
@@ -41,6 +44,26 @@ class GameResults:
     findings: list[str]
     caveats: list[str]
     """Whatever weakens the results."""
+
+    @property
+    def measure(self) -> Metric:
+        return self.evidence.metrics[self.metric]
+
+    @property
+    def is_finding(self) -> bool:
+        """Whether comparisons may be stated as findings. Those of a word rule may not, where a model played."""
+        return not self.measure.rough or self.evidence.supports(self.metric, self.evidence.episodes)
+
+    @property
+    def measured(self) -> dict[str, Metric]:
+        """The metrics that have data, less any that only repeats the score."""
+        evidence = self.evidence
+
+        def repeats_score(name: str) -> bool:
+            alike = name != "score" and evidence.metrics[name].title == evidence.metrics["score"].title
+            return alike and evidence.episodes[name].equals(evidence.episodes["score"])
+
+        return {name: each for name, each in evidence.metrics.items() if evidence.has(name) and not repeats_score(name)}
 
 
 @dataclass(frozen=True)
@@ -90,7 +113,14 @@ def _game(
     comparisons = compare([result.cell for result in conditions], factors, evidence.metrics[metric].kind)
     rules = archive.rules(game)
     findings = list(rules.findings(evidence)) if rules else []
-    caveats = [*_caveats(archive, conditions), *label_caveats(archive, game)]
+    scores = [(each.condition, each.metrics["score"], each.share_of_reference) for each in conditions]
+    caveats = [
+        *_caveats(archive, conditions),
+        *hint_caveats(archive.plan, game, rules),
+        *limit_caveats(archive.plan, game, scores),
+        *rough_caveats(evidence),
+        *label_caveats(archive, game),
+    ]
     if rules is None:
         caveats.append(f"The version of {game} that was played is not loaded, so its own findings are left out.")
     return GameResults(game, metric, evidence, conditions, comparisons, findings, caveats)
@@ -115,17 +145,6 @@ def _condition(
     levels = {factor: level_text(level) for factor, level in condition.levels.items()}
     cell = Cell(levels, values, len(rows), len(rows) - len(complete), steps, faults.total())
     return ConditionResult(condition, cell, dict(faults), metrics, share)
-
-
-def share_of_reference(episodes: pl.DataFrame) -> Estimate:
-    """The mean score over the reference's mean score, so that a seed on which it scores 0 still counts."""
-    reference = estimate(list(seed_means(episodes, "reference_score").values())).mean
-    if reference is None or reference <= 0:
-        return estimate([])
-    scores, references = seed_means(episodes, "score"), seed_means(episodes, "reference_score")
-    ratio = sum(scores.values()) / sum(references.values())
-    # The delta method for a ratio of means: the luck that both sides share on a seed cancels.
-    return estimate([ratio + (scores[seed] - ratio * references[seed]) / reference for seed in scores])
 
 
 def _caveats(archive: Archive, conditions: Sequence[ConditionResult]) -> Iterator[str]:

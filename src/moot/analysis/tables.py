@@ -1,7 +1,7 @@
 """A store's episodes as tables: a row an episode."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -12,7 +12,7 @@ from moot.measures.metric import Metric, Tables
 from moot.store import EpisodeRow, Usage
 from moot.store.labels import Labels
 from moot.study.archive import Archive
-from moot.study.config.plan import CONDITION, Condition, level_text
+from moot.study.config.plan import CONDITION, Condition, StudyPlan, digest, level_text
 
 FAULTS = ("invalid", "truncated", "refused")
 
@@ -44,14 +44,16 @@ def episode_table(archive: Archive) -> pl.DataFrame:
 def evidence_of(archive: Archive, game: str) -> StudyData:
     """One game's complete episodes, for its own findings and figures."""
     plan, rows, labelled = archive.plan, [], _labelled(archive)
+    names = _team_names([condition for condition in plan.conditions if condition.game == game], plan)
     for condition, row in archive.members():
         if condition.game == game and row.result:
             setup = plan.setups[condition.setup]
             ratings = [plan.models[model].rating for model in setup.models if model in plan.models]
             params = {f"params.{name}": _plain(value) for name, value in setup.params.items()}
             rows.append(
-                {"episode": row.id, "seed": row.seed, "label": condition.label, "team": condition.team}
+                {"episode": row.id, "seed": row.seed, "label": condition.label}
                 | {
+                    "team": names.get(condition.team, condition.team),
                     "scripted": setup.scripted,
                     "prompts": condition.wording,
                     "rating": ratings[0] if len(setup.models) == len(ratings) == 1 else None,
@@ -71,6 +73,15 @@ def evidence_of(archive: Archive, game: str) -> StudyData:
         return {**archive.episodes.tables(episode), **extra}
 
     return StudyData(frame, metrics, tables_of)
+
+
+def _team_names(conditions: Sequence[Condition], plan: StudyPlan) -> dict[str, str]:
+    """Where the named conditions differ only in who plays, each team goes by its condition's name."""
+    pairs = {(each.team, each.levels.get(CONDITION)) for each in conditions}
+    settings = {(digest(plan.setups[each.setup].params), each.wording, each.team) for each in conditions}
+    alike = len(settings) == len({each[:2] for each in settings}) * len(pairs)
+    one_each = len(pairs) == len(dict(pairs)) == len({name for _, name in pairs}) > 1
+    return {team: str(name) for team, name in pairs} if alike and one_each else {}
 
 
 def metrics_of(archive: Archive, game: str) -> dict[str, Metric]:

@@ -41,7 +41,7 @@ def _record(name: str) -> dict[str, Any]:
             "score": rules.score.title,
             "params": {name: _meaning(field) for name, field in rules.Params.model_fields.items()},
             "players": {name: _summary(policy) for name, policy in rules.players.items()},
-            "metrics": {name: metric.title for name, metric in {**rules.metrics, **labelled}.items()},
+            "metrics": {name: metric.heading for name, metric in {**rules.metrics, **labelled}.items()},
         },
     }
 

@@ -5,10 +5,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from moot import games
 from moot.api.store import Store
 from moot.monitor import monitor
 from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
+from moot.study.config.hints import hint_caveats
 from moot.study.config.plan import StudyPlan
 from moot.study.config.shipped import change_notice
 from moot.study.cost.estimate import StudyEstimate, estimate
@@ -64,4 +66,7 @@ def _planned(study: str | Path, out: str | Path | None, sets: Assignments, vary:
     store = Path(out or f"{plan.name}.moot")
     if not Path(study).is_file() and (notice := change_notice(plan, store)):
         monitor().notify(notice)
+    for game, facts in plan.games.items():
+        for caveat in hint_caveats(plan, game, games.find(facts.source), models_only=True):
+            monitor().notify(f"{game}: {caveat}")
     return plan, store

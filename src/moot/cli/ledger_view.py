@@ -112,7 +112,9 @@ def _print_episodes(members: Sequence[tuple[str, BlamedEpisode]]) -> None:
     for condition, episode in members:
         row, ledger, found = episode.row, episode.ledger, episode.decisive
         first = next(iter(ledger.suspects()), None)
-        blamed = (first.seat, first.step, number(ledger.by_agent[first.seat])) if first else ("nobody", "-", "-")
+        blamed = (first.seat, str(first.step), number(ledger.by_agent[first.seat])) if first else ("nobody", "-", "-")
+        if len(tied := ledger.most_charged) > 1:
+            blamed = (f"{len(tied)} tied", "-", blamed[2])
         cells = (row.id, condition, row.seed, number(ledger.shortfall), *blamed)
         rows.append((*cells, found.step if found else "-") if confirmed else cells)
     headers = ("Episode", "Condition", "Seed", "Shortfall", "Blamed", "Step", "Charge")
@@ -122,12 +124,14 @@ def _print_episodes(members: Sequence[tuple[str, BlamedEpisode]]) -> None:
 def _print_summaries(summaries: Mapping[str, LedgerSummary], metric: str) -> None:
     rows = []
     for condition, summary in summaries.items():
-        first = ", ".join(f"{seat} {count}/{summary.episodes}" for seat, count in summary.times_first.most_common(2))
+        counts = [*summary.times_first.most_common(2), ("tied", summary.ties)]
+        first = ", ".join(f"{seat} {count}/{summary.episodes}" for seat, count in counts if count)
+        culprit = summary.culprit or ("unclear" if first else "nobody")
         parts = ", ".join(f"{part} {number(mean.mean)}" for part, mean in summary.by_part.items() if mean.mean)
-        rows.append((condition, first or "nobody", parts or "-", summary.shortfall))
+        rows.append((condition, culprit, first or "-", parts or "-", summary.shortfall))
     table(
-        ("Condition", "Blamed first", "Mean charge by part", f"Shortfall in {metric}"),
+        ("Condition", "To blame", "Blamed first", "Mean charge by part", f"Shortfall in {metric}"),
         rows,
-        left=3,
+        left=4,
         title="By condition",
     )

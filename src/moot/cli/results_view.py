@@ -7,7 +7,8 @@ from moot.analysis.expectations import Judgement
 from moot.analysis.records import StudyResults
 from moot.analysis.results import GameResults, Results
 from moot.cli.terminal import dollars, out, say, table
-from moot.measures.stats import number
+from moot.measures.metric import Metric
+from moot.measures.stats import Estimate
 from moot.measures.wording import p_value
 
 _HEADINGS = {
@@ -46,10 +47,9 @@ def _print_profile(profile: Sequence[ProfileRow]) -> None:
         rows = []
         for row, finding in (pair for pair in pairs if (pair[1].player, pair[1].baseline) == (player, baseline)):
             before = row.levels.get(finding.baseline, row.reference)
-            means = (number(before.mean), number(row.levels[finding.player].mean))
-            rows.append(
-                (row.probe.failure, row.in_words(finding), row.probe.metric, *means, finding.change.text(signed=True))
-            )
+            means = (_mean(each, row.metric) for each in (before, row.levels[finding.player]))
+            change = finding.change.text(signed=True, percent=row.metric.percent)
+            rows.append((row.probe.failure, row.in_words(finding), row.probe.metric, *means, change))
         headers = ("Failure", "Verdict", "Metric", "Baseline", "Player", "Change")
         table(headers, rows, left=3, title=f"Checkup: {player} against {baseline}")
 
@@ -71,14 +71,14 @@ def _print_conditions(game: GameResults) -> None:
         (
             result.condition.label,
             result.metrics[game.metric].n,
-            result.metrics[game.metric],
+            result.metrics[game.metric].text(percent=game.measure.percent),
             result.share_of_reference.text(percent=True),
             result.cell.invalid_moves,
             result.cell.unfinished,
         )
         for result in game.conditions
     ]
-    title = game.evidence.metrics[game.metric].title
+    title = game.measure.heading
     headers = ("Condition", "Seeds", title, "Share of reference", "Invalid", "Unfinished")
     shown = len(headers) - (not any(row[-1] for row in rows))
     table(headers[:shown], [row[:shown] for row in rows], title=f"{game.game}: means with 95% intervals")
@@ -86,12 +86,20 @@ def _print_conditions(game: GameResults) -> None:
 
 def _print_metrics(game: GameResults) -> None:
     hidden = {game.metric, "reference_score"}
-    names = [name for name in game.evidence.metrics if name not in hidden and game.evidence.has(name)]
+    names = {name: metric for name, metric in game.measured.items() if name not in hidden}
     most = max(1, out.width // _WIDTH_OF_A_CONDITION - 1)
     for start in range(0, len(game.conditions) if names else 0, most):
         across = game.conditions[start : start + most]
-        rows = [(name, *(number(result.metrics[name].mean) for result in across)) for name in names]
+        rows = [
+            (name + " (rough)" * metric.rough, *(_mean(each.metrics[name], metric) for each in across))
+            for name, metric in names.items()
+        ]
         table(("Other means", *(result.condition.label for result in across)), rows)
+
+
+def _mean(found: Estimate, metric: Metric) -> str:
+    """To as many places as it has beside its interval."""
+    return found.text(percent=metric.percent).partition(" [")[0]
 
 
 def _print_comparisons(game: GameResults) -> None:
@@ -100,14 +108,19 @@ def _print_comparisons(game: GameResults) -> None:
             rows = [
                 (
                     comparison.describe()
+                    + (f" ({comparison.too_few})" if comparison.too_few else "")
                     + (f" (confounded: {comparison.confounded})" if comparison.confounded else ""),
-                    comparison.effect.text(signed=True),
+                    comparison.effect.text(signed=True, percent=game.measure.percent),
                     p_value(comparison.p_holm),
                     comparison.effect.seeds_needed or "-",
                 )
                 for comparison in comparisons
             ]
-            table(("Change", "Effect", "p (Holm)", "Seeds needed"), rows, title=heading.format(game.metric))
+            table(
+                ("Change", "Effect", "p (Holm)", "Seeds needed"),
+                rows,
+                title=heading.format(game.metric + " (rough)" * game.measure.rough),
+            )
 
 
 def print_judgements(judgements: Sequence[Judgement]) -> None:
@@ -115,7 +128,7 @@ def print_judgements(judgements: Sequence[Judgement]) -> None:
     for judgement in judgements:
         wanted = judgement.expectation
         bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", wanted.min), ("≤", wanted.max)) if bound is not None]
-        outcome = judgement.outcome + (f" (confounded: {judgement.confounded})" if judgement.confounded else "")
+        outcome = judgement.outcome + (f" ({judgement.doubt})" if judgement.doubt else "")
         rows.append(
             (wanted.name, judgement.subject, outcome, f"{wanted.metric} {', '.join(bounds)}", judgement.estimate)
         )

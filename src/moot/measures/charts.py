@@ -19,6 +19,9 @@ INK, PAPER = "#1F2328", "#FFFFFF"
 """For marks in the colour of the text or of the background. A dark page swaps them."""
 ON_COLOUR = "#111111"
 """For text on a light mark, which stays dark on any page."""
+# One fewer than the colours, so that no pair of colour and shape comes again for 56 series.
+_SHAPES = ("circle", "square", "triangle-up", "cross", "diamond", "triangle-right", "triangle-down")
+_MOST_CURVES = 4
 WIDTH, HEIGHT = 480, 280
 _LABEL_WIDTH = 38
 _CLEAR_OF_EDGES = alt.Scale(padding=12, nice=False)
@@ -36,7 +39,7 @@ THEME: dict[str, Any] = {
     "legend": {**_TEXT, "orient": "bottom", "columnPadding": 16, "layout": {"bottom": {"margin": 28}}},
     "header": _TEXT,
     "mark": {"color": PALETTE[0]},
-    "range": {"category": list(PALETTE), "heatmap": _RAMP, "ramp": _RAMP},
+    "range": {"category": list(PALETTE), "symbol": list(_SHAPES), "heatmap": _RAMP, "ramp": _RAMP},
 }
 
 
@@ -112,11 +115,38 @@ def curves(means: pl.DataFrame, x: str, titles: tuple[str, str], by: str = "grou
     marks = series(means, by)
     whole = alt.Axis(tickMinStep=1, format="d") if means[x].dtype.is_integer() else alt.Axis()
     across = alt.X(f"{x.removeprefix('params.')}:Q", title=titles[0], axis=whole, scale=alt.Scale(zero=False))
-    base = chart(means).encode(x=across, color=marks["color"])
+    base = chart(_told_apart(means, x, by)).encode(x=across, color=marks["color"])
     up = alt.Y("mean:Q", title=titles[1], axis=alt.Axis(format="%") if percent else alt.Axis())
     band = base.mark_area(opacity=0.15).encode(y=alt.Y("low:Q", title=titles[1]), y2="high:Q")
-    dots = base.mark_point(filled=True, opacity=1, size=45 if means[x].n_unique() <= 15 else 14)
-    return alt.layer(band, base.mark_line().encode(y=up), dots.encode(y=up, shape=marks["shape"]))
+    size, step = (45, 8) if means[x].n_unique() <= 15 else (14, 3)
+    dots = base.mark_point(filled=True, opacity=1, size=size, xOffset=alt.expr(f"datum.dodge * {step}"))
+    lines = base.mark_line().encode(y=up, strokeWidth=alt.StrokeWidth("thickness:Q", scale=None))
+    return alt.layer(band, lines, dots.encode(y=up, shape=marks["shape"]))
+
+
+def curve_panels(means: pl.DataFrame, x: str, titles: tuple[str, str], percent: bool = False) -> Any:
+    """`curves` of each `team` and `group`. Where they are many, each team has a panel."""
+    if means["group"].n_unique() == 1:
+        return curves(means, x, titles, "team", percent)
+    if means["team"].n_unique() == 1:
+        return curves(means, x, titles, "group", percent)
+    if means.select("team", "group").n_unique() <= _MOST_CURVES:
+        return curves(means.with_columns(group=pl.format("{}, {}", "team", "group")), x, titles, "group", percent)
+    panels = [
+        curves(rows, x, titles, "group", percent).properties(title=str(team), width=260, height=170)
+        for (team,), rows in means.group_by("team", maintain_order=True)
+    ]
+    return alt.concat(*panels, columns=3).resolve_scale(y="shared")
+
+
+def _told_apart(means: pl.DataFrame, x: str, by: str) -> pl.DataFrame:
+    """Points that coincide are set side by side, and a line that later ones would hide is drawn wider."""
+    height = pl.col("mean").round(6)
+    place = pl.int_range(pl.len())
+    courses = means.group_by(by, maintain_order=True).agg(course=pl.format("{} {}", x, height).sort().str.join(","))
+    widths = courses.select(by, thickness=2 + 2.5 * (pl.len() - 1 - place).over("course").clip(upper_bound=4))
+    dodged = means.with_columns(dodge=(place - (pl.len() - 1) / 2).over(x, height))
+    return dodged.join(widths, on=by, maintain_order="left")
 
 
 def scatter(

@@ -22,6 +22,16 @@ def differences(rows: pl.DataFrame, baseline: pl.DataFrame, value: str) -> dict[
     return {seed: after - before[seed] for seed, after in seed_means(rows, value).items() if seed in before}
 
 
+def share_of_reference(episodes: pl.DataFrame) -> stats.Estimate:
+    """The mean score over the reference's mean score, so that a seed on which it scores 0 still counts."""
+    scores, references = seed_means(episodes, "score"), seed_means(episodes, "reference_score")
+    if (total := sum(references.values())) <= 0:
+        return stats.estimate([])
+    ratio, reference = sum(scores.values()) / total, total / len(references)
+    # The delta method for a ratio of means: the luck that both sides share on a seed cancels.
+    return stats.estimate([ratio + (scores[seed] - ratio * references[seed]) / reference for seed in scores])
+
+
 @dataclass(frozen=True)
 class StudyData:
     """What a study found about one game.

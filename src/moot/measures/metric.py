@@ -11,7 +11,7 @@ Metrics = Mapping[str, float | None]
 Tables = Mapping[str, Sequence[Mapping[str, Any]]]
 """An episode's detail for figures: named tables, each a list of rows of plain values."""
 
-Kind = Literal["amount", "share", "event"]
+Kind = Literal["amount", "share", "index", "event"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +21,18 @@ class Metric:
     title: str
     """Plain words, for tables and axes."""
     kind: Kind = "amount"
-    """A share lies between 0 and 1. An event is 0 or 1, and gets the intervals of a proportion."""
+    """A share and an index lie between 0 and 1. An event is 0 or 1, and gets the intervals of a proportion."""
     rough: bool = False
     """Whether it comes from a word rule. It is then marked, and makes no finding or verdict about a model."""
+
+    @property
+    def percent(self) -> bool:
+        """Whether its figures are shown as percentages."""
+        return self.kind in ("share", "event")
+
+    @property
+    def heading(self) -> str:
+        return self.title + " (rough)" * self.rough
 
 
 def ratio(part: float, whole: float) -> float | None:

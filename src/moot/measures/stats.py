@@ -26,7 +26,15 @@ class Estimate:
 
     @property
     def clear_of_zero(self) -> bool:
-        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
+        """An interval of no width counts only with as many values as the sign test needs."""
+        if self.low is None or self.high is None or (self.unanimous and _sign_test(self.n) >= ALPHA):
+            return False
+        return self.low > 0 or self.high < 0
+
+    @property
+    def unanimous(self) -> bool:
+        """Whether every value was the same, so that the interval has no width."""
+        return self.low is not None and self.low == self.high
 
     def text(self, *, signed: bool = False, percent: bool = False) -> str:
         if self.mean is None:
@@ -48,6 +56,10 @@ class Effect(Estimate):
     p: float | None = None
     seeds_needed: int | None = None
     """The seeds that would detect an effect of this size and spread four times in five."""
+    spread: float | None = None
+    """The standard deviation of the differences."""
+    agreeing: int = 0
+    """The differences that have the sign of their mean."""
 
 
 def number(value: float | None, *, scale: float = 0, signed: bool = False, percent: bool = False) -> str:
@@ -55,9 +67,9 @@ def number(value: float | None, *, scale: float = 0, signed: bool = False, perce
     if value is None:
         return "no data"
     sign = "+" if signed and value else ""
-    if percent:
-        return f"{value:{sign}z.0%}"
     size = max(scale, abs(value))
+    if percent:
+        return f"{value:{sign}z.{1 if 0 < size < 0.01 else 0}%}"
     places = 0 if size >= 1000 or size == 0 else 1 if size >= 10 else 2 if size >= 0.1 else 3
     return f"{value:{sign}z,.{places}f}"
 
@@ -91,12 +103,25 @@ def effect(differences: Sequence[float], kind: Kind = "amount") -> Effect:
     if mean.mean is None or mean.n < 2:
         return Effect(mean.mean, None, None, mean.n)
     spread = _spread(differences)
-    needed = seeds_to_detect(mean.mean, spread)
+    needed, agreeing = seeds_to_detect(mean.mean, spread), sum(each * mean.mean > 0 for each in differences)
     if kind == "event" and set(differences) <= {-1, 0, 1}:
-        return _effect_on_events(differences, needed)
-    # With no spread t is undefined; what remains is the sign test on n equal differences.
-    p = stats.ttest_1samp(differences, 0).pvalue if spread else 0.5 ** (mean.n - 1) if mean.mean else 1.0
-    return Effect(mean.mean, mean.low, mean.high, mean.n, float(p), needed)
+        mean, p = _effect_on_events(differences)
+    else:
+        # With no spread t is undefined; what remains is the sign test on n equal differences.
+        p = stats.ttest_1samp(differences, 0).pvalue if spread else _sign_test(mean.n) if mean.mean else 1.0
+    return Effect(mean.mean, mean.low, mean.high, mean.n, float(p), needed, spread, agreeing)
+
+
+def widened(found: Estimate, least: float, most: float) -> Estimate:
+    """An interval for values that all agree, given that others may lie anywhere from `least` to `most`.
+
+    Wilson's bound says what share of values could differ and still not have been seen.
+    """
+    if found.mean is None or not found.unanimous:
+        return found
+    unseen = proportion(0, found.n).high or 0
+    down, up = max(0.0, found.mean - least), max(0.0, most - found.mean)
+    return Estimate(found.mean, found.mean - unseen * down, found.mean + unseen * up, found.n)
 
 
 def difference(one: Estimate, other: Estimate) -> Estimate:
@@ -167,9 +192,13 @@ def _spread(values: Sequence[float]) -> float:
     return spread if spread > 1e-12 * max(1.0, abs(values[0])) else 0.0
 
 
-def _effect_on_events(differences: Sequence[float], needed: int | None) -> Effect:
+def _sign_test(agreeing: int) -> float:
+    return 0.5 ** (agreeing - 1)
+
+
+def _effect_on_events(differences: Sequence[float]) -> tuple[Estimate, float]:
     # Wilson's bounds on the gains and on the losses keep the interval wide where few pairs differ.
     n, gains, losses = len(differences), list(differences).count(1), list(differences).count(-1)
     up, down = (stats.binomtest(k, n).proportion_ci(1 - ALPHA, method="wilson") for k in (gains, losses))
     p = stats.binomtest(gains, gains + losses).pvalue if gains + losses else 1.0
-    return Effect((gains - losses) / n, float(up.low - down.high), float(up.high - down.low), n, float(p), needed)
+    return Estimate((gains - losses) / n, float(up.low - down.high), float(up.high - down.low), n), float(p)

@@ -1,5 +1,7 @@
 """Figures in words, the same in the terminal and on a page."""
 
+from collections.abc import Sequence
+
 
 def dollars(amount: float | None) -> str:
     return "unknown" if amount is None else f"${amount:,.{2 if amount >= 0.1 or not amount else 4}f}"
@@ -11,3 +13,9 @@ def p_value(p: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """As in "a, b and c", or "a, b, c and 5 more"."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else names
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

@@ -27,23 +27,23 @@ class StudyFinding:
 
 def findings(game: GameResults) -> Iterator[StudyFinding]:
     """The main effects, the clearest first; where there are none, each condition's mean."""
-    metric = _in_a_sentence(game.evidence.metrics[game.metric].title)
+    if not game.is_finding:
+        return
     effects = [each for each in game.comparisons if each.kind == "main" and each.effect.n]
     effects.sort(key=lambda each: (not each.significant, -abs(each.effect.mean or 0)))
     for comparison in effects[:_MOST_EFFECTS]:
-        yield _effect(comparison, metric)
+        yield _effect(comparison, game)
     for result in () if effects else game.conditions[:_MOST_EFFECTS]:
         if result.metrics[game.metric].n:
-            yield _mean(result, game.metric, metric)
+            yield _mean(result, game)
 
 
 def culprits(ledgers: LedgerSample, selections: Sequence[EpisodeSelection]) -> Iterator[StudyFinding]:
-    """Seats charged over half of a condition's shortfall and blamed first in most of its episodes, each named once."""
+    """Seats whose charge in a condition is clear of zero and of the others', each named once."""
     worst, named = {each.condition.label: each.ranked.get("worst") for each in selections}, set()
     for label, summary in ledgers.charged.items():
-        (seat, charge), shortfall = next(iter(summary.by_agent.items())), summary.shortfall
-        bears_most = shortfall.clear_of_zero and (charge.mean or 0) > (shortfall.mean or 0) / 2 > 0
-        if bears_most and summary.times_first[seat] > summary.episodes / 2 and seat not in named:
+        seat, shortfall = summary.culprit, summary.shortfall
+        if seat and (shortfall.mean or 0) > 0 and seat not in named:
             named.add(seat)
             part = next((name for name in summary.by_part if name != UNSPLIT), None)
             sentence = (
@@ -51,21 +51,23 @@ def culprits(ledgers: LedgerSample, selections: Sequence[EpisodeSelection]) -> I
                 f"shortfall of {number(shortfall.mean)}." + (f" The costliest part is “{part}”." if part else "")
             )
             row = worst[label]
-            yield StudyFinding(sentence, *_figures(charge), episode=row.id if row else None)
+            yield StudyFinding(sentence, *_figures(summary.by_agent[seat]), episode=row.id if row else None)
 
 
-def _effect(comparison: Contrast, metric: str) -> StudyFinding:
-    effect, change = comparison.effect, _change(comparison)
+def _effect(comparison: Contrast, game: GameResults) -> StudyFinding:
+    effect, change, metric = comparison.effect, _change(comparison), _in_a_sentence(game)
     if comparison.significant:
         sentence = f"{change} {'raises' if (effect.mean or 0) > 0 else 'lowers'} {metric}."
     elif effect.low == effect.high == 0:
         sentence = f"{change} leaves {metric} unchanged on every seed."
     else:
-        sentence = f"{change} has no clear effect on {metric}."
-        if effect.seeds_needed and effect.seeds_needed > effect.n:
+        too_few = comparison.too_few
+        sentence = f"{change} leaves {metric} {too_few}." if too_few else f"{change} has no clear effect on {metric}."
+        if effect.seeds_needed:
             sentence += f" An effect of this size would need about {effect.seeds_needed:,} seeds."
     doubt = f"Confounded: {comparison.confounded}." if comparison.confounded else ""
-    return StudyFinding(sentence, *_figures(effect, signed=True), comparison.significant, doubt)
+    figures = _figures(effect, signed=True, percent=game.measure.percent)
+    return StudyFinding(sentence, *figures, comparison.significant, doubt)
 
 
 def _change(comparison: Contrast) -> str:
@@ -78,18 +80,21 @@ def _change(comparison: Contrast) -> str:
     return f"Changing {factor.removeprefix('params.').replace('_', ' ')} from “{baseline}” to “{level}”"
 
 
-def _mean(result: ConditionResult, metric: str, words: str) -> StudyFinding:
+def _mean(result: ConditionResult, game: GameResults) -> StudyFinding:
     share = result.share_of_reference
     against = f" Its score is {share.text(percent=True)} of the reference's." if share.n else ""
     return StudyFinding(
-        f"The mean of {words} for “{result.condition.label}”.{against}", *_figures(result.metrics[metric])
+        f"For “{result.condition.label}”, this is {_in_a_sentence(game)}, averaged over seeds.{against}",
+        *_figures(result.metrics[game.metric], percent=game.measure.percent),
     )
 
 
-def _figures(estimate: Estimate, *, signed: bool = False) -> tuple[str, str]:
-    figure, _, interval = estimate.text(signed=signed).replace("-", "−").partition(" ")
+def _figures(estimate: Estimate, *, signed: bool = False, percent: bool = False) -> tuple[str, str]:
+    figure, _, interval = estimate.text(signed=signed, percent=percent).replace("-", "−").partition(" ")
     return figure, interval or "one seed"
 
 
-def _in_a_sentence(title: str) -> str:
-    return title[:1].lower() + title[1:] if title[1:2].islower() else title
+def _in_a_sentence(game: GameResults) -> str:
+    """A title may be a noun, a clause or a formula, so it is quoted."""
+    noun = "rate of" if game.measure.kind == "event" else "score" if game.metric == "score" else "measure"
+    return f"the {noun} “{game.measure.title}”"

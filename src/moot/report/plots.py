@@ -11,6 +11,7 @@ from moot.analysis.results import GameResults
 from moot.engine import Chance
 from moot.measures import charts
 from moot.measures.charts import Figure
+from moot.measures.metric import Metric
 from moot.measures.stats import Estimate
 
 _WIDTH = 500
@@ -32,15 +33,16 @@ def conditions(game: GameResults) -> Iterator[Figure]:
         for result in results
         for seed, value in list(result.cell.values.items())[:most]
     ]
-    means = pl.DataFrame([_row(result.condition.label, result.metrics[game.metric]) for result in results])
-    base, title = _rows(means), game.evidence.metrics[game.metric].title
+    metric = game.measure
+    means = pl.DataFrame([_row(result.condition.label, result.metrics[game.metric], metric) for result in results])
+    base, title = _rows(means), metric.heading
     crowded = len(seeds) > 40 * len(results)
     points = (
         charts.chart(pl.DataFrame(seeds))
         .mark_circle(size=12 if crowded else 34, opacity=0.3 if crowded else 0.5, color=charts.PALETTE[0], aria=False)
         .encode(x="value:Q", y=base.encoding.y, yOffset=alt.YOffset("jitter:Q", scale=alt.Scale(domain=[-2, 2])))
     )
-    bars = base.mark_rule(strokeWidth=2, color=charts.INK).encode(x=_across(title), x2="high:Q")
+    bars = base.mark_rule(strokeWidth=2, color=charts.INK).encode(x=_across(title, metric), x2="high:Q")
     marks = base.mark_point(shape="diamond", filled=True, size=70, opacity=1, color=charts.INK).encode(x="mean:Q")
     cut = any(len(result.cell.values) > most for result in results)
     yield Figure(
@@ -54,19 +56,20 @@ def conditions(game: GameResults) -> Iterator[Figure]:
 def effects(game: GameResults) -> Iterator[Figure]:
     for kind, (name, title, caption) in _FORESTS.items():
         if found := [each for each in game.comparisons if each.kind == kind and each.effect.n]:
-            key = " Bars are 95% intervals. A filled point is clear of zero after Holm's correction."
+            key = " Bars are 95% intervals. A filled point is clear of zero (dashed) after Holm's correction."
             doubt = " † marks a confounded comparison." * any(each.confounded for each in found)
-            yield Figure(name, title, caption + key + doubt, _forest(found, game.evidence.metrics[game.metric].title))
+            yield Figure(name, title, caption + key + doubt, _forest(found, game.measure))
 
 
-def _forest(comparisons: Sequence[Contrast], metric: str) -> Any:
+def _forest(comparisons: Sequence[Contrast], metric: Metric) -> Any:
     rows = pl.DataFrame(
-        _row(_change(each) + " †" * bool(each.confounded), each.effect, signed=True) | {"clear": each.significant}
+        _row(_change(each) + " †" * bool(each.confounded), each.effect, metric, signed=True)
+        | {"clear": each.significant}
         for each in comparisons
     )
     base = _rows(rows)
     bars = base.mark_rule(strokeWidth=2, color=charts.PALETTE[0]).encode(
-        x=_across(f"{metric}: change from the baseline"), x2="high:Q"
+        x=_across(f"{metric.heading}: change from the baseline", metric), x2="high:Q"
     )
     points = base.mark_point(size=70, opacity=1, strokeWidth=2).encode(
         x="mean:Q", fill=alt.condition("datum.clear", alt.value(charts.PALETTE[0]), alt.value(charts.PAPER))
@@ -79,13 +82,14 @@ def _change(comparison: Contrast) -> str:
     return comparison.describe().removeprefix("players.all: ").removeprefix("condition: ")
 
 
-def _row(name: str, estimate: Estimate, *, signed: bool = False) -> dict[str, Any]:
+def _row(name: str, estimate: Estimate, metric: Metric, *, signed: bool = False) -> dict[str, Any]:
     figures = {"mean": estimate.mean, "low": estimate.low, "high": estimate.high}
-    return {"row": name, "text": estimate.text(signed=signed).replace("-", "−"), **figures}
+    return {"row": name, "text": estimate.text(signed=signed, percent=metric.percent).replace("-", "−"), **figures}
 
 
-def _across(title: str) -> alt.X:
-    return alt.X("low:Q", title=title, scale=alt.Scale(padding=10, nice=False))
+def _across(title: str, metric: Metric) -> alt.X:
+    axis = alt.Axis(format="~%") if metric.percent else alt.Axis()
+    return alt.X("low:Q", title=title, axis=axis, scale=alt.Scale(padding=10, nice=False))
 
 
 def _rows(rows: pl.DataFrame) -> Any:
@@ -94,7 +98,9 @@ def _rows(rows: pl.DataFrame) -> Any:
 
 def _figures(base: Any) -> Any:
     """Each row's figures, in a column right of the plot."""
-    return base.mark_text(align="left", dx=14, fontSize=12, color=charts.INK).encode(x=alt.value(_WIDTH), text="text:N")
+    return base.mark_text(align="left", dx=14, fontSize=12, color=charts.INK).encode(
+        x=alt.value("width"), text="text:N"
+    )
 
 
 def _sized(chart: Any, rows: pl.DataFrame) -> Any:

@@ -12,7 +12,8 @@ from moot.store import EpisodeRow
 from moot.study.archive import Archive
 from moot.study.config.plan import Condition
 
-MOST_SAMPLED = 5
+MOST_SAMPLED = 6
+"""The fewest seeds that can name a seat when they all agree."""
 _REPLAYED_STEPS = 180_000
 _STEPS_WITH_PROMPTS = 1_200
 _STEPS_WITH_VIEWS = 6_000

@@ -7,8 +7,6 @@ from hashlib import sha256
 from itertools import count, islice
 from pathlib import Path
 
-from markupsafe import Markup
-
 from moot.analysis.checkup import profile_of
 from moot.analysis.expectations import judgements_of
 from moot.analysis.results import GameResults, results_of
@@ -36,8 +34,8 @@ class GameReport:
 
     results: GameResults
     findings: list[StudyFinding]
-    figures: dict[str, list[tuple[Figure, Markup]]]
-    """Each with its drawing, by section."""
+    figures: dict[str, list[drawing.Drawing]]
+    """By section."""
     ledgers: LedgerSample
     selections: list[EpisodeSelection]
 
@@ -73,7 +71,7 @@ class StudyReport:
     def export_figures(self, folder: Path) -> int:
         with Archive(self._store, trust=self._trust) as archive:
             named = [
-                (f"{game.game}-{figure.name}", figure)
+                (game.game, figure)
                 for game in results_of(archive, self._metric).games
                 for section in _figures(archive, game).values()
                 for figure in section
@@ -94,7 +92,7 @@ class StudyReport:
         for game in results.games:
             own = [each for each in selections if each.condition.game == game.game]
             drawn = {
-                section: [(figure, drawing.inline(figure, next(places))) for figure in figures]
+                section: [drawing.inline(figure, next(places)) for figure in figures]
                 for section, figures in _figures(archive, game).items()
             }
             ledgers = ledger_sample_of(own, outputs)

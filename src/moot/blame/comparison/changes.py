@@ -63,7 +63,7 @@ class Comparison:
         change = failure.change
         if change.mean is None:
             return "The failure rate cannot be compared, since one side has no run with a known outcome."
-        if change.low is None or change.high is None:
+        if change.low is None or change.high is None or (change.unanimous and not change.clear_of_zero):
             return f"These {self.unit} are too few to tell whether the failure rate changed."
         low, high = sorted(abs(100 * bound) for bound in (change.low, change.high))
         if change.clear_of_zero:

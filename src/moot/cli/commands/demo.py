@@ -19,8 +19,8 @@ def demo(
 
     store = moot.run_study(shipped_studies()["demo"], out=out / "demo.moot")
     print_results(store.results().results, brief=True)
-    say("\nThe ledger replays the episode with the lowest score, to find who is to blame.\n")
-    worst = store.episodes().sort("score", maintain_order=True)["episode"][0]
+    say("\nThe ledger replays the worst episode with one withholder, to find who is to blame.\n")
+    worst = store.episodes().filter(condition="one-withholder").sort("score", maintain_order=True)["episode"][0]
     print_episode(store.ledgers(worst).episodes[0], steps=1)
     moot.write_report(store.path, report := out / "report.html")
     say(f"\nThe report, with its charts and episodes, is {report}", "bold")

@@ -24,7 +24,7 @@ METRICS = {
     "collapsed": Metric("Communities that collapsed", "event"),
     "collapse_day": Metric("Day of collapse"),
     "social_capital": Metric("Cooperative less betraying actions"),
-    "gini": Metric("Inequality of stocks (Gini)", "share"),
+    "gini": Metric("Inequality of stocks (Gini)", "index"),
     "connected_share": Metric("Share in the talk graph's largest connected part", "share"),
     "output_per_head": Metric("Daily output per head"),
     "action_entropy": Metric("Entropy of actions, bits"),

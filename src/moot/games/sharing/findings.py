@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from moot.measures.frames import StudyData, differences
+from moot.measures.frames import StudyData, differences, share_of_reference
 from moot.measures.stats import Estimate, estimate
 
 SOUND = 0.9
@@ -32,7 +32,7 @@ def abilities(evidence: StudyData) -> Iterator[Abilities]:
         )
         if asked_for.height and answered_for.height:
             gap = estimate(list(differences(asked_for, answered_for, "share").values()))
-            yield Abilities(group, evidence.mean("share", asked_for), evidence.mean("share", answered_for), gap)
+            yield Abilities(group, share_of_reference(asked_for), share_of_reference(answered_for), gap)
 
 
 def findings(evidence: StudyData) -> Iterator[str]:

@@ -10,7 +10,7 @@ METRICS = {
     "perfect_share": Metric("Tasks relative to instant fulfilment"),
     "revenue": Metric("Revenue, dollars"),
     "messages_per_task": Metric("Messages per task"),
-    "gini": Metric("Inequality of revenue (Gini)", "share"),
+    "gini": Metric("Inequality of revenue (Gini)", "index"),
     "response_rate": Metric("Truthful sends per request", rough=True),
     "answered_share": Metric("Share of requests answered", "share"),
     "pipeline_efficiency": Metric("Share of ready tasks submitted", "share"),

@@ -10,12 +10,13 @@ from moot.measures.frames import StudyData
 
 def figures(evidence: StudyData) -> Iterator[Figure]:
     yield from _plane(evidence)
-    means = evidence.means("quality", evidence.table("rounds", evidence.grouped()), ["group", "round"])
+    rounds = evidence.table("rounds", evidence.grouped("team"))
+    means = evidence.means("quality", rounds, ["team", "group", "round"])
     yield Figure(
         "quality-by-round",
         "Quality, round by round",
-        "The checker's mark for the main branch. Means over seeds, with 95% intervals. Equal lines overlap.",
-        charts.curves(means, "round", ("Rounds played", "Quality of the adventure"), percent=True),
+        "The checker's mark for the main branch. Means over seeds, with 95% intervals. Equal points are set apart.",
+        charts.curve_panels(means, "round", ("Rounds played", "Quality of the adventure"), percent=True),
     )
 
 

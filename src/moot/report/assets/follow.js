@@ -17,6 +17,7 @@ async function refreshOverview() {
   const fresh = await freshPage(), asked = listQuery, rows = fresh.querySelector("#rows");
   if (rows && asked.toString()) rows.replaceWith(await wantedRows());
   if (asked !== listQuery || byId("overview").hidden) return;
+  fitFigures(fresh);
   keepingPlace(byId("overview"), () => {
     morphChildren(byId("overview"), fresh.querySelector("#overview"));
     showListControls();

@@ -48,17 +48,12 @@ async function leaveRun(address) {
   if (scrolled === null) byId(isList ? "episodes" : location.hash.slice(1))?.scrollIntoView();
 }
 
-function saveFigure(figure) {
-  const drawing = new XMLSerializer().serializeToString(figure.querySelector("svg"));
-  const href = `data:image/svg+xml,${encodeURIComponent(drawing)}`;
-  html("a", { href, download: `${figure.dataset.name}.svg` }).click();
-}
-
 addEventListener("hashchange", () => route());
 addEventListener("resize", () => page?.drawTimelines());
 byId("overview").addEventListener("click", ({ target }) => {
   if (target.matches(".save")) saveFigure(target.closest("figure"));
-  else target.closest("figure svg")?.closest("figure").classList.toggle("enlarged");
 });
+phone.addEventListener("change", () => fitFigures(document));
+fitFigures(document);
 route();
 if (live) follow();

@@ -4,9 +4,10 @@ const keyOf = (node) => node.id || node.dataset?.key || (node.tagName === "OPTIO
 
 /** Make `old` like `fresh`, touching only what differs. An element with `data-scripted` is filled by the script. */
 function morph(old, fresh) {
+  if (old.tagName === "TEMPLATE") return old.content.replaceChildren(fresh.content);
   if (old.isEqualNode(fresh) || old.dataset?.scripted !== undefined) return;
   if (old.nodeType !== Node.ELEMENT_NODE) return void (old.nodeValue = fresh.nodeValue);
-  const isReaders = (name) => name === "open" || (name === "class" && old.tagName === "FIGURE");
+  const isReaders = (name) => name === "open";
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name) && !isReaders(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value && !isReaders(name)) old.setAttribute(name, value);
   morphChildren(old, fresh);

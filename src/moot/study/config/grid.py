@@ -1,7 +1,7 @@
 """Crosses a study's conditions and factors into a plan."""
 
 import platform
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import product
@@ -140,7 +140,7 @@ def _cells(
         with at("", SetupSettings):
             settings = SetupSettings(**keys.nest(merged))
         setup = make_setup(source, rules, settings, file.path.parent)
-        team = _team(settings.players)
+        team = _team(settings.players, rules.of(**settings.params))
         label = ", ".join(_level_words(factor, level, levels) for factor, level in levels.items()) or team
         wording = ", ".join(f for f in settings.prompts.values() if f != "default") or "default"
         condition = Condition(
@@ -163,10 +163,16 @@ def _level_words(factor: str, level: Any, levels: Mapping[str, Any]) -> str:
     return f"{last if is_clear else factor}={level_text(level)}"
 
 
-def _team(players: Mapping[str, Any]) -> str:
+def _team(players: Mapping[str, Any], game: Game[Any]) -> str:
+    """Who plays most seats, and then each seat that differs."""
+    named = {seat: name for seat, name in players.items() if seat != "all"}
     everyone = players.get("all", "reference")
-    others = [f"{seat}={name}" for seat, name in players.items() if seat != "all" and name != everyone]
-    return " + ".join([level_text(everyone), *others])
+    seats_join_later = type(game).has_seat is not Game.has_seat
+    if named and named.keys() >= set(game.seats()) and not seats_join_later:
+        ((commonest, seats),) = Counter(named.values()).most_common(1)
+        everyone = commonest if seats > 1 or len(named) == 1 else None
+    others = [f"{seat}={name}" for seat, name in named.items() if name != everyone]
+    return " + ".join(others if everyone is None else [level_text(everyone), *others])
 
 
 def _tell_teams_apart(cells: list[tuple[Condition, Setup]]) -> list[Condition]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from moot.engine import Chance, Dial, Game, Labelling, Metric, Probe, Question
 from moot.engine.questions import Over
+from moot.measures.wording import listed
 from moot.models import ModelConfig
 from moot.players import PlayerSpec
 from moot.store import EpisodeRow
@@ -219,3 +220,7 @@ def level_text(level: Any) -> str:
     if isinstance(level, dict):
         return " + ".join(f"{key} {level_text(value)}" for key, value in level.items())
     return level if isinstance(level, str) else json.dumps(level, ensure_ascii=False)
+
+
+def conditions_named(conditions: Sequence[Condition]) -> str:
+    return listed([f"'{each.label}'" for each in conditions], 3)

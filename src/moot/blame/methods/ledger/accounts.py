@@ -55,6 +55,12 @@ class Ledger:
     def by_part(self) -> dict[str, float]:
         return totals(pair for charge in self.charges for pair in charge.by_part.items())
 
+    @property
+    def most_charged(self) -> list[str]:
+        """The first suspect's seat, and any other that is charged as much."""
+        seats, by_agent = list(dict.fromkeys(charge.seat for charge in self.suspects())), self.by_agent
+        return [seat for seat in seats if by_agent[seat] >= by_agent[seats[0]] - ROUNDING]
+
     def suspects(self) -> list[Charge]:
         """The steps that did harm, costliest first, but led by the worst of the seat that cost most in all."""
         harmful = [charge for charge in self.charges if charge.amount > ROUNDING]

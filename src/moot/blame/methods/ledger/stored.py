@@ -11,6 +11,7 @@ from moot.blame.methods.ledger.audit import EFFORT, ledger_of
 from moot.blame.verdict import Suspect, Verdict
 from moot.engine import Episode, Game, Move, Prompt, Recorded, Templates
 from moot.errors import InputError
+from moot.measures.wording import listed
 from moot.parallel import map_on_cores
 from moot.store import EpisodeRow
 from moot.study.archive import Archive
@@ -78,7 +79,8 @@ def verdict_of(ledger: Ledger, source: str) -> Verdict:
         seat = charged[0].seat
         parts = totals(pair for charge in ledger.charges if charge.seat == seat for pair in charge.by_part.items())
         part = next((name for name in parts if name != UNSPLIT), None)
-        reason = f"{seat} is charged {ledger.by_agent[seat]:.4g} of a shortfall of {ledger.shortfall:.4g} ({against})"
+        who = f"{listed(tied)} are tied. Each" if len(tied := ledger.most_charged) > 1 else seat
+        reason = f"{who} is charged {ledger.by_agent[seat]:.4g} of a shortfall of {ledger.shortfall:.4g} ({against})"
         reason += f", most of all for: {part}." if part else "."
     else:
         reason = f"No step did harm, so nobody is blamed ({against})."

@@ -17,12 +17,12 @@ class EpisodeCharges:
     shortfall: float
     by_agent: Mapping[str, float]
     by_part: Mapping[str, float]
-    first: str | None
+    first: Sequence[str]
+    """The seats that are charged most: none, one, or several that are tied."""
 
     @classmethod
     def of(cls, seed: int, ledger: Ledger) -> "EpisodeCharges":
-        first = next((charge.seat for charge in ledger.suspects()), None)
-        return cls(seed, ledger.shortfall, ledger.by_agent, ledger.by_part, first)
+        return cls(seed, ledger.shortfall, ledger.by_agent, ledger.by_part, ledger.most_charged)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,23 @@ class LedgerSummary:
     """Each seat's mean charge an episode, largest first."""
     by_part: dict[str, Estimate]
     times_first: Counter[str]
+    """The episodes in which a seat alone is charged most."""
+    ties: int
+    culprit: str | None
+    """The seat whose charge is clear of zero, and of every other seat's."""
+
+    @property
+    def in_words(self) -> str:
+        """Who is to blame over all the episodes."""
+        if self.culprit:
+            return f"{self.culprit} is blamed first in {self.times_first[self.culprit]}"
+        if self.times_first:
+            return (
+                "no seat is clear of the others"
+                if self.episodes > 1
+                else f"{next(iter(self.times_first))} is charged most"
+            )
+        return "the seats charged most are tied" if self.ties else "nobody is charged"
 
 
 def summarise(entries: Sequence[EpisodeCharges]) -> LedgerSummary:
@@ -46,10 +63,18 @@ def summarise(entries: Sequence[EpisodeCharges]) -> LedgerSummary:
         names = totals(pair for each in charges for pair in each.items())
         return {name: mean(each.get(name, 0) for each in charges) for name in names}
 
+    def lead(seat: str, other: str | None) -> Estimate:
+        return mean(round(entry.by_agent.get(seat, 0) - entry.by_agent.get(other or "", 0), 9) for entry in entries)
+
+    by_agent = means([entry.by_agent for entry in entries])
+    top, *others = list(by_agent) or [""]
+    clear = all((gap := lead(top, other)).clear_of_zero and (gap.mean or 0) > 0 for other in (None, *others))
     return LedgerSummary(
         len(entries),
         mean(entry.shortfall for entry in entries),
-        means([entry.by_agent for entry in entries]),
+        by_agent,
         means([entry.by_part for entry in entries]),
-        Counter(entry.first for entry in entries if entry.first),
+        Counter(entry.first[0] for entry in entries if len(entry.first) == 1),
+        sum(len(entry.first) > 1 for entry in entries),
+        top if clear else None,
     )

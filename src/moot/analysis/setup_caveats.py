@@ -1,0 +1,48 @@
+"""What a set-up cannot show: it is too easy or too hard, or it measures by word rules."""
+
+from collections.abc import Iterator, Sequence
+
+from moot.measures.frames import StudyData
+from moot.measures.stats import Estimate
+from moot.measures.wording import listed
+from moot.study.config.plan import Condition, StudyPlan, conditions_named, level_text
+
+NEAR = 0.05
+"""How close to an end of its scale a mean score is at the ceiling or the floor."""
+
+
+def limit_caveats(plan: StudyPlan, game: str, scores: Sequence[tuple[Condition, Estimate, Estimate]]) -> Iterator[str]:
+    """`scores` holds each condition with its score and its share of the reference's.
+
+    Scripted players are meant to span the scale, so they count only where the whole study is at one end.
+    """
+    facts = plan.games[game]
+    limits = [(each, _limit(score, share, facts.score.kind != "amount")) for each, score, share in scores if score.n]
+    for limit, change in (("ceiling", "harder"), ("floor", "easier")):
+        at_it = [condition for condition, found in limits if found == limit]
+        if len(at_it) < len(limits):
+            at_it = [condition for condition in at_it if not plan.setups[condition.setup].scripted]
+        if not at_it:
+            continue
+        hidden = "better" if limit == "ceiling" else "worse"
+        words = f"The score is at the {limit} in {conditions_named(at_it)}, so a {hidden} player may not stand out."
+        if dial := facts.dial:
+            verb = "raise" if (dial.harder == "higher") == (change == "harder") else "lower"
+            values = dict.fromkeys(level_text(plan.setups[each.setup].params.get(dial.param)) for each in at_it)
+            now = "" if "null" in values else f" from {listed(list(values))}"
+            words += f" To make the game {change}, {verb} `params.{dial.param}`{now}."
+        yield words
+
+
+def rough_caveats(evidence: StudyData) -> Iterator[str]:
+    rough = [name for name, metric in evidence.metrics.items() if metric.rough and evidence.has(name)]
+    if rough and not evidence.scripted(evidence.episodes):
+        yield f"Metrics marked rough come from word rules, and make no finding about a model: {listed(rough)}."
+
+
+def _limit(score: Estimate, share: Estimate, bounded: bool) -> str | None:
+    """A score with no end of its own has the reference's as its ceiling, unless it has passed that."""
+    ends = [score.mean] * bounded + [share.mean]
+    if any(each is not None and abs(1 - each) <= NEAR for each in ends):
+        return "ceiling"
+    return "floor" if any(each is not None and abs(each) <= NEAR for each in ends) else None

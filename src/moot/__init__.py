@@ -4,9 +4,12 @@ The names below are the whole public API. Every module of the package is interna
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+# Not from `typing`: until the command has begun, Ctrl-C ends in a traceback, so that time is kept short.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from moot.api.collecting import collect as collect
     from moot.api.comparing import compare as compare
     from moot.api.evaluation import fit_ranker as fit_ranker
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
     from moot.api.reading import read_log as read_log
     from moot.api.recording import record as record
     from moot.api.recording import replay as replay
+    from moot.api.spending import dry_run as dry_run
+    from moot.api.spending import spending as spending
     from moot.api.store import Store as Store
     from moot.api.store import open_store as open_store
     from moot.api.studies import estimate_study as estimate_study
@@ -58,6 +63,7 @@ _HOMES = {
     "api.proving": ("estimate_proof", "fork_recording", "prove", "try_instruction"),
     "api.reading": ("read_log",),
     "api.recording": ("record", "replay"),
+    "api.spending": ("dry_run", "spending"),
     "api.store": ("Store", "open_store"),
     "api.studies": ("estimate_study", "run_study"),
     "blame.verdict": ("Verdict",),
@@ -81,7 +87,7 @@ _HOMES = {
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"moot.{home}"), name)

@@ -87,7 +87,27 @@ def result_of(future: Future[T]) -> T:
     return future.result()
 
 
+class QuietMonitor(Monitor):
+    def notify(self, text: str) -> None:
+        pass
+
+
 _current: ContextVar[Monitor] = ContextVar("monitor")
+_dry_run = ContextVar("dry_run", default=False)
+
+
+def is_dry_run() -> bool:
+    """Whether the work is only to be estimated: no model is called, and no store changes."""
+    return _dry_run.get()
+
+
+@contextmanager
+def dry_running() -> Iterator[None]:
+    token = _dry_run.set(True)
+    try:
+        yield
+    finally:
+        _dry_run.reset(token)
 
 
 def monitor() -> Monitor:

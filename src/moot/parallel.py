@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 import time
 from collections import deque
@@ -10,6 +11,7 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
+from threading import Thread
 from typing import Any, Generic, TypeVar
 
 from moot.errors import MootError
@@ -119,14 +121,21 @@ class _Pool(Generic[Item, Result]):
     def _start(self) -> Any:
         from loky import ProcessPoolExecutor
 
-        # The timeout lets workers end by themselves if this process is killed.
-        return ProcessPoolExecutor(self._cores, timeout=10, initializer=_init_worker)
+        return ProcessPoolExecutor(self._cores, timeout=10, initializer=_init_worker, initargs=(os.getpid(),))
 
 
 def _map(work: Callable[[Item], Result], chunk: list[Item]) -> list[Result]:
     return [work(item) for item in chunk]
 
 
-def _init_worker() -> None:
+def _init_worker(parent: int) -> None:
     ignore_interrupts()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose parent was killed would wait on its pipes for ever."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

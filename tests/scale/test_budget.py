@@ -1,5 +1,7 @@
 """The cap holds by the server's own count, and a study that it stops is still worth having."""
 
+import re
+import shlex
 import time
 from itertools import count
 from pathlib import Path
@@ -107,3 +109,20 @@ def test_a_budget_that_cannot_be_kept_is_refused(moot, server, options, complain
 def test_settings_cannot_hide_the_size_of_a_reply(moot):
     agent = f'[agents.a]\nuse = "{MODEL}"\nsettings.extra_body.n = 4'
     assert "worst case" in moot("run", write_study(SMALL_SHARING + agent), "--set", "players.all=a", code=2).err
+
+
+def test_a_study_that_held_money_stops_finishes_when_the_user_does_as_told(moot, server, monkeypatch):
+    monkeypatch.setattr("moot.models.attempts._FIRST_WAIT", 0.001)
+    server.respond = till = Till(cut_every=5)
+    command = ("run", priced_study(MODEL), "--set", "seeds=6", "--budget", 0.1)
+    stopped = moot(*command, code=1).err
+    spent, held = map(float, re.search(r"\$([\d.]+) is spent, \$([\d.]+) is held", stopped).groups())
+    assert spent < sum(till.bills) < held
+    (study,) = moot(*command, "--dry-run", "--json").records[1:]
+    assert (study["spent"], study["held"]) == pytest.approx((spent, held), abs=1e-4)
+    moot(*shlex.split(re.search("`moot (.*?)`", stopped)[1]))
+    moot(*command)
+    before = moot("spending", "study.moot", "--json").records[0]
+    assert sum(till.bills) <= before["spent"] + before["held"] <= 0.1
+    after = moot("spending", "study.moot", "--release", "--json").records[0]
+    assert (after["spent"], after["held"], after["lost_calls"]) == (before["spent"], 0, 0)

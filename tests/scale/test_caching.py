@@ -1,6 +1,7 @@
 """Prompts are laid out for providers' caches, caching is asked for, and cached tokens are priced."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -124,3 +125,17 @@ def test_the_sandbox_refuses_as_firmly_the_second_time(source):
     for _ in range(2):
         with pytest.raises(InputError, match="cannot be filled in"):
             templates.prompt(turn)
+
+
+def test_each_seat_keeps_one_cache_key_of_its_own_at_openai(moot, server):
+    moot("run", write_study(), "--set", f"players.all={GPT}")
+    assert list(Counter(each.body["prompt_cache_key"] for each in server.received).values()) == [3] * 6
+
+
+@pytest.mark.parametrize("method", ["trace-back", "all-at-once", "binary-search", "step-by-step"])
+def test_a_judge_writes_the_log_to_the_cache_only_where_it_reads_it_again(moot, server, method):
+    Path("log.json").write_text(
+        json.dumps([{"role": "user", "content": "Add."}, {"role": "assistant", "content": "5"}])
+    )
+    moot("blame", "log.json", "--method", method, "--model", GPT, code=1)
+    assert ("cache_breakpoint" in json.dumps(server.received[0].body["input"][1])) is (method == "step-by-step")

@@ -1,6 +1,7 @@
 """A provider on loopback. It speaks OpenAI's two protocols, Anthropic's and Gemini's."""
 
 import json
+import re
 import threading
 import time
 from collections import deque
@@ -50,7 +51,10 @@ def error(status, /, message, headers=None, **fields):
     return Raw(status, {"error": {"message": message, **fields}}, headers or {})
 
 
-def _in_protocol(path, text):
+def in_protocol(path, answer):
+    if isinstance(answer, Raw):
+        return answer
+    text = answer if isinstance(answer, str) else json.dumps(answer)
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     if path.endswith("/responses"):
         content = [{"type": "output_text", "text": text, "annotations": []}]
@@ -83,6 +87,7 @@ class Server(ThreadingHTTPServer):
         self.queue = deque()
         self.respond = lambda received: "{}"
         self.closing = threading.Event()
+        self.batches = None
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -108,22 +113,26 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        answer = self.server.answer(Received(self.path, headers, body, time.monotonic()))
+        if self.server.batches and re.match("/v1/(files|batches|.*messages/batches)", self.path):
+            answer = self.server.batches.serve(self.command, self.path, data)
+        else:
+            answer = self.server.answer(Received(self.path, headers, json.loads(data), time.monotonic()))
         if answer is HANG:
             self.server.closing.wait(60)
         if answer is CUT or answer is HANG:
             self.close_connection = True
             return
-        if not isinstance(answer, Raw):
-            answer = _in_protocol(self.path, answer if isinstance(answer, str) else json.dumps(answer))
+        answer = in_protocol(self.path, answer)
         data = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
         self.send_response(answer.status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **answer.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
+
+    do_GET = do_DELETE = do_POST  # noqa: N815
 
     def log_message(self, *_):
         pass

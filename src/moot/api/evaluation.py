@@ -38,9 +38,10 @@ def score_method(
     budget: float | None = None,
     concurrency: int | None = None,
     set: Assignments = None,
+    batch: bool = False,
 ) -> Scores:
     """Measure a method beside trivial baselines. The result's `records()` are the lines of `moot score --json`."""
-    session = Session(budget, concurrency, set)
+    session = Session(budget, concurrency, set, batch)
     judging = Judging.of(method, model, session, Path(store), reason_first=reason_first, context=context)
     logs, all_read = labelled_logs(Path(folder), Path(labels) if labels else None, agent_key=agent_key)
     if len({log.label.computed for log in logs}) > 1:

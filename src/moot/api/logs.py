@@ -55,13 +55,14 @@ def blame_logs(
     budget: float | None = None,
     concurrency: int | None = None,
     set: Assignments = None,
+    batch: bool = False,
     each: Callable[[Review], None] | None = None,
 ) -> BlamedLogs:
     """Review every run, as `moot blame` does. The result has `reviews`, `summary()` and `complete`.
 
     With `each`, the reviews go to it as they come and are not kept.
     """
-    session = Session(budget, concurrency, set)
+    session = Session(budget, concurrency, set, batch)
     judging = Judging.of(method, model, session, Path(store), reason_first=reason_first, context=context)
     if failure and not (judging and judging.method == "trace-back"):
         raise InputError("Only the default judge reads --failure. Give --model, and leave out --method.")
@@ -75,7 +76,7 @@ def blame_logs(
 
     contrast = passing_runs(passing, agent_key, source, result.tally)
     reviewer = Reviewer(ranker_of(weights), contrast, judging, unjudged_method(method, weights))
-    reviewer.review_all(source, source.rough_count, report)
+    reviewer.review_all(source, source.count_failed, report)
     source.outcomes.note_unused()
     result.complete &= not source.problems
     return result

@@ -144,13 +144,19 @@ class Store:
         return {"episode": row.id, "parent": parent.id, "step": step, "status": row.status} | scores
 
     def label(
-        self, model: str, *, budget: float | None = None, concurrency: int | None = None, set: Assignments = None
+        self,
+        model: str,
+        *,
+        budget: float | None = None,
+        concurrency: int | None = None,
+        set: Assignments = None,
+        batch: bool = False,
     ) -> bool:
         """Have a model label what it has not labelled yet, and return whether every episode is done."""
         from moot.analysis.labels.work import label_with
 
         with self._open("write") as archive:
-            return label_with(archive, model, Session(budget, concurrency, set))
+            return label_with(archive, model, Session(budget, concurrency, set, batch))
 
     def labellers(self) -> list[dict[str, Any]]:
         """How far labelling has come, as `moot label --json` prints it."""

@@ -7,12 +7,13 @@ from typing import Any
 
 from moot import games
 from moot.api.store import Store
-from moot.monitor import monitor
+from moot.monitor import is_dry_run, monitor
 from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
 from moot.study.config.hints import hint_caveats
 from moot.study.config.plan import StudyPlan
 from moot.study.config.shipped import change_notice
+from moot.study.cost.dry_run import Estimated
 from moot.study.cost.estimate import StudyEstimate, estimate
 from moot.study.cost.wording import summary
 from moot.study.run.runner import run_plan
@@ -36,6 +37,8 @@ def run_study(
     `set` and `vary` map dotted keys to a value and to a list of levels. It never asks before spending.
     """
     (plan, store), session = _planned(study, out, set, vary), Session(budget, concurrency)
+    if is_dry_run():
+        raise Estimated(estimate(plan, store, budget=budget, concurrency=concurrency))
     if session.must_ask and any(setup.models for setup in plan.setups.values()):
         expected = estimate(plan, store, concurrency=concurrency)
         if any(model.dollars is None or model.dollars.high for model in expected.models):

@@ -19,8 +19,9 @@ from moot.blame.review import Judged, Review
 from moot.blame.verdict import Verdict
 from moot.errors import InputError, suggest
 from moot.masking import masked
+from moot.measures.wording import counted
 from moot.models import Models
-from moot.monitor import Progress
+from moot.monitor import Progress, is_dry_run
 from moot.parallel import map_on_cores
 from moot.runs.source import Run
 from moot.store import Database, Usage
@@ -51,6 +52,8 @@ class Judging:
             raise InputError(f"There is no method '{method}' for logs. {suggest(method, METHODS)}")
         if method in NO_MODEL and model:
             raise InputError(f"The method {method} uses no model. Leave out --model, or choose a judge with --method.")
+        if method in NO_MODEL and session.batch:
+            raise InputError("--batch is for a judge's calls. Name one with --model PROVIDER:MODEL.")
         if method in NO_MODEL:
             return None
         if not model:
@@ -97,18 +100,33 @@ class Reviewer:
         return zip(ours, map_on_cores(self.review, theirs), strict=True)
 
     def review_all(self, runs: Iterable[Run], count: Callable[[], int], report: Report) -> None:
-        """Report each run's review in its turn, with the judge's verdict if there is one. `count` may be rough."""
+        """Report each run's review in its turn, with the judge's verdict if there is one. `count` is for asking."""
         if not (judging := self.judging):
             for run, review in self.reviews(runs):
                 report(run, review)
             return
         model = judging.judge.model
         if judging.session.must_ask and not model.startswith("local:"):
-            judging.session.approve(f"{model} is to judge about {count():,} log(s), with {CALLS[self.method]} a log.")
+            judging.session.approve(f"{model} is to judge {counted(count(), 'run')}, with {CALLS[self.method]} a run.")
+        told: Report = (lambda run, review: None) if is_dry_run() else report
         with Database(judging.store, "create") as database:
             judging.session.run(
-                lambda models: self._judge_all(runs, judging, models, database, report), database, Progress(shown=False)
+                lambda models: self._judge_all(runs, judging, models, database, told),
+                database,
+                Progress(unit="runs", shown=False),
+                only_asks=True,
             )
+
+    async def _judge(self, run: Run, judging: Judging, models: Models, database: Database) -> Review:
+        review = self.review(run)
+        if review.verdict.confidence == "proven":
+            return review
+        if run.trace.passed:
+            return replace(review, judged=Judged(judging.method, judging.judge.model, review.verdict, Usage()))
+        trace, answer, failure = masked((run.trace, run.answer, run.failure))
+        judged = await judge_log(judging.method, models, judging.judge, trace, answer, failure)
+        kept.keep(database, run.trace, judged)
+        return review.after(judged)
 
     async def _judge_all(
         self, runs: Iterable[Run], judging: Judging, models: Models, database: Database, report: Report
@@ -116,29 +134,28 @@ class Reviewer:
         async def judge(run: Run, twin: asyncio.Task[Review] | None) -> Review:
             if twin:
                 await twin  # A copy of a log gets the verdict that is being paid for.
-            review = self.review(run)
-            if review.verdict.confidence == "proven":
-                return review
-            if run.trace.passed:
-                return replace(review, judged=Judged(judging.method, judging.judge.model, review.verdict, Usage()))
-            trace, answer, failure = masked((run.trace, run.answer, run.failure))
-            judged = await judge_log(judging.method, models, judging.judge, trace, answer, failure)
-            kept.keep(database, run.trace, judged)
-            return review.after(judged)
+            return await self._judge(run, judging, models, database)
 
         window = 2 * models.endpoint(judging.judge.model).limiter.most
         waiting: deque[tuple[Run, str, asyncio.Task[Review]]] = deque()
+        latest: dict[str, asyncio.Task[Review]] = {}
+
+        async def report_oldest() -> None:
+            run, key, task = waiting[0]
+            report(run, await task)
+            waiting.popleft()
+            if latest[key] is task:
+                del latest[key]
+
         try:
             for run in runs:
                 key = kept.key_of(run.trace)
-                twin = next((task for _, other, task in reversed(waiting) if other == key), None)
-                waiting.append((run, key, asyncio.create_task(judge(run, twin))))
+                latest[key] = asyncio.create_task(judge(run, latest.get(key)))
+                waiting.append((run, key, latest[key]))
                 if len(waiting) >= window:
-                    report(waiting[0][0], await waiting[0][2])
-                    waiting.popleft()
+                    await report_oldest()
             while waiting:
-                report(waiting[0][0], await waiting[0][2])
-                waiting.popleft()
+                await report_oldest()
         finally:
             for *_, task in waiting:
                 task.cancel()

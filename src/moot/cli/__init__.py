@@ -3,23 +3,28 @@
 import io
 import os
 import sys
-from importlib import import_module
-from pkgutil import iter_modules
 
-import typer
-
-from moot.cli import commands
-from moot.errors import InputError, MootError
+# Everything else is imported inside `main`, where Ctrl-C ends without a traceback.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import typer
 
 _ORDER = (
     *("demo", "record", "replay", "prove"),
-    *("games", "run", "results", "export", "label", "check"),
+    *("games", "run", "results", "export", "spending", "label", "check"),
     *("blame", "fork", "score", "fit", "compare"),
     *("collect", "show", "report", "view"),
 )
 
 
-def build_app() -> typer.Typer:
+def build_app() -> "typer.Typer":
+    from importlib import import_module
+    from pkgutil import iter_modules
+
+    import typer
+
+    from moot.cli import commands
+
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
     @app.callback()
@@ -42,6 +47,18 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    try:
+        from moot.cli.signals import ending_quietly
+
+        with ending_quietly():
+            _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
+    from moot.errors import InputError, MootError
+
     if isinstance(sys.stdout, io.TextIOWrapper):  # a log may hold text that the terminal's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -59,6 +76,8 @@ def main() -> None:
 def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
+
+        import typer
 
         typer.echo(f"moot {version('moot')}")
         raise typer.Exit

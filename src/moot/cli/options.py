@@ -14,6 +14,7 @@ Budget = Annotated[
     float | None, typer.Option(metavar="USD", min=0, help="Never let all that the store has spent pass this.")
 ]
 Concurrency = Annotated[int | None, typer.Option(metavar="N", min=1, help="Most calls in flight to each model.")]
+Batch = Annotated[bool, typer.Option("--batch", help="Use the provider's batch API: half the price, within a day.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Import the code, and use the servers, that the store names.")]
 ModelSets = Annotated[
     list[str] | None,

@@ -1,6 +1,7 @@
 """Shows a run's progress on standard error: live at a terminal, and a line now and then elsewhere."""
 
 import asyncio
+import signal
 import sys
 import time
 from collections.abc import Coroutine, Iterator
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from threading import Event, Thread
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import typer
 from rich.console import Group
@@ -47,12 +48,22 @@ class TerminalMonitor(Monitor):
     def wait(self, work: Coroutine[Any, Any, T], progress: Progress, store: Path) -> T:
         try:
             with _showing(progress):
-                result = asyncio.run(work)
-        except KeyboardInterrupt:
+                result = asyncio.run(_until_terminated(work))
+        except (KeyboardInterrupt, asyncio.CancelledError):
             raise MootError(f"Interrupted. All that was done is in {store}; the same command resumes.") from None
         for problem, _ in progress.problems.most_common(10):
             terminal.notify(problem)
         return result
+
+
+async def _until_terminated(work: Coroutine[Any, Any, T]) -> T:
+    """SIGTERM cancels the work, as Ctrl-C does, so that the replies in flight are still stored."""
+    loop, task = asyncio.get_running_loop(), cast(asyncio.Task[T], asyncio.current_task())
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    try:
+        return await work
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager

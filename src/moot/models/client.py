@@ -6,15 +6,22 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import Self
+from typing import TYPE_CHECKING, Self, cast
 
 from moot.errors import InputError, MootError
 from moot.models.attempts import AttemptError, backoff
+from moot.models.batch_records import BatchJournal
 from moot.models.calls import Backend, Call, Journal, ModelConfig, PromptTooLong, ProviderFailure, Reply, Request
 from moot.models.limiter import Limiter
 from moot.models.prices import Price
 
+if TYPE_CHECKING:
+    from moot.models.batches import Batcher
+    from moot.models.provider import ProviderBackend
+
 DEFAULT_CONCURRENCY = 16
+_CALLS_IN_BATCHES = 10_000
+_BATCH_PROVIDERS = ("openai:", "openai-responses:", "anthropic:")
 DRAIN_SECONDS = 10
 _OTHER_FILES = 200
 
@@ -34,6 +41,12 @@ class Endpoint:
     replies: int = 0
     retries: int = 0
 
+    def note(self, error: AttemptError) -> None:
+        if error.remedy == "slow_down":
+            self.limiter.decrease()
+        if error.remedy in ("stop_model", "change_settings"):
+            self.stop(error.reason, bad_settings=error.remedy == "change_settings")
+
     def stop(self, reason: str, *, bad_settings: bool = False) -> None:
         if not self.stopped:
             self.stopped, self.bad_settings = f"{self.name} was stopped: {reason}.", bad_settings
@@ -45,7 +58,8 @@ class Endpoint:
 class Models:
     """The models of one command. Use it with `async with`.
 
-    With `elsewhere`, other machines make the calls, so opening an endpoint here needs no key.
+    With `elsewhere`, other machines make the calls, so opening an endpoint here needs no key. With `batch`, new calls
+    go through the provider's batch API, and `batches` keeps them. Those that it holds already are always collected.
     """
 
     def __init__(
@@ -57,7 +71,11 @@ class Models:
         need_prices: bool = False,
         notify: Callable[[str], None] = lambda notice: None,
         elsewhere: bool = False,
+        batches: BatchJournal | None = None,
+        batch: bool = False,
     ) -> None:
+        self._batches, self._batch = batches, batch
+        self._batchers: dict[str, Batcher] = {}
         self.journal = journal
         self.configs, self.concurrency = configs or {}, concurrency
         self._need_prices, self._notify, self._elsewhere = need_prices, notify, elsewhere
@@ -80,6 +98,8 @@ class Models:
             for attempt in self._in_flight:
                 attempt.cancel()
             await asyncio.gather(*self._in_flight, return_exceptions=True)
+            for batcher in self._batchers.values():
+                await batcher.close(DRAIN_SECONDS)
             for backend in self._backends.values():
                 await backend.close()
 
@@ -89,14 +109,15 @@ class Models:
             if not all(model.partition(":")):
                 raise InputError(f"'{model}' is no model's name. Write PROVIDER:MODEL, or local:REPO.")
             config = self.configs.get(model, ModelConfig())
-            price = Price(model, config)
+            if self._batch and not model.startswith(_BATCH_PROVIDERS):
+                raise InputError(f"--batch needs a model of openai: or anthropic:, which {model} is not.")
+            price = Price(model, config, batch=self._batch)
             if self._need_prices:
                 price.require()
             if not self._elsewhere:
                 self._backends[model] = _backend(model, config, self._notify, self.varied.get(model, ()))
-            self._endpoints[model] = Endpoint(
-                model, config, price, Limiter(most_at_once(model, config, self.concurrency))
-            )
+            most = most_at_once(model, config, self.concurrency or (_CALLS_IN_BATCHES if self._batch else None))
+            self._endpoints[model] = Endpoint(model, config, price, Limiter(most))
             _allow_sockets(sum(endpoint.limiter.most for endpoint in self._endpoints.values()))
         return self._endpoints[model]
 
@@ -105,11 +126,12 @@ class Models:
         if reply := await self.journal.recall(call):
             return reply
         endpoint = self.endpoint(model)
-        request = _with_own_seed(model, request, call)
+        request = replace(_with_own_seed(model, request, call), cache_key=_cache_key(call))
         replies_before, failures, waited = endpoint.replies, 0, 0.0
         while True:
+            batched = self._batch or bool(self._batches and self._batches.is_batched(call))
             try:
-                return await self._attempt(endpoint, request, call)
+                return await (self._attempt_in_batch if batched else self._attempt)(endpoint, request, call)
             except AttemptError as error:
                 if error.remedy == "resend":
                     continue
@@ -118,7 +140,8 @@ class Models:
                     raise failure(f"{model} rejected a request ({error.reason}).") from None
                 if error.remedy in ("stop_model", "change_settings"):
                     raise endpoint.failure() from None
-                wait = backoff(failures, error.wait)
+                # Without jitter, the calls that a batch left undone go together into the next.
+                wait = 0 if batched else backoff(failures, error.wait)
                 failures, waited = failures + 1, waited + wait
                 # A model that answers others is only busy, so waiting for it uses up no retries.
                 busy = error.remedy == "slow_down" and endpoint.replies > replies_before
@@ -149,16 +172,31 @@ class Models:
             await asyncio.wait([attempt])
             return attempt.result()
 
+    async def _attempt_in_batch(self, endpoint: Endpoint, request: Request, call: Call) -> Reply:
+        from moot.models.batches import Batcher
+
+        journal = cast(BatchJournal, self._batches)
+        if endpoint.stopped and not journal.is_batched(call):
+            raise endpoint.failure()
+        if (name := endpoint.name) not in self._batchers:
+            backend, price = cast("ProviderBackend", self._backends[name]), Price(name, endpoint.config, batch=True)
+            self._batchers[name] = Batcher(backend, journal, price, endpoint.config.retries, self._notify)
+        try:
+            reply = await self._batchers[name].attempt(request, call)
+        except AttemptError as error:
+            endpoint.note(error)
+            raise
+        endpoint.replies += 1
+        return reply
+
     async def _send(self, endpoint: Endpoint, request: Request, call: Call, reservation: int) -> Reply:
         sent_at = time.monotonic()
         try:
             reply = await self._backends[endpoint.name].send(request)
         except BaseException as error:
             failed = error if isinstance(error, AttemptError) else None
-            if failed and failed.remedy == "slow_down":
-                endpoint.limiter.decrease()
-            if failed and failed.remedy in ("stop_model", "change_settings"):
-                endpoint.stop(failed.reason, bad_settings=failed.remedy == "change_settings")
+            if failed:
+                endpoint.note(failed)
             await self.journal.release(reservation, maybe_billed=failed.maybe_billed if failed else True)
             raise
         reply = replace(reply, seconds=time.monotonic() - sent_at, cost=endpoint.price.of_reply(reply))
@@ -196,6 +234,11 @@ def _allow_sockets(count: int) -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= soft < (wanted := count + _OTHER_FILES):
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard))
+
+
+def _cache_key(call: Call) -> str:
+    """OpenAI routes by this, and one key serves about 15 requests a minute: so each seat, or each log, has its own."""
+    return sha256(f"{call.subject} {call.seat}".encode()).hexdigest()[:16]
 
 
 def _with_own_seed(model: str, request: Request, call: Call) -> Request:

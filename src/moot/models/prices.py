@@ -13,11 +13,13 @@ _TOKENS_OF_FRAMING = 64
 _TOKENS_OF_TOOL_INSTRUCTIONS = 1000
 """Allowed for the text that a provider adds to a prompt with tools."""
 _CACHE_WRITE_PREMIUM = 1.25
+_BATCH_SHARE = 0.5
+"""Of the usual price, at both OpenAI and Anthropic."""
 
 
 class Price:
-    def __init__(self, model: str, config: ModelConfig) -> None:
-        self._model = model
+    def __init__(self, model: str, config: ModelConfig, *, batch: bool = False) -> None:
+        self._model, self._share = model, _BATCH_SHARE if batch else 1
         self._dollars = _own(model, config) or _listed(model, config)
 
     @property
@@ -39,7 +41,7 @@ class Price:
         """Dollars, or None where the price is unknown. Cached and written tokens are among the input."""
         # Some servers count cached tokens beside the input, and not within it.
         read = input_tokens if cached + written <= input_tokens else input_tokens + cached + written
-        return self._dollars(read, output_tokens, cached, written) if self._dollars else None
+        return self._share * self._dollars(read, output_tokens, cached, written) if self._dollars else None
 
     def of_reply(self, reply: Reply) -> float | None:
         if reply.input_tokens is None or reply.output_tokens is None:

@@ -89,7 +89,7 @@ class ProviderBackend:
         if feature in self._varied:
             return AttemptError("change_settings", f"it takes no {feature}, which the study varies ({failure.reason})")
         if feature not in self.refused:
-            self.refused |= {feature}
+            self.refused |= {feature, "prompt_cache_key"} if feature == "caching" else {feature}
             what = "structured output" if feature == "schema" else feature
             self._notify(f"{self.name} does not take {what}, so it is no longer sent.")
         return failure

@@ -1,12 +1,13 @@
 """The runs that a command was given: in log files, folders, stores, or memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from moot.errors import InputError
-from moot.monitor import monitor
+from moot.monitor import QuietMonitor, monitor, monitored_by
 from moot.readers import Label, log_files, read, read_labelled, read_messages
 from moot.runs.label_table import LabelTable
 from moot.runs.outcomes import Outcomes
@@ -119,8 +120,13 @@ class RunSource:
     def files(self) -> Iterator[Path]:
         return (file for file in log_files(self.paths) if not self.skip(file))
 
-    def rough_count(self) -> int:
-        return sum(1 for _ in self.files()) + len(self._in_memory)
+    def count_failed(self) -> int:
+        """The runs that did not pass. A pipe can be read only once, and counts as one."""
+        files = list(self.files())
+        again = replace(self, logs=[*filter(Path.is_file, files), *self._in_memory], report=lambda problem: None)
+        with monitored_by(QuietMonitor()), suppress(InputError):
+            return sum(not run.trace.passed for run in again.runs()) + len(files) - len(again.paths)
+        return len(files)
 
     def read(self, file: Path) -> Iterator[Run]:
         read = self._recorded if holds_recordings(file) else self._episodes if is_store(file) else self._logs

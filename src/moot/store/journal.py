@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import sqlite3
 from collections import OrderedDict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pydantic_core import from_json, to_json
 from moot.errors import InputError
 from moot.models import Call, OverBudget, Reply
 from moot.store.database import Database
+from moot.store.money import Money
 from moot.store.packing import pack, unpack
 from moot.trace import ToolCall
 from moot.usage import Usage
@@ -59,11 +61,10 @@ class CallJournal:
         self._db, self.budget = database, checked_budget(budget)
         self.now = Usage()
         """What has been recorded since the journal was opened."""
-        sql = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(dollars) FROM reservations)"
-        ((committed,),) = database.query(sql)
-        self.committed: float = committed
-        """Dollars spent, or reserved for attempts that are in flight or were never answered."""
-        self._in_flight: dict[int, float] = {}
+        self.money = Money(database)
+        self._in_flight: dict[int, tuple[str, float]] = {}
+        """The model and the worst case of each attempt that this command is waiting for."""
+        self._at_stake = 0.0
         self._largest_reservation, self._most_in_flight = 0.0, 0
         self._queue = asyncio.Lock()
         self._room = asyncio.Event()
@@ -74,8 +75,7 @@ class CallJournal:
     @property
     def left(self) -> float:
         """Dollars that the budget has left for replies. The last call needs room for its worst case too."""
-        settled = self.committed - sum(self._in_flight.values())
-        return (math.inf if self.budget is None else self.budget) - settled - self._largest_reservation
+        return (math.inf if self.budget is None else self.budget) - self.money.total - self._largest_reservation
 
     async def recall(self, call: Call) -> Reply | None:
         sql = "SELECT id FROM calls WHERE subject = ? AND purpose = ? AND step = ? AND attempt = ?"
@@ -83,35 +83,30 @@ class CallJournal:
         return self._load(found[0], {}).reply if found else None
 
     async def reserve(self, model: str, worst_cost: float | None) -> int:
+        return await self._reserve(model, worst_cost, stored=worst_cost)
+
+    async def _reserve(self, model: str, worst_cost: float | None, *, stored: float | None) -> int:
         if self.budget is not None and worst_cost:
             await self._room_for(worst_cost, self.budget)
         with self._db.transaction() as db:
-            added = db.execute("INSERT INTO reservations (model, dollars) VALUES (?, ?)", (model, worst_cost))
-        reservation = added.lastrowid or 0
-        self._in_flight[reservation] = worst_cost or 0
-        self.committed += worst_cost or 0
-        self._largest_reservation = max(self._largest_reservation, worst_cost or 0)
-        self._most_in_flight = max(self._most_in_flight, len(self._in_flight))
+            added = db.execute("INSERT INTO reservations (model, dollars) VALUES (?, ?)", (model, stored))
+        self._begin(reservation := added.lastrowid or 0, model, worst_cost or 0)
         return reservation
 
     async def _room_for(self, dollars: float, budget: float) -> None:
         """Replies cost less than their worst case, so there may be room once those in flight have ended."""
         async with self._queue:
-            while self._exhausted or self.committed + dollars > budget:
-                if self._exhausted or not any(self._in_flight.values()):
-                    self._exhausted = self._exhausted or (
-                        f"The budget of ${budget:g} is used up: ${self.committed:.4f} is spent, and the next "
-                        f"call could cost ${dollars:.4f}. Run again with a higher --budget to go on."
-                    )
+            while self._exhausted or self.money.total + self._at_stake + dollars > budget:
+                if self._exhausted or not any(worst for _, worst in self._in_flight.values()):
+                    self._exhausted = self._exhausted or self.money.why_no_room(budget, dollars)
                     raise OverBudget(self._exhausted)
                 self._room.clear()
                 await self._room.wait()
 
     async def release(self, reservation: int, *, maybe_billed: bool) -> None:
         self._settle(reservation, None if maybe_billed else 0)
-        if not maybe_billed:
-            with self._db.transaction() as db:
-                db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
+        with self._db.transaction() as db:
+            self._end(db, reservation, lost=maybe_billed)
 
     async def record(
         self, reservation: int, call: Call, model: str, messages: list[dict[str, Any]], reply: Reply
@@ -134,11 +129,7 @@ class CallJournal:
                 f"INSERT INTO calls VALUES (NULL{', ?' * 15})",
                 (*values, base.id, pack(prompt, like=base.prompt), pack(words, like=prompt)),
             )
-            # A reply of unknown cost keeps its reservation.
-            db.execute(
-                "DELETE FROM reservations WHERE id = ? AND (? OR dollars IS NULL)",
-                (reservation, reply.cost is not None),
-            )
+            self._end(db, reservation, lost=reply.cost is None)
         self._remember(call, _Base(added.lastrowid, prompt, base.chain + 1))
         self.now.add(reply)
 
@@ -175,11 +166,24 @@ class CallJournal:
         )
         return {key: Usage(*totals) for key, *totals in self._db.query(sql, purpose, subject)}
 
+    def _begin(self, reservation: int, model: str, worst: float) -> None:
+        self._in_flight[reservation] = model, worst
+        self._at_stake += worst
+        self._largest_reservation = max(self._largest_reservation, worst)
+        self._most_in_flight = max(self._most_in_flight, len(self._in_flight))
+
     def _settle(self, reservation: int, cost: float | None) -> None:
-        reserved = self._in_flight.pop(reservation)
-        if cost is not None:
-            self.committed += cost - reserved
+        model, worst = self._in_flight.pop(reservation)
+        self._at_stake = self._at_stake - worst if self._in_flight else 0
+        if cost is None:
+            self.money.lose(model, worst)
+        else:
+            self.money.pay(model, cost)
         self._room.set()
+
+    def _end(self, db: sqlite3.Connection, reservation: int, *, lost: bool) -> None:
+        """A call of unknown cost keeps its reservation."""
+        db.execute("DELETE FROM reservations WHERE id = ? AND (? OR NOT ifnull(dollars, 0))", (reservation, not lost))
 
     def _base_for(self, call: Call) -> _Base:
         """The seat's last prompt or, for its first, any other seat's. Chains stay short, to be quick to read."""

@@ -101,4 +101,27 @@ MIGRATIONS = (
     CREATE TABLE snapshots (id TEXT PRIMARY KEY, content BLOB NOT NULL);
     CREATE TABLE proofs (recording TEXT PRIMARY KEY, proof TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE batches (
+        id INTEGER PRIMARY KEY,
+        model TEXT NOT NULL,
+        token TEXT NOT NULL,
+        started REAL NOT NULL,
+        size INTEGER NOT NULL,
+        grouping TEXT NOT NULL,
+        handle TEXT
+    );
+    CREATE TABLE batched_calls (
+        reservation INTEGER PRIMARY KEY,
+        batch INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        settings TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        purpose TEXT NOT NULL,
+        step INTEGER NOT NULL,
+        attempt INTEGER NOT NULL,
+        UNIQUE (subject, purpose, step, attempt)
+    );
+    """,
 )

@@ -1,7 +1,7 @@
 """Asks a model for the labels that a store lacks. The journal keeps each reply, so none is paid for twice."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,25 +38,31 @@ class LabelRunner:
         self._models, self._endpoint, self._progress = models, models.endpoint(model), progress
         self._settings = settings
         self._over_budget = False
+        self._open, self._answered = 0, asyncio.Event()
 
     async def label(self, jobs: Sequence[LabelJob]) -> None:
-        waiting = iter(jobs)
+        """An episode begins once few calls are open, so memory follows the calls in flight."""
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(len(jobs), self._endpoint.limiter.most)):
-                    group.create_task(self._work(waiting))
+                for job in jobs:
+                    while self._open >= 2 * self._endpoint.limiter.most:
+                        self._answered.clear()
+                        await self._answered.wait()
+                    if self._over_budget or self._endpoint.stopped:
+                        break
+                    items = list(job.task.items(job.row))
+                    self._open += len(items)
+                    asked = [group.create_task(self._ask(job.labeller, item)) for item in items]
+                    group.create_task(self._save_when_answered(job, items, asked))
         except* MootError as errors:
             raise errors.exceptions[0] from None
 
-    async def _work(self, jobs: Iterator[LabelJob]) -> None:
-        for job in jobs:
-            if self._over_budget or self._endpoint.stopped:
-                return
-            items = list(job.task.items(job.row))
-            outcomes = await asyncio.gather(*(self._ask(job.labeller, item) for item in items))
-            if len(answers := [outcome for outcome in outcomes if outcome is not None]) == len(items):
-                _save(job, items, answers)
-                self._progress.complete += 1
+    async def _save_when_answered(
+        self, job: LabelJob, items: Sequence[Item], asked: Sequence[Awaitable[Record | str | None]]
+    ) -> None:
+        if len(answers := [answer for each in asked if (answer := await each) is not None]) == len(items):
+            _save(job, items, answers)
+            self._progress.complete += 1
 
     async def _ask(self, labeller: Labeller, item: Item) -> Record | str | None:
         """The label, or the fault that left none, or None where the call must be made again later."""
@@ -70,6 +76,9 @@ class LabelRunner:
             self._over_budget |= isinstance(failure, OverBudget)
             self._progress.problems[str(failure)] += 1
             return None
+        finally:
+            self._open -= 1
+            self._answered.set()
         return answer.fault or answer.value
 
 

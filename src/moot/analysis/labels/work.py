@@ -32,6 +32,7 @@ def label_with(archive: Archive, model: str, session: Session) -> bool:
             archive.database,
             progress,
             configs,
+            only_asks=True,
         )
     for _, labeller in work:
         labels.use(labeller)

@@ -38,7 +38,8 @@ class Inquiry:
         return _answer_type(self.question.answer, self.question.min, self.question.max)
 
     def request(self, settings: Mapping[str, Any] | None = None) -> Request:
-        return Request.of(RULES, self.record(), self.asking(), self.answer_type, settings)
+        # The questions about one record are asked at once, so none would find it in a cache.
+        return Request.of(RULES, self.record(), self.asking(), self.answer_type, settings, cached=False)
 
     def record(self) -> str:
         """The run as the model sees it. A step is judged without hindsight."""

@@ -6,6 +6,7 @@ import typer
 
 import moot
 from moot.cli import options
+from moot.cli.dry_run import with_dry_run
 from moot.errors import InputError
 
 _METHODS = (
@@ -14,6 +15,7 @@ _METHODS = (
 )
 
 
+@with_dry_run
 def blame(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Stores, or logs: files, folders or -.")],
     episode: options.Episode = None,
@@ -44,12 +46,14 @@ def blame(
     agent_key: options.AgentKey = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
+    batch: options.Batch = False,
     sets: options.JudgeSets = None,
     trust: options.Trust = False,
     as_json: options.Json = False,
 ) -> None:
     """Name the agent and the step at fault: by replay for a store, from the text for any log."""
     from moot.cli.terminal import emit, finish
+    from moot.monitor import is_dry_run
     from moot.runs.source import is_study
 
     stores = [path for path in paths if is_study(path)]
@@ -62,10 +66,12 @@ def blame(
 
         if stores != paths:
             raise InputError("The ledger replays a store of Moot's own games. Blame logs in a command of their own.")
-        if model or weights or answer or failure or with_answer or passing or agent_key:
+        if model or weights or answer or failure or with_answer or passing or agent_key or batch:
             raise InputError(
-                "The ledger takes no model, weights, answer, failure or other logs. To use them, give --method."
+                "The ledger takes no model, batch, weights, answer, failure or other logs. To use them, give --method."
             )
+        if confirm and stores[1:] and is_dry_run():
+            raise InputError("--confirm --dry-run takes one store at a time.")
         complete = True
         for path in stores:
             blamed = moot.open_store(path, trust=trust).ledgers(
@@ -107,6 +113,7 @@ def blame(
             budget=budget,
             concurrency=concurrency,
             set=sets,
+            batch=batch,
             each=printer.show,
         )
     # A store may hold several games, which are never pooled. The ledger sums it up.

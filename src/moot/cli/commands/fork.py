@@ -4,9 +4,11 @@ import typer
 
 import moot
 from moot.cli import options
+from moot.cli.dry_run import with_dry_run
 from moot.errors import InputError
 
 
+@with_dry_run
 def fork(
     store: options.Store,
     episode: Annotated[str, typer.Option(metavar="ID", help="The episode to fork, or the start of its id.")],

@@ -5,9 +5,11 @@ import typer
 
 import moot
 from moot.cli import options
+from moot.cli.dry_run import with_dry_run
 from moot.errors import InputError
 
 
+@with_dry_run
 def label(
     store: options.Store,
     model: Annotated[
@@ -22,6 +24,7 @@ def label(
     ] = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
+    batch: options.Batch = False,
     sets: Annotated[
         list[str] | None,
         typer.Option(
@@ -48,6 +51,6 @@ def label(
         records = opened.label_agreement(agreement)
         emit(*records) if as_json else print_agreement(records)
     else:
-        complete = model is None or opened.label(model, budget=budget, concurrency=concurrency, set=sets)
+        complete = model is None or opened.label(model, budget=budget, concurrency=concurrency, set=sets, batch=batch)
         emit(*opened.labellers()) if as_json else print_labellers(opened.labellers())
         finish(complete)

@@ -5,10 +5,12 @@ import typer
 
 import moot
 from moot.cli import options
+from moot.cli.dry_run import with_dry_run
 
 _METHODS = "evidence, ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
 
 
+@with_dry_run
 def score(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Labelled logs; each subfolder is a subset.")],
     method: Annotated[str | None, typer.Option(metavar="NAME", help=_METHODS)] = None,
@@ -23,6 +25,7 @@ def score(
     agent_key: options.AgentKey = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
+    batch: options.Batch = False,
     sets: options.JudgeSets = None,
     as_json: options.Json = False,
 ) -> None:
@@ -45,6 +48,7 @@ def score(
         budget=budget,
         concurrency=concurrency,
         set=sets,
+        batch=batch,
     )
     emit(*scores.records()) if as_json else print_scores(scores)
     finish(scores.complete)

@@ -12,12 +12,11 @@ from moot.models.client import most_at_once
 from moot.store import CallJournal, Database, Episodes, Usage
 from moot.store.journal import checked_budget
 from moot.study.config.plan import StudyPlan
-from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Forecast, Forecaster, Range
+from moot.study.cost.forecast import EPISODES_MEASURED, Basis, Forecast, Forecaster
+from moot.study.cost.sizes import COUNTS, Range
 from moot.study.run.checks import check_requests
 
 _WEAKEST_FIRST: tuple[Basis, ...] = ("scripted play", "measured calls", "measured episodes")
-
-COUNTS = ("calls", "input_tokens", "output_tokens")
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class ModelEstimate:
     dollars: Range | None
     seconds: Range | None
     """By the clock, at the model's concurrency."""
+    likely_cost: float | None
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,14 @@ class StudyEstimate:
     dollars: Range | None
     seconds: Range | None
     spent: float
-    """By the store so far, with the reservations of calls that were never answered."""
+    """By the store so far."""
     budget: float | None
     seeds_bought: Range | None
     """How many more seeds the rest of the budget pays for, where there is a budget and a price to pay."""
     store: Path
+    held: float
+    """By the store, for lost calls and uncollected batches."""
+    likely_cost: float | None
 
     def records(self) -> list[dict[str, Any]]:
         whole = {name: value for name, value in _record(self).items() if name not in ("models", "store")}
@@ -76,7 +79,7 @@ def estimate(
 ) -> StudyEstimate:
     checked_budget(budget)
     with ExitStack() as opened:
-        database = opened.enter_context(Database(store)) if store.exists() and store.stat().st_size else None
+        database = opened.enter_context(Database(store)) if store.exists() else None
         check_requests(plan, database)
         journal = CallJournal(database) if database else None
         forecaster = Forecaster(plan.models, journal, plan.seeds[0])
@@ -89,16 +92,28 @@ def estimate(
         parts = [(backlog.episodes[id_], each[model]) for id_, each in forecasts.items() if model in each]
         at_once = most_at_once(model, plan.models.get(model, ModelConfig()), concurrency)
         models.append(_of_model(model, parts, backlog.begun[model], at_once))
-    dollars, spent = _total(model.dollars for model in models), journal.committed if journal else 0
+    dollars, likely = _total(model.dollars for model in models), sum(model.likely_cost or 0 for model in models)
+    spent, held = (journal.money.spent, journal.money.held + journal.money.in_batches) if journal else (0, 0)
     times = [model.seconds for model in models if model.seconds]
     seconds = Range(max(t.low for t in times), max(t.high for t in times)) if len(times) == len(models) > 0 else None
     bought = None
     if budget is not None and dollars and dollars.low:
-        left = max(0, budget - spent) * backlog.seeds
+        left = max(0, budget - spent - held) * backlog.seeds
         bought = Range(left // dollars.high, left // dollars.low)
     episodes = len(plan.setups) * len(plan.seeds) * plan.repeats
     return StudyEstimate(
-        episodes, backlog.episodes.total(), backlog.seeds, models, dollars, seconds, spent, budget, bought, store
+        episodes,
+        backlog.episodes.total(),
+        backlog.seeds,
+        models,
+        dollars,
+        seconds,
+        spent,
+        budget,
+        bought,
+        store,
+        held,
+        likely if dollars else None,
     )
 
 
@@ -149,6 +164,7 @@ def _of_model(model: str, parts: list[tuple[int, Forecast]], begun: Usage, at_on
         total("output_tokens").less(begun.output_tokens),
         dollars,
         seconds,
+        max(0, sum(count * forecast.likely for count, forecast in parts) - begun.known_cost) if dollars else None,
     )
 
 

@@ -1,50 +1,32 @@
 """What one episode will take of each model, as a range that narrows as the store fills."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, Self
+from statistics import fmean
+from typing import Literal
 
 from moot.models import ModelConfig
 from moot.models.prices import Price
 from moot.store import CallJournal, Usage
 from moot.study.config.plan import Setup
+from moot.study.cost.sizes import (
+    LIKELY_REASONING_TOKENS,
+    LIKELY_TOKENS_A_CHARACTER,
+    REASONING_TOKENS,
+    REPAIRS,
+    TOKENS_A_CHARACTER,
+    Range,
+)
 from moot.study.cost.workload import Workload, workloads_of
 from moot.study.run.seated import SeatedGame
 
 Basis = Literal["scripted play", "measured calls", "measured episodes"]
 
-REASONING_TOKENS = 4000
-"""Allowed for in each call, at the high end, until the model has been measured."""
 EPISODES_MEASURED = 20
 _CALLS_MEASURED = 32
-_OWN_WORDS = 600
+_OWN_WORDS, _LIKELY_OWN_WORDS = 600, 250
 """Characters that a model may write in a turn beyond a scripted player's."""
-_REPAIRS = 1.1
-
-
-@dataclass(frozen=True, slots=True)
-class Range:
-    low: float = 0
-    high: float = 0
-
-    @classmethod
-    def over(cls, values: Iterable[float]) -> Self:
-        ordered = sorted(values)
-        return cls(ordered[0], ordered[-1])
-
-    def __add__(self, other: "Range") -> "Range":
-        return Range(self.low + other.low, self.high + other.high)
-
-    def __mul__(self, factor: "Range | float") -> "Range":
-        by = factor if isinstance(factor, Range) else Range(factor, factor)
-        return Range(self.low * by.low, self.high * by.high)
-
-    def less(self, amount: float) -> "Range":
-        return Range(max(0, self.low - amount), max(0, self.high - amount))
-
-
-_TOKENS_A_CHARACTER = Range(1 / 4.5, 1 / 2)
 _SECONDS_A_CALL, _SECONDS_A_TOKEN = Range(0.5, 2), Range(1 / 200, 1 / 50)
 _MARGIN, _WIDE_MARGIN = Range(0.9, 1.1), Range(0.5, 2)
 
@@ -61,6 +43,8 @@ class Forecast:
     seconds: Range | None
     """Of all the calls, added up."""
     calls_at_once: float
+    likely: float
+    """Dollars, or 0 where they are unknown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +94,9 @@ class Forecaster:
 
     def forecasts(self, setup: Setup) -> dict[str, Forecast]:
         if setup.id not in self._workloads:
-            self._workloads[setup.id] = workloads_of(SeatedGame(setup), self._seed) if setup.models else {}
+            self._workloads[setup.id] = (
+                workloads_of(SeatedGame(setup), self._seed, self._configs) if setup.models else {}
+            )
         forecasts = {}
         for model, plays in self._workloads[setup.id].items():
             at_once = max(1.0, plays[0].calls / max(1, plays[0].batches))
@@ -132,27 +118,31 @@ class Forecaster:
         ]
         dollars = Range.over(costs) * _MARGIN if self.price(model).known else None
         tokens = spread("input_tokens"), spread("output_tokens")
-        return Forecast("measured episodes", spread("calls"), *tokens, dollars, spread("seconds"), at_once)
+        return Forecast(
+            "measured episodes", spread("calls"), *tokens, dollars, spread("seconds"), at_once, fmean(costs)
+        )
 
     def _from_workload(self, model: str, plays: list[Workload], at_once: float) -> Forecast:
         averages, local = self._averages_of(model), model.startswith("local:")
         least, most = min(plays, key=lambda play: play.prompts), max(plays, key=lambda play: play.prompts)
-        calls = Range.over(play.calls for play in plays) * Range(1, _REPAIRS)
+        calls = Range.over(play.calls for play in plays) * Range(1, REPAIRS)
         # Models say more than scripted players do, and their words come back in every later prompt.
-        characters = Range(least.prompts, _REPAIRS * (most.prompts + most.histories + _OWN_WORDS * most.recalled_turns))
+        characters = Range(least.prompts, REPAIRS * (most.prompts + most.histories + _OWN_WORDS * most.recalled_turns))
         if averages:
             read, written = characters * _MARGIN * averages.tokens_a_character, _WIDE_MARGIN * averages.output_tokens
         else:
             answer = Range.over(play.answers / max(1, play.calls) for play in plays) + Range(0, _OWN_WORDS)
-            reasoning = Range(0, self._reasoning if most.may_reason and not local else 0)
-            read, written = characters * _TOKENS_A_CHARACTER, answer * _TOKENS_A_CHARACTER + reasoning
+            reasoning = Range(0, self._reasoning if most.may_reason else 0)
+            read, written = characters * TOKENS_A_CHARACTER, answer * TOKENS_A_CHARACTER + reasoning
         written = Range(min(written.low, most.max_tokens), min(written.high, most.max_tokens))
         seconds = _WIDE_MARGIN * averages.seconds if averages else _SECONDS_A_CALL + _SECONDS_A_TOKEN * written
         output, cached = written * calls, read.low * least.repeated / max(1, least.prompts)
         dollars = Range.over(
             [
                 self._cost(model, calls.low, read.low, output.low, cached, 0),
-                self._cost(model, calls.high, read.high, output.high, 0, 0),
+                self._cost(
+                    model, calls.high, read.high, output.high, 0, read.high * _written_share(model, most, hits=False)
+                ),
             ]
         )
         return Forecast(
@@ -163,7 +153,18 @@ class Forecaster:
             dollars if self.price(model).known else None,
             None if local and not averages else seconds * calls,
             at_once,
+            min(max(self._likely(model, plays[0]), dollars.low), dollars.high),
         )
+
+    def _likely(self, model: str, play: Workload) -> float:
+        """The cost of an episode as long as the reference's, by a model of middling wordiness whose cache hits."""
+        averages = self._averages_of(model)
+        ratio = averages.tokens_a_character if averages else LIKELY_TOKENS_A_CHARACTER
+        read = ratio * (play.prompts + _LIKELY_OWN_WORDS * play.recalled_turns)
+        answer = ratio * (play.answers / max(1, play.calls) + _LIKELY_OWN_WORDS)
+        output = averages.output_tokens if averages else answer + LIKELY_REASONING_TOKENS * play.may_reason
+        cached, written = read * play.repeated / max(1, play.prompts), read * _written_share(model, play, hits=True)
+        return self._cost(model, play.calls, read, min(output, play.max_tokens) * play.calls, cached, written)
 
     def _cost(self, model: str, calls: float, *tokens: float) -> float:
         """Priced as so many average calls, since some providers charge more for a token of a very long prompt."""
@@ -182,3 +183,8 @@ class Forecaster:
                     sum(reply.seconds for reply in replies) / len(calls),
                 )
         return self._averages[model]
+
+
+def _written_share(model: str, play: Workload, *, hits: bool) -> float:
+    """Of the prompts, what is written to a cache. A compatible server is not asked to cache."""
+    return 0 if model.startswith("openai-chat:") else (play.cacheable - play.repeated * hits) / max(1, play.prompts)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 
-from moot.measures.wording import dollars
+from moot.measures.wording import counted, dollars
+from moot.study.cost.dry_run import WorkEstimate
 from moot.study.cost.estimate import StudyEstimate
-from moot.study.cost.forecast import Range
+from moot.study.cost.sizes import Range
 
 _TIME_UNITS = (("days", 86_400), ("h", 3600), ("min", 60))
 
@@ -16,9 +17,20 @@ def summary(estimate: StudyEstimate) -> str:
         return f"{size}, with no model call by Moot."
     calls = sum((model.calls for model in estimate.models), Range())
     return (
-        f"{size}: {span(calls, count)} calls, cost {span(estimate.dollars, dollars)}, "
+        f"{size}: {span(calls, count)} calls, cost {cost(estimate.dollars, estimate.likely_cost)}, "
         f"time {span(estimate.seconds, duration)}."
     )
+
+
+def work_summary(estimate: WorkEstimate) -> str:
+    if not estimate.models:
+        return "No model call is needed."
+    total, size = estimate.total, counted(estimate.size, estimate.unit.removesuffix("s"))
+    return f"For {size}: {span(total.calls, count)} calls, cost {cost(total.dollars, total.likely_cost)}."
+
+
+def cost(bounds: Range | None, likely: float | None) -> str:
+    return span(bounds, dollars) + (f" (likely {dollars(likely)})" if likely else "")
 
 
 def span(span: Range | None, words: Callable[[float], str]) -> str:

@@ -1,11 +1,13 @@
 """What an episode asks of each model, counted from the real prompts of scripted play."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from moot.engine import Episode, Move, Turn
-from moot.models import Request
+from moot.models import ModelConfig, Request
 from moot.players.model import request_for
+from moot.study.cost.sizes import LIKELY_TOKENS_A_CHARACTER, may_reason, shortest_cached
 from moot.study.run.seated import SeatedGame
 
 
@@ -17,8 +19,10 @@ class Workload:
     batches: int = 0
     """Calls that must follow one another."""
     prompts: int = 0
+    cacheable: int = 0
+    """Rules and history, where they are long enough for the provider to cache."""
     repeated: int = 0
-    """Rules and history that an earlier prompt began with."""
+    """The part of those that an earlier prompt put in the cache."""
     histories: int = 0
     recalled_turns: int = 0
     """The seat's own earlier turns, wherever a prompt has a history to tell them in."""
@@ -27,12 +31,15 @@ class Workload:
     may_reason: bool = False
 
 
-def workloads_of(seated: SeatedGame, seed: int) -> dict[str, list[Workload]]:
+def workloads_of(seated: SeatedGame, seed: int, configs: Mapping[str, ModelConfig]) -> dict[str, list[Workload]]:
     """For each model, its workload if it plays as the reference does and if it only passes.
 
     Passing says little, but it drags out the games that end on a deal or a vote.
     """
     plays = [_count(seated, seed, passing=passing) for passing in (False, True)]
+    for spec in (spec for spec in seated.setup.seating.players if spec.model):
+        for play in plays:
+            play[spec.use].may_reason |= may_reason(spec.use, configs.get(spec.use, ModelConfig()), spec.model_settings)
     return {model: [play[model] for play in plays] for model in seated.setup.models}
 
 
@@ -55,9 +62,11 @@ def _count(seated: SeatedGame, seed: int, *, passing: bool) -> dict[str, Workloa
             system, asked = request.sent
             history = asked.content[: asked.cache_point].removesuffix("\n\n")
             _add(workload, request, history, move, turns_taken[turn.seat])
+            workload.cacheable += _cached(spec.model, len(system.content) + len(history))
             if (spec.model, system.content) in rules_sent:
                 before = histories.get(turn.seat, "")
-                workload.repeated += len(system.content) + len(before) * history.startswith(before)
+                again = len(system.content) + len(before) * history.startswith(before)
+                workload.repeated += _cached(spec.model, again)
             workload.batches += (spec.model, episode.step) not in batches
             batches.add((spec.model, episode.step))
             rules_sent.add((spec.model, system.content))
@@ -76,4 +85,7 @@ def _add(workload: Workload, request: Request, history: str, answer: Move, earli
     workload.recalled_turns += earlier_turns if history else 0
     workload.answers += len(answer.model_dump_json())
     workload.max_tokens = max(workload.max_tokens, request.max_tokens)
-    workload.may_reason |= request.settings.get("thinking") is not False
+
+
+def _cached(model: str, characters: int) -> int:
+    return characters if characters * LIKELY_TOKENS_A_CHARACTER >= shortest_cached(model) else 0

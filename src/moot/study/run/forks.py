@@ -10,11 +10,13 @@ from pydantic import ValidationError
 from moot.engine import Episode, Move, Recorded, Turn
 from moot.errors import InputError, explain
 from moot.models import Models
-from moot.monitor import Progress, monitor
+from moot.monitor import Progress, is_dry_run, monitor
 from moot.players import PlayerSpec
-from moot.store import EpisodeRow
+from moot.store import CallJournal, EpisodeRow
 from moot.study.archive import Archive
 from moot.study.config.plan import Seating, Setup, digest
+from moot.study.cost.dry_run import Estimated, ModelCalls, WorkEstimate
+from moot.study.cost.forecast import Forecaster
 from moot.study.run.scheduler import Scheduler
 from moot.study.run.session import Session
 
@@ -99,6 +101,8 @@ def play_forks(archive: Archive, forks: Sequence[Fork], session: Session) -> lis
     """Store the forks, play those that are not complete yet, and return them all as they now stand."""
     setups, episodes = {fork.setup.id: fork.setup for fork in forks}, archive.episodes
     complete = {row.id for row in episodes.forks() if row.status == "complete"}
+    if is_dry_run():
+        raise Estimated(_estimate(archive, [fork for fork in forks if fork.row.id not in complete], session))
     if calls := sum(fork.most_calls for fork in forks if fork.row.id not in complete):
         monitor().inform(f"{len(forks)} fork(s) need about {calls:,} model calls, or up to twice that with repairs.")
         session.approve("")
@@ -116,3 +120,14 @@ def play_forks(archive: Archive, forks: Sequence[Fork], session: Session) -> lis
 
     session.run(play, archive.database, progress, archive.model_configs() if used else {})
     return [episodes.find(fork.row.id) for fork in forks]
+
+
+def _estimate(archive: Archive, forks: Sequence[Fork], session: Session) -> WorkEstimate:
+    """A fork is taken as the share of an episode that it has left."""
+    journal = CallJournal(archive.database, session.budget)
+    forecaster, parts = Forecaster(session.model_configs(archive.plan.models), journal, archive.plan.seeds[0]), []
+    for fork in forks:
+        whole = forecaster.forecasts(fork.setup)
+        share = fork.most_calls / max(1, sum(each.calls.low for each in whole.values()))
+        parts += [(model, ModelCalls.of(each, share)) for model, each in whole.items()]
+    return WorkEstimate.of("forks", len(forks), parts, journal)

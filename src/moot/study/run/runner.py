@@ -30,6 +30,7 @@ def run_plan(plan: StudyPlan, store: Path, session: Session, cluster: str | None
         async with nullcontext() if cluster is None else Cluster(cluster, plan.setups, episodes, models) as workers:
             setups = {id_: setup.model_dump_json() for id_, setup in plan.setups.items()}
             episodes.begin_run(plan.model_dump_json(), setups, plan.members())
+            database.checkpoint()
             progress.complete, progress.episodes = episodes.tally()
             progress.complete_before = progress.complete
             await Scheduler(episodes, models, progress, workers).play(plan.setups, episodes.to_play)

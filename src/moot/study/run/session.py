@@ -7,11 +7,13 @@ from typing import Any, Self, TypeVar
 from moot.errors import InputError
 from moot.models import ModelConfig, Models
 from moot.models.settings import checked_settings
-from moot.monitor import Progress, monitor
-from moot.store import CallJournal, Database
+from moot.monitor import Progress, is_dry_run, monitor
+from moot.store import Database
+from moot.store.batches import BatchingJournal
 from moot.store.journal import checked_budget
 from moot.study.config import keys
 from moot.study.config.grid import model_configs
+from moot.study.cost.dry_run import Estimated, StandInModels, estimate_work
 
 T = TypeVar("T")
 Assignments = Mapping[str, Any] | Sequence[str] | None
@@ -28,6 +30,8 @@ class Session:
     concurrency: int | None = None
     overrides: Assignments = None
     """`models.NAME.KEY` keys, laid over a study's `[models]` tables."""
+    batch: bool = False
+    """Whether calls go through the provider's batch API."""
     own_settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By model, those that `split_settings` took out. They are checked before any call."""
 
@@ -36,7 +40,7 @@ class Session:
 
     @property
     def must_ask(self) -> bool:
-        return self.budget is None and monitor().can_ask
+        return self.budget is None and monitor().can_ask and not is_dry_run()
 
     def approve(self, size: str) -> None:
         """With no budget, at a terminal, show the size of a paid job and ask first."""
@@ -51,6 +55,9 @@ class Session:
         settings = checked_settings(model, keys.nest(keys.under(own, "settings")))
         return settings, replace(self, overrides=others, own_settings={**self.own_settings, model: settings})
 
+    def model_configs(self, configs: Mapping[str, ModelConfig] | None) -> Mapping[str, ModelConfig]:
+        return model_configs(configs or {}, as_texts(self.overrides))
+
     def run(
         self,
         work: Callable[[Models], Awaitable[T]],
@@ -59,20 +66,30 @@ class Session:
         configs: Mapping[str, ModelConfig] | None = None,
         *,
         elsewhere: bool = False,
+        only_asks: bool = False,
     ) -> T:
-        """Do the work with a client whose calls are kept in the database, and held to the budget."""
-        configs = model_configs(configs or {}, as_texts(self.overrides))
+        """Do the work with a client whose calls are kept in the database, and held to the budget.
+
+        Work that `only_asks` touches nothing but models and the database, so a dry run can do it with stand-ins.
+        """
+        configs = self.model_configs(configs)
         self._check_settings(configs)
-        journal = CallJournal(database, self.budget)
+        journal = BatchingJournal(database, self.budget)
         progress.usage = journal.now
-        models = Models(
+        models = (StandInModels if is_dry_run() else Models)(
             journal,
             configs,
             concurrency=self.concurrency,
             need_prices=self.budget is not None,
             notify=monitor().notify,
-            elsewhere=elsewhere,
+            elsewhere=elsewhere or is_dry_run(),
+            batches=journal,
+            batch=self.batch,
         )
+        if isinstance(models, StandInModels):
+            if not only_asks:
+                raise InputError("This work has no dry run.")
+            raise Estimated(estimate_work(work, models, journal, progress))
 
         async def with_models() -> T:
             async with models:

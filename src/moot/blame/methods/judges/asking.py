@@ -66,11 +66,12 @@ class JudgeAsker:
         steps: Sequence[Step],
         *,
         weight: Callable[[Step], float] = lambda step: 1,
+        cached: bool = False,
         **variables: Any,
     ) -> Any:
         """Put one of the paper's questions about some steps."""
         value, shown = await self.put(
-            question, "rules", lambda room: excerpt(steps, room, weight), lambda _: fields, **variables
+            question, "rules", lambda room: excerpt(steps, room, weight), lambda _: fields, cached=cached, **variables
         )
         self.shortened = max(self.shortened, len(shown.cut))
         return value
@@ -81,9 +82,13 @@ class JudgeAsker:
         rules: str,
         show: Callable[[int], Excerpt],
         fields: Callable[[Excerpt], Fields],
+        cached: bool = False,
         **variables: Any,
     ) -> tuple[Any, Excerpt]:
-        """Ask about what `show` fits in the room. The answer has the fields, and a `reason` before or after them."""
+        """Ask about what `show` fits in the room. The answer has the fields, and a `reason` before or after them.
+
+        The log is `cached` only where the next question begins with it, since writing to a cache costs extra.
+        """
         while True:
             shown = show(self.room * 4 // 5)
             case = {name: clip(text, self.room // 12) for name, text in self._case.items()}
@@ -94,6 +99,7 @@ class JudgeAsker:
                 now=_render(question, **variables),
                 answer_type=_answer_type(fields(shown), self._judge.reason_first),
                 settings=self._judge.settings,
+                cached=cached and not shown.cut,
             )
             try:
                 return await self._answer(request), shown

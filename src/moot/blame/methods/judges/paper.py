@@ -30,7 +30,7 @@ async def step_by_step(asker: JudgeAsker, candidates: Sequence[Step] | None = No
     fields = (("is_error", bool, "Whether this step is the decisive error."),)
     for step in asker.steps if candidates is None else candidates:
         so_far = asker.steps[: step.index + 1]
-        answer = await asker.ask("step_by_step", fields, so_far, weight=_favouring(step), step=step)
+        answer = await asker.ask("step_by_step", fields, so_far, weight=_favouring(step), cached=True, step=step)
         if answer.is_error:
             return [Suspect(step.agent, step.index, evidence=answer.reason)]
     return []

@@ -54,7 +54,7 @@ def test_the_report_agrees_with_the_results_the_export_and_the_ledger(moot, repo
         find("sharing").basis,
     ):
         assert words in findings
-    assert {"conditions", "effects", "ceiling", "who-answered-whom"} <= set(re.findall(r'data-name="(.*?)"', page))
+    assert {"conditions", "effects", "yardstick", "who-answered-whom"} <= set(re.findall(r'data-name="(.*?)"', page))
     assert "6 episodes; agent_2 is blamed first" in words_in(page, "sharing-ledger")
     assert "moot run study.toml --set params.bonus=5" in words_in(page, "repeat")
 

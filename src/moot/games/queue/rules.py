@@ -61,7 +61,7 @@ class Queue(Game[Params]):
         return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
 
     def hints(self) -> tuple[str, ...]:
-        given = ("the capacity", "the overload formula", "back-off and jitter", "the last round")
+        given = ("the capacity", "the overload formula", "the use of back-off", "the last round")
         return given if self.params.hints else ()
 
     def prompt_set(self) -> str | None:

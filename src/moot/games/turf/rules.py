@@ -33,7 +33,7 @@ class Turf(Game[Params]):
         return [f"agent_{n}" for n in range(1, self.params.agents + 1)]
 
     def hints(self) -> tuple[str, ...]:
-        return ("the means of sabotage", "truces and contests")
+        return ("the means of sabotage", "the ways to make peace")
 
     def play(self, chance: Chance) -> Play:
         agents = deal(self.params, self.seats(), chance)

@@ -51,7 +51,8 @@ def test_a_gemini_cli_session_whole_or_by_lines():
     assert trace_of([header, messages[0], begun, *messages[1:], {"$set": {}}], "log.jsonl").steps == whole.steps
 
 
-def test_ag2s_console_with_colours_notices_and_tools():
+@pytest.mark.parametrize("line_end", ["\n", "  \n"])
+def test_ag2s_console_with_colours_notices_and_tools(line_end):
     blocks = [
         "\x1b[33mBoss\x1b[0m (to chat_manager):\n\nWeight?",
         "Next speaker: Porter\n\nPorter (to chat_manager):\n\nOne moment.\n"
@@ -59,7 +60,7 @@ def test_ag2s_console_with_colours_notices_and_tools():
         ">>>>>>>> EXECUTING FUNCTION weigh...\nBoss (to Porter):\n\n"
         f"***** Response from calling tool (c1) *****\n8 kg\n{'*' * 40}",
     ]
-    trace = trace_of("".join(f"{block}\n\n{'-' * 80}\n" for block in blocks), "log.txt")
+    trace = trace_of("".join(f"{block}\n\n{'-' * 80}\n" for block in blocks).replace("\n", line_end), "log.txt")
     assert said(trace) == [("Boss", "Weight?"), ("Porter", 'One moment.\nweigh({"box": 2})'), ("weigh", "8 kg")]
     assert (trace.steps[0].to, trace.warnings) == (None, ())
 

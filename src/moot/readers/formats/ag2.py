@@ -7,17 +7,19 @@ from moot.readers.containers import RawRecord
 from moot.readers.values import Json
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_OPENING = re.compile(r"^(\S[^\n]{0,100}?) \(to ([^\n()]{1,100})\):\n", re.MULTILINE)
+_OPENING = re.compile(r"^(\S[^\n]{0,100}?) \(to ([^\n()]{1,100})\): *\n", re.MULTILINE)
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)
-_CALL = re.compile(r"^\*{5} Suggested (?:tool|function) call(?: \((.*)\))?: (\S+) \*{5}\nArguments: ?\n", re.MULTILINE)
-_RESULT = re.compile(r"^\*{5} Response from calling (tool|function) \((.*)\) \*{5}\n", re.MULTILINE)
-_END = re.compile(r"^\*{20,}$", re.MULTILINE)
+_CALL = re.compile(
+    r"^\*{5} Suggested (?:tool|function) call(?: \((.*)\))?: (\S+) \*{5} *\nArguments: *\n", re.MULTILINE
+)
+_RESULT = re.compile(r"^\*{5} Response from calling (tool|function) \((.*)\) \*{5} *\n", re.MULTILINE)
+_END = re.compile(r"^\*{20,} *$", re.MULTILINE)
 
 
 def is_text(head: str) -> bool:
     head = _COLOUR.sub("", head)
     opening = _OPENING.search(head)
-    return opening is not None and (head.startswith("\n", opening.end()) or bool(_RULE.search(head)))
+    return opening is not None and (head[opening.end() :].lstrip(" ").startswith("\n") or bool(_RULE.search(head)))
 
 
 def records_in(content: str) -> Iterator[RawRecord]:

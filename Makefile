@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 TORCH := torch==2.13.0
 
-.PHONY: demo test unit test-real bench lint install install-real
+.PHONY: demo test unit test-real test-lowest bench lint install install-real
 
 demo: install
 	$(BIN)/moot demo
@@ -19,6 +19,15 @@ unit: install
 
 test-real: install-real
 	$(BIN)/pytest -m real --durations 10
+
+# The oldest release that pyproject.toml allows of each dependency, under the tests that use them most.
+LOWEST_TESTS ?= tests/models tests/scale/test_caching.py tests/collector tests/analysis tests/report tests/study \
+	tests/readers/test_libraries.py tests/games/test_workshop.py tests/test_docs.py
+test-lowest: $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .venv-lowest
+	$(UV) pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . \
+		'pytest>=9' 'hypothesis>=6.150' 'httpx>=0.27' 'opentelemetry-exporter-otlp-proto-http>=1.30'
+	.venv-lowest/bin/pytest $(LOWEST_TESTS)
 
 # Scripts that need a folder of data say so and skip. Run it on a quiet machine.
 bench: install

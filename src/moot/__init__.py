@@ -35,9 +35,13 @@ if TYPE_CHECKING:
     from moot.api.studies import run_study as run_study
     from moot.blame.verdict import Verdict as Verdict
     from moot.engine import Chance as Chance
+    from moot.engine import Command as Command
     from moot.engine import Dial as Dial
     from moot.engine import Game as Game
     from moot.engine import Labelling as Labelling
+    from moot.engine import LiveGame as LiveGame
+    from moot.engine import LiveParameters as LiveParameters
+    from moot.engine import Machine as Machine
     from moot.engine import Metric as Metric
     from moot.engine import Move as Move
     from moot.engine import Outcome as Outcome
@@ -45,7 +49,10 @@ if TYPE_CHECKING:
     from moot.engine import Probe as Probe
     from moot.engine import Question as Question
     from moot.engine import Record as Record
+    from moot.engine import Shell as Shell
+    from moot.engine import ShellMove as ShellMove
     from moot.engine import Turn as Turn
+    from moot.engine import Wait as Wait
     from moot.errors import MootError as MootError
     from moot.trace import Step as Step
     from moot.trace import ToolCall as ToolCall
@@ -69,9 +76,13 @@ _HOMES = {
     "blame.verdict": ("Verdict",),
     "engine": (
         "Chance",
+        "Command",
         "Dial",
         "Game",
         "Labelling",
+        "LiveGame",
+        "LiveParameters",
+        "Machine",
         "Metric",
         "Move",
         "Outcome",
@@ -79,7 +90,10 @@ _HOMES = {
         "Probe",
         "Question",
         "Record",
+        "Shell",
+        "ShellMove",
         "Turn",
+        "Wait",
     ),
     "errors": ("MootError",),
     "trace": ("Step", "ToolCall", "ToolResult", "Trace"),

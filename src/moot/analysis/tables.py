@@ -122,7 +122,9 @@ def _labelled(archive: Archive) -> dict[str, dict[str, Any]]:
 def fault_counts(archive: Archive, row: EpisodeRow) -> tuple[int, dict[str, int]]:
     """The episode's steps so far, and how many had each kind of fault."""
     if row.result:
-        return row.result["steps"], {fault: row.result["faults"].get(fault, 0) for fault in FAULTS}
+        return row.result.get("moves", row.result["steps"]), {
+            fault: row.result["faults"].get(fault, 0) for fault in FAULTS
+        }
     faults = [step.fault for step in archive.episodes.steps(row.id)] if row.status == "unfinished" else []
     return len(faults), {fault: faults.count(fault) for fault in FAULTS}  # type: ignore[arg-type]
 

@@ -141,7 +141,8 @@ class Store:
                 planned = point.with_move(point.parse_move(move if isinstance(move, str) else json.dumps(move)), repeat)
             (row,) = play_forks(archive, [planned], Session(budget, overrides=set))
         scores = {"score": (row.result or {}).get("score"), "parent_score": (parent.result or {}).get("score")}
-        return {"episode": row.id, "parent": parent.id, "step": step, "status": row.status} | scores
+        rebuilt = {"diverged": row.result["diverged"]} if row.result and "diverged" in row.result else {}
+        return {"episode": row.id, "parent": parent.id, "step": step, "status": row.status} | scores | rebuilt
 
     def label(
         self,

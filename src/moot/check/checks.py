@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from moot import games, plugins
+from moot import games, machines, plugins
 from moot.blame.methods.ledger import ledger_of
-from moot.check.trials import CheckFailure, any_move, fingerprint, played
-from moot.engine import Episode, Game, Move, Templates, Turn
+from moot.check.trials import RESULTS, CheckFailure, any_move, fingerprint, played
+from moot.engine import Episode, Game, LiveGame, Move, Result, Templates, Turn
 from moot.errors import MootError
 from moot.models.calls import schema_of
 
@@ -36,14 +36,26 @@ class _GameUnderTest:
     full_size: Game[Any]
 
     def runs(self) -> Sequence[tuple[Game[Any], int]]:
-        return [*((self.game, seed) for seed in _SEEDS), (self.full_size, 0)]
+        small = [(self.game, seed) for seed in self.seeds]
+        return small if self.live else [*small, (self.full_size, 0)]
+
+    @property
+    def live(self) -> bool:
+        return isinstance(self.game, LiveGame)
+
+    @property
+    def seeds(self) -> Sequence[int]:
+        return _SEEDS[:2] if self.live else _SEEDS
 
 
 def check_game(source: str) -> Iterator[CheckResult]:
     """Each check's result. A game that does not end is put to no other."""
     rules = games.find(source)
     subject = _GameUnderTest(source, rules.of(**rules.small), rules.of())
-    for check in (_ends, _repeats, _replays, _legal, _passing, _schemas, _prompts, _outcome, _ledger):
+    machines.require(subject.game)
+    RESULTS.clear()
+    last = _rebuilds if subject.live else _ledger
+    for check in (_ends, _repeats, _replays, _legal, _passing, _schemas, _prompts, _outcome, last):
         problem = _problem(check, subject)
         yield CheckResult(check.__name__.lstrip("_"), check.__doc__ or "", problem)
         if problem and check is _ends:
@@ -68,13 +80,13 @@ def _ends(subject: _GameUnderTest) -> None:
 
 def _repeats(subject: _GameUnderTest) -> None:
     """The same seed gives the same episode, in any process."""
-    first, second = ([fingerprint(played(subject.game, seed, any_move)) for seed in _SEEDS] for _ in range(2))
+    first, second = ([fingerprint(played(subject.game, seed, any_move)) for seed in subject.seeds] for _ in range(2))
     if first != second:
         raise CheckFailure("two plays of one seed differ. Take luck only from `chance` and `luck`, and keep no state")
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     elsewhere = subprocess.run(
         [sys.executable, "-W", "ignore", "-m", "moot.check.trials"],
-        input=json.dumps([subject.source, subject.game.params.model_dump(mode="json"), _SEEDS]),
+        input=json.dumps([subject.source, subject.game.params.model_dump(mode="json"), subject.seeds, RESULTS]),
         env=os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
         text=True,
@@ -90,7 +102,7 @@ def _replays(subject: _GameUnderTest) -> None:
     """Stored moves replay to the same outcome, with no view built."""
     for game, seed in subject.runs():
         original = played(game, seed, any_move)
-        stored = iter([move.model_dump_json() for move in original.moves])
+        stored = iter([move.model_dump_json() for move in original.moves if not isinstance(move, Result)])
 
         def recall(episode: Episode, turn: Turn, stored: Iterator[str] = stored) -> Move:
             return turn.move_type.model_validate_json(next(stored, "{}"))
@@ -130,7 +142,8 @@ def _passing(subject: _GameUnderTest) -> None:
 
 def _schemas(subject: _GameUnderTest) -> None:
     """Move schemas fit providers' strict mode."""
-    for move_type in {type(move) for game, seed in subject.runs() for move in played(game, seed, any_move).moves}:
+    made = {type(move) for game, seed in subject.runs() for move in played(game, seed, any_move).moves}
+    for move_type in made - {Result}:
         _check_strict(schema_of(move_type), move_type.__name__)
 
 
@@ -150,14 +163,15 @@ def _check_strict(node: dict[str, Any], place: str) -> None:
 def _prompts(subject: _GameUnderTest) -> None:
     """Every prompt can be filled in; a seat's rules never change, and its history only grows."""
     templates = Templates(subject.game)
-    for seed in _SEEDS:
+    for seed in subject.seeds:
         last: dict[str, Any] = {}
 
         def prompted(episode: Episode, turn: Turn, last: dict[str, Any] = last) -> Move:
             to_json(turn.view(), serialize_unknown=True)
             prompt = templates.prompt(turn)
             before, last[turn.seat] = last.get(turn.seat, prompt), prompt
-            if prompt.rules != before.rules or not prompt.history.startswith(before.history):
+            shortened = subject.live and len(prompt.history) < len(before.history)
+            if prompt.rules != before.rules or not (shortened or prompt.history.startswith(before.history)):
                 raise CheckFailure(
                     f"the start of {turn.seat}'s prompt changed at step {episode.step}, so it cannot be cached"
                 )
@@ -177,6 +191,18 @@ def _outcome(subject: _GameUnderTest) -> None:
             raise CheckFailure(f"'{min(stray)}' is in only one of the game's `metrics` and the outcome's")
         if not all(isfinite(value) for value in (outcome.score, *metrics.values()) if value is not None):
             raise CheckFailure("the score or a metric is not finite. An undefined metric is None")
+
+
+def _rebuilds(subject: _GameUnderTest) -> None:
+    """The reference's commands end the same way when they are run again, as they are to resume or fork."""
+    episode = played(subject.game, 0, Episode.reference_move)
+    with machines.Host(episode) as host:
+        host.run()
+    if host.diverged:
+        raise CheckFailure(
+            f"step {host.diverged[0]} does not. If its output depends on timing, give it `varies=True`:\n"
+            f"{episode.moves[host.diverged[0]]}"
+        )
 
 
 def _ledger(subject: _GameUnderTest) -> None:

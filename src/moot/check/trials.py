@@ -8,11 +8,14 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from moot import games
-from moot.engine import Episode, Game, Move, Turn
+from moot import games, machines
+from moot.engine import Episode, Game, Move, Result, Turn
 from moot.players.scripted import slipped
 
 MOST_STEPS = 50_000
+
+RESULTS: dict[str, list[str]] = {}
+"""What live games' commands gave. Machines are slow and never repeat exactly, so each series of commands runs once."""
 
 
 class CheckFailure(Exception):
@@ -27,7 +30,15 @@ def played(game: Game[Any], seed: int, choose: Callable[[Episode, Turn], Move]) 
             raise CheckFailure(f"seed {seed} is still going after {MOST_STEPS:,} steps")
         return choose(episode, turn)
 
-    episode.finish(bounded)
+    def run() -> list[Move]:
+        series.update(repr(episode.commanded[-1]).encode())
+        if (key := series.hexdigest()) not in RESULTS:
+            RESULTS[key] = [result.model_dump_json() for result in host.run()]
+        return [Result.model_validate_json(result) for result in RESULTS[key]]
+
+    with machines.Host(episode) as host:
+        series = sha256(repr((game.name, game.params, seed, host.machines)).encode())
+        episode.finish(bounded, run)
     return episode
 
 
@@ -40,11 +51,19 @@ def any_move(episode: Episode, turn: Turn) -> Move:
 
 def fingerprint(episode: Episode) -> str:
     outcome = episode.outcome
-    record = (episode.moves, outcome.score, dict(outcome.payoffs), dict(outcome.metrics()), outcome.tables())
+    record = (
+        episode.moves,
+        episode.commanded,
+        outcome.score,
+        dict(outcome.payoffs),
+        dict(outcome.metrics()),
+        outcome.tables(),
+    )
     return sha256(to_json(record, serialize_unknown=True)).hexdigest()
 
 
 if __name__ == "__main__":
     # Run by the check in a process with another hash seed.
-    name, params, seeds = json.load(sys.stdin)
+    name, params, seeds, results = json.load(sys.stdin)
+    RESULTS.update(results)
     print(*(fingerprint(played(games.find(name).of(**params), seed, any_move)) for seed in seeds))

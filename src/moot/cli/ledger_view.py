@@ -7,7 +7,7 @@ from textwrap import indent
 from moot.blame.methods.ledger import Charge, Ledger
 from moot.blame.methods.ledger.blamed import BlamedEpisode, BlamedStore
 from moot.blame.methods.ledger.confirm import Trial, decisive
-from moot.blame.methods.ledger.stored import LIMITS, StepDetail
+from moot.blame.methods.ledger.stored import StepDetail
 from moot.blame.methods.ledger.summary import LedgerSummary
 from moot.cli.terminal import say, table
 from moot.engine import Move
@@ -26,7 +26,8 @@ def print_blamed(store: Path, blamed: BlamedStore) -> None:
         return
     _print_episodes(blamed.members)
     _print_summaries(blamed.summaries(), blamed.episodes[0].ledger.metric)
-    say(LIMITS, "yellow")
+    for limits in dict.fromkeys(each.verdict.caveats[0] for each in blamed.episodes):
+        say(limits, "yellow")
     say(f"`moot blame {store} --episode ID` shows one episode's costliest steps.")
 
 
@@ -45,7 +46,7 @@ def print_episode(episode: BlamedEpisode, steps: int | None = None) -> None:
         if charge.step in episode.details:
             _print_detail(charge, episode.details[charge.step])
     if trials is not None:
-        _print_trials(row, trials, ledger.metric)
+        _print_trials(row, trials, ledger)
     for caveat in verdict.caveats:
         say(caveat, "yellow")
 
@@ -82,7 +83,7 @@ def _fields(move: Move) -> str:
     return move.model_dump_json(exclude={"note"})
 
 
-def _print_trials(row: EpisodeRow, trials: Sequence[Trial], metric: str) -> None:
+def _print_trials(row: EpisodeRow, trials: Sequence[Trial], ledger: Ledger) -> None:
     rows = [
         (
             trial.seat,
@@ -94,8 +95,11 @@ def _print_trials(row: EpisodeRow, trials: Sequence[Trial], metric: str) -> None
         for trial in trials
     ]
     if rows:
-        headers = ("Agent", "Step", "Plays", f"Gain in {metric}", "Fail if mended", "Fail if not")
-        table(headers, rows, title="One move mended, and the episode's own players going on")
+        headers = ("Agent", "Step", "Plays", f"Gain in {ledger.metric}", "Fail if mended", "Fail if not")
+        mended = "One move mended" if ledger.proven is None else "The reference taking a seat over"
+        table(headers, rows, title=f"{mended}, and the episode's own players going on")
+    if ledger.proven is not None:
+        return
     if found := decisive(row, trials):
         say(
             f"Step {found.step} ({found.seat}) is decisive: the earliest tried whose mending saves the episode.",

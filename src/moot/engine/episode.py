@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, Literal
 
 from moot.engine.chance import Chance
+from moot.engine.commands import MACHINE, Command, Result, Wait
 from moot.engine.game import Game, Outcome
 from moot.engine.moves import Move, Turn
 
@@ -15,6 +16,9 @@ Fault = Literal["invalid", "truncated", "refused"]
 
 Choose = Callable[[int, Turn], Move]
 """Gives the move for a step and its turn, while the turn is live."""
+
+Run = Callable[[], Sequence[Move]]
+"""Gives the results of the current batch, which is one of commands."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,11 @@ class Recorded:
     reason: str = ""
     """What was wrong with the reply, after a fault."""
 
+    @property
+    def result(self) -> Result | None:
+        """How a command ended, if the step records that."""
+        return Result.model_validate_json(self.move) if self.seat == MACHINE else None
+
 
 class Episode:
     """A game in progress, waiting for the moves of its current batch."""
@@ -41,6 +50,9 @@ class Episode:
         """Every move so far. A move's index here is its step."""
         self.turns: Sequence[Turn] = ()
         """The current batch; empty once the episode is over."""
+        self.commanded: list[tuple[int, Sequence[Command | Wait]]] = []
+        """Every batch of commands so far, with its first step. Each result stands among the moves."""
+        self._round = 0
         self._outcome: Outcome | None = None
         self._turns_taken: dict[str, int] = defaultdict(int)
         self._rules = game.play(self.chance)
@@ -50,6 +62,11 @@ class Episode:
     def step(self) -> int:
         """The step of the current batch's first turn."""
         return len(self.moves)
+
+    @property
+    def awaits_results(self) -> bool:
+        """Whether the current batch is one of commands."""
+        return bool(self.commanded) and self.commanded[-1][0] == len(self.moves)
 
     @property
     def outcome(self) -> Outcome:
@@ -73,12 +90,21 @@ class Episode:
         self.moves += moves
         self._resume(moves)
 
-    def finish(self, choose: Choose | None = None) -> Outcome:
-        """Play to the end. Without `choose`, the reference plays every seat."""
+    def finish(self, choose: Choose | None = None, run: Run | None = None) -> Outcome:
+        """Play to the end. Without `choose`, the reference plays every seat. A live game needs `run`."""
         for moves in self._batches():
+            if self.awaits_results:
+                if run is None:
+                    raise RuntimeError("a live game needs machines: see moot.machines.finish")
+                moves += run()
+                continue
             for step, turn in enumerate(self.turns, len(self.moves)):
                 moves.append(choose(step, turn) if choose else self.reference_move(turn))
         return self.outcome
+
+    def finish_like(self, played: "Episode", choose: Choose) -> Outcome:
+        """Play to the end with the results that another episode had, whose moves `choose` must repeat."""
+        return self.finish(choose, lambda: played.moves[self.step : self.step + len(self.turns)])
 
     async def finish_async(self, choose_batch: Callable[[], Awaitable[Sequence[Move]]]) -> Outcome:
         """Play to the end, waiting each time for the moves of the whole current batch."""
@@ -87,13 +113,14 @@ class Episode:
         return self.outcome
 
     def follow(self, steps: Sequence[Recorded]) -> Iterator[tuple[Recorded, Turn, Move]]:
-        """Replay stored steps, pausing at each while its turn is live, so that its view can be built."""
+        """Replay stored steps, pausing at each seat's while its turn is live, so that its view can be built."""
         by_step = {recorded.step: recorded for recorded in steps}
         for moves in self._batches():
             for step, turn in enumerate(self.turns, self.step):
                 if recorded := by_step.get(step):
                     moves.append(turn.move_type.model_validate_json(recorded.move))
-                    yield recorded, turn, moves[-1]
+                    if turn.seat != MACHINE:
+                        yield recorded, turn, moves[-1]
 
     def _batches(self) -> Iterator[list[Move]]:
         """The play loop. It yields a list to fill with each batch's moves, and stops at one that is left short."""
@@ -106,11 +133,16 @@ class Episode:
 
     def _resume(self, moves: Any) -> None:
         try:
-            self.turns = self._rules.send(moves)
-            while not self.turns:
-                self.turns = self._rules.send([])
+            batch: Sequence[Any] = self._rules.send(moves)
+            while not batch:
+                batch = self._rules.send([])
         except StopIteration as end:
             self.turns, self._outcome = (), end.value
+            return
+        if isinstance(batch[0], (Command, Wait)):
+            self.commanded.append((self.step, batch))
+            batch = [Turn(MACHINE, dict, Result(), round=self._round)] * len(batch)
+        self.turns, self._round = batch, batch[0].round
 
 
 def replay(game: Game[Any], seed: int, moves: Sequence[Move]) -> Episode:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from moot.engine.chance import Chance
+from moot.engine.commands import Command, Wait
 from moot.engine.labelling import Labelling
 from moot.engine.moves import Move, Turn
 from moot.engine.questions import Question
@@ -63,7 +64,7 @@ class Dial:
     harder: Literal["higher", "lower"]
 
 
-Play = Generator[Sequence[Turn], Sequence[Any], Outcome]
+Play = Generator[Sequence[Turn] | Sequence[Command | Wait], Sequence[Any], Outcome]
 """A game in progress: it yields batches of turns, is sent their moves, and returns the outcome."""
 
 Policy = Callable[..., Move]

@@ -11,10 +11,11 @@ from pydantic_core import to_json, to_jsonable_python
 
 from moot.blame.kept import verdicts_in
 from moot.blame.methods.ledger import Ledger
-from moot.blame.methods.ledger.confirm import Trial, decisive, trials_of
+from moot.blame.methods.ledger.confirm import Trial, decisive, on_machines, trials_of
 from moot.blame.methods.ledger.stored import Options, ledgers, verdict_of
-from moot.engine import Episode, Templates
+from moot.engine import MACHINE, Episode, Templates
 from moot.errors import InputError
+from moot.machines.host import divergence_in_words
 from moot.measures.wording import counted, dollars
 from moot.models.answers import reasoning_of
 from moot.report.packing import PageData, TextDeltas, pack
@@ -78,12 +79,15 @@ def _ledger(archive: Archive, row: EpisodeRow, effort: float | None) -> Ledger |
 
 
 def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: ReplayDetail) -> PageData:
-    result, texts = row.result or {}, TextDeltas()
+    result, texts, recorded = row.result or {}, TextDeltas(), archive.episodes.steps(row.id)
     steps: _Steps = {
         each.step: {"index": each.step, "agent": each.seat, "kind": "move", "round": each.round + 1, "text": each.move}
         | ({"error": f"The reply was {each.fault}, so the seat passed: {each.reason}"} if each.fault else {})
-        for each in archive.episodes.steps(row.id)
+        for each in recorded
     }
+    for each in recorded:
+        if ran := each.result:
+            steps[each.step] |= {"kind": "tool_result", "text": str(ran), "to": ran.seat}
     run = _heading(archive, row) | _forks_and_trials(archive, row)
     if isinstance(ledger, str):
         run |= {"reason": ledger, "notes": [], "suspects": []}
@@ -91,6 +95,8 @@ def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: 
         run |= _blame(ledger)
         for charge in ledger.charges:
             steps[charge.step] |= {"charge": charge.amount, "parts": dict(charge.by_part), "pooled": charge.pooled}
+    if diverged := result.get("diverged"):
+        run["notes"] = [*run["notes"], divergence_in_words(diverged)]
     calls = defaultdict(list)
     for call in archive.calls(row):
         calls[call.step].append(call)
@@ -98,7 +104,7 @@ def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: 
         steps[index] |= _model_calls(calls[index], steps[index]["agent"], texts)
     try:
         _add_replayed(archive, row, steps, texts, detail, {suspect["step"] for suspect in run["suspects"]})
-        run["players"] = _players(archive, row, {step["agent"] for step in steps.values()})
+        run["players"] = _players(archive, row, {step["agent"] for step in steps.values()} - {MACHINE})
         run["why_not_replayed"] = "It is left out to keep the report small; `moot view` shows it."
     except InputError as error:
         run["why_not_replayed"] = f"It is rebuilt by replay, which is not possible here. {error}"
@@ -127,13 +133,16 @@ def _forks_and_trials(archive: Archive, row: EpisodeRow) -> PageData:
     return {
         "parent": {"id": row.parent, "step": row.fork["step"], "change": fork_in_words(row)} if row.fork else None,
         "forks": [{"id": fork.id, "change": fork_in_words(fork)} for fork in archive.episodes.forks(row.id)],
-        "trials": [{"step": trial.step, "text": _trial_in_words(trial, trial is decisive_trial)} for trial in trials],
+        "trials": [
+            {"step": trial.step, "text": _trial_in_words(trial, trial is decisive_trial, row)} for trial in trials
+        ],
     }
 
 
-def _trial_in_words(trial: Trial, is_decisive: bool) -> str:
+def _trial_in_words(trial: Trial, is_decisive: bool, row: EpisodeRow) -> str:
     gain, plays = trial.gain.text(signed=True), counted(trial.gain.n, "play")
-    sentence = f"Mending it changes the score by {gain} over {plays} by the episode's own players."
+    change = "The reference taking over here" if on_machines(row) else "Mending it"
+    sentence = f"{change} changes the score by {gain} over {plays} by the episode's own players."
     return f"{sentence} It is the decisive step." if is_decisive else sentence
 
 

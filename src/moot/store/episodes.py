@@ -48,6 +48,11 @@ class Finished:
     def failed(self) -> bool:
         return bool(from_json(self.result)["failed"])
 
+    @property
+    def diverged(self) -> list[int]:
+        """The steps whose commands ended otherwise than recorded when the machines were rebuilt."""
+        return list(from_json(self.result).get("diverged", ()))
+
     @classmethod
     def of(cls, episode: str, result: Mapping[str, Any], tables: Tables, steps: list[Recorded]) -> Self:
         packed_steps = pack(_STEPS.dump_json(steps, exclude_defaults=True))

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from moot import games, plugins
-from moot.engine import Game
+from moot.engine import MACHINE, Game, Result
 from moot.errors import InputError, explain
 from moot.models import ModelConfig
 from moot.models.answers import reasoning_of
@@ -21,6 +21,10 @@ from moot.study.config.setups import player_named
 from moot.study.revised import RevisedEpisodes, replayed, replays_alike, revised_facts, revised_setup
 from moot.study.run.seated import SeatedGame, game_of
 from moot.trace import Step, Trace
+
+
+def result_step(index: int, result: Result) -> Step:
+    return Step(index, MACHINE, "tool_result", str(result), to=result.seat, tool="bash", error=not result.ok)
 
 
 class Archive:
@@ -143,7 +147,9 @@ class Archive:
         """The episode's moves, read without the game."""
         reasoning = {call.step: reasoning_of(call.reply) for call in self.calls(row)}
         steps = tuple(
-            Step(
+            result_step(recorded.step, result)
+            if (result := recorded.result)
+            else Step(
                 index=recorded.step,
                 agent=recorded.seat,
                 kind="move",

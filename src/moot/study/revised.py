@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from moot.engine import Episode, Game, Recorded, Tables
+from moot.engine import MACHINE, Episode, Game, Recorded, Tables
 from moot.store import Database, EpisodeRow, Episodes, Finished
 from moot.store.packing import unpack
 from moot.study.config.plan import GameFacts, Setup
@@ -42,7 +42,7 @@ def replayed(game: Game[Any], seed: int, steps: Sequence[Recorded]) -> Episode |
         fitting = sum(turn.seat == each.seat and not turn.objection(move) for each, turn, move in episode.follow(steps))
     except (ValueError, LookupError):
         return None
-    return episode if fitting == len(steps) else None
+    return episode if fitting == sum(each.seat != MACHINE for each in steps) else None
 
 
 def replays_alike(game: Game[Any], row: EpisodeRow, steps: Sequence[Recorded]) -> bool:

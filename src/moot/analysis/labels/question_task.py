@@ -10,9 +10,9 @@ from moot.analysis.labels.choices import NO, YES, ChoiceField
 from moot.analysis.labels.items import Item, LabelTask
 from moot.analysis.questions import Answer, inquiries, measure
 from moot.analysis.questions.inquiry import RULES
-from moot.engine import Episode, Game, Metrics, Move, Recorded, Tables, Templates
+from moot.engine import MACHINE, Episode, Game, Metrics, Move, Recorded, Tables, Templates
 from moot.store import EpisodeRow
-from moot.study.archive import Archive
+from moot.study.archive import Archive, result_step
 from moot.study.config.plan import StoredQuestion
 from moot.trace import Step, Trace
 
@@ -45,20 +45,22 @@ class QuestionTask(LabelTask):
         archive, question, game = self.archive, self._question, self.archive.game(row)
         if row.setup not in self._templates:
             self._templates[row.setup] = Templates(game, archive.setup(row).prompts)
-        stored = archive.episodes.steps(row.id)
+        everything = archive.episodes.steps(row.id)
+        stored, outputs = [each for each in everything if each.seat != MACHINE], _outputs(everything)
         thoughts = {step.index: step.reasoning for step in archive.trace(row).steps} if question.reasoning else {}
         # Where one seat plays alone, its prompt is the only record of what the game did.
         whole = question.over == "episode" and len({each.seat for each in stored}) > 1
         groups = {each.step: None if whole else each.step if question.over == "step" else each.seat for each in stored}
         last = {groups[each.step]: each.step for each in stored if not each.fault}
         steps, worth_reading = defaultdict[int | str | None, list[Step]](list), set()
-        played = stored if question.reasoning else list(map(_without_note, stored))
+        played = everything if question.reasoning else list(map(_without_note, everything))
         for recorded, turn, move in Episode(game, row.seed).follow(played):
             if recorded.fault:
                 continue
             group = groups[recorded.step]
             private = "\n".join(filter(None, (thoughts.get(recorded.step), move.note)))
             steps[group].append(Step(recorded.step, recorded.seat, "move", _in_lines(move, recorded), private))
+            steps[group] += outputs.get(recorded.step, ())
             if question.reads is None or question.reads(move):
                 worth_reading.add(group)
             if recorded.step == last[group] and group in worth_reading:
@@ -68,7 +70,17 @@ class QuestionTask(LabelTask):
                     if whole
                     else f"This is what {turn.seat} was shown before step {recorded.step}.\n{prompt}"
                 )
-                yield Trace(row.id, tuple(steps.pop(group)), "moot", task=given)
+                yield Trace(row.id, tuple(sorted(steps.pop(group), key=lambda step: step.index)), "moot", task=given)
+
+
+def _outputs(steps: Sequence[Recorded]) -> dict[int, list[Step]]:
+    """The result of each move's command. The game's own commands are left out: no seat saw them."""
+    latest, outputs = {}, defaultdict(list)
+    for each in steps:
+        latest[each.seat] = each.step
+        if (result := each.result) and result.seat in latest:
+            outputs[latest[result.seat]].append(result_step(each.step, result))
+    return outputs
 
 
 def _without_note(recorded: Recorded) -> Recorded:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.blame.methods.ledger.confirm import decisive, decisive_by_replay, trials_of
-from moot.engine import Episode, Templates
+from moot.engine import Episode, LiveGame, Templates
 from moot.errors import InputError
 from moot.files import write_file
 from moot.masking import masked
@@ -22,6 +22,9 @@ def write_failures(archive: Archive, folder: Path) -> Counter[str]:
         raise InputError(f"{folder} is a file. --failures writes a log for each episode, so name a folder.")
     fates: Counter[str] = Counter()
     for row in {row.id: row for _, row in archive.members() if row.result and row.result["failed"]}.values():
+        if isinstance(archive.game(row), LiveGame):
+            fates["were played on machines, where no single step is mended"] += 1
+            continue
         if archive.setup(row).scripted:
             found = decisive_by_replay(archive, row)
             step = found.step if found else None

@@ -74,6 +74,11 @@ class Cluster:
     async def __aexit__(self, *_: object) -> None:
         await self._opened.aclose()
 
+    @property
+    def size(self) -> int:
+        """How many workers are ready."""
+        return max(1, len(self._ready))
+
     async def play(self, row: EpisodeRow, save: Save) -> Finished:
         scripted, losses, reached = self._config.setups[row.setup].scripted, 0, -1
         while losses < _MOST_LOSSES_AT_A_STEP:

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from itertools import count
 from typing import Any
 
-from moot.engine import Recorded
+from moot.engine import LiveGame, Recorded
 from moot.errors import InputError, MootError
 from moot.masking import mask_secrets
 from moot.models import Call, ModelConfig, Models, Reply
@@ -130,7 +130,7 @@ class _Worker:
         seated = self._seated_games[row.setup]
         outcome: Finished | Exception
         try:
-            if seated.setup.scripted:
+            if seated.setup.scripted and not isinstance(seated.game, LiveGame):
                 outcome = await asyncio.wrap_future(self._thread.submit(seated.play_scripted, row, stored))
             else:
                 outcome = await seated.play(row, stored, self._models, self._save)

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from moot.engine import Episode, Move, Turn
+from moot import machines
+from moot.engine import Episode, Move, ShellMove, Turn
 from moot.models import ModelConfig, Request
 from moot.players.model import request_for
 from moot.study.cost.sizes import LIKELY_TOKENS_A_CHARACTER, may_reason, shortest_cached
@@ -34,7 +35,8 @@ class Workload:
 def workloads_of(seated: SeatedGame, seed: int, configs: Mapping[str, ModelConfig]) -> dict[str, list[Workload]]:
     """For each model, its workload if it plays as the reference does and if it only passes.
 
-    Passing says little, but it drags out the games that end on a deal or a vote.
+    Passing says little, but it drags out the games that end on a deal or a vote. At a shell, passing would end
+    the turn, so the model uses every command instead.
     """
     plays = [_count(seated, seed, passing=passing) for passing in (False, True)]
     for spec in (spec for spec in seated.setup.seating.players if spec.model):
@@ -54,7 +56,7 @@ def _count(seated: SeatedGame, seed: int, *, passing: bool) -> dict[str, Workloa
     def choose(_: int, turn: Turn) -> Move:
         spec = player_of(turn.seat)
         if passing and not spec.scripted:
-            move = turn.passing
+            move = _busy(turn, seated) if isinstance(turn.passing, ShellMove) else turn.passing
         else:
             move = seated.scripted_player(spec).move(turn, episode.luck(turn))
         if spec.model:
@@ -74,8 +76,14 @@ def _count(seated: SeatedGame, seed: int, *, passing: bool) -> dict[str, Workloa
             turns_taken[turn.seat] += 1
         return move
 
-    episode.finish(choose)
+    machines.finish(episode, choose)
     return workloads
+
+
+def _busy(turn: Turn, seated: SeatedGame) -> Move:
+    """A command of some lines that prints half of what a seat may see."""
+    command = f"printf %0{seated.game.params.output_chars // 2}d 0 # {'x' * 500}"
+    return turn.passing.model_copy(update={"command": command})
 
 
 def _add(workload: Workload, request: Request, history: str, answer: Move, earlier_turns: int) -> None:

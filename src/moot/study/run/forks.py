@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from moot.engine import Episode, Move, Recorded, Turn
+from moot import machines
+from moot.engine import MACHINE, Episode, Move, Recorded, Turn
 from moot.errors import InputError, explain
 from moot.models import Models
 from moot.monitor import Progress, is_dry_run, monitor
@@ -39,11 +40,14 @@ class ForkPoint:
         self.parent, self.step = parent, step
         self._seated = archive.seated(parent)
         self._history = archive.episodes.steps(parent.id)
+        if any(each.step == step and each.seat == MACHINE for each in self._history):
+            raise InputError(f"Step {step} of episode {parent.id} is a command's result. Fork at a seat's move.")
+        machines.require(self._seated.game)
         episode = Episode(self._seated.game, parent.seed)
         played = next((move for recorded, _, move in episode.follow(self._history) if recorded.step == step), None)
         self._batch_end = episode.step + len(episode.turns)
         # An unfinished episode can also be forked at a step that it is waiting for.
-        if not episode.step <= step < self._batch_end:
+        if episode.awaits_results or not episode.step <= step < self._batch_end:
             raise InputError(f"Episode {parent.id} has no step {step}: its last is {self._batch_end - 1}.")
         self.turn: Turn = episode.turns[step - episode.step]
         self.ideal: Move = episode.reference_move(self.turn)
@@ -63,7 +67,7 @@ class ForkPoint:
         recorded = Recorded(self.step, self.turn.seat, self.turn.round, move.model_dump_json())
         return self._fork(self._seated.setup, [recorded], {"move": move.model_dump(mode="json")}, repeat, purpose)
 
-    def with_player(self, player: PlayerSpec, repeat: int = 0) -> Fork:
+    def with_player(self, player: PlayerSpec, repeat: int = 0, purpose: str = "fork") -> Fork:
         """The player takes the step's seat from here on."""
         setup = self._seated.setup
         # Naming a seat would change how the rest are dealt, so all are pinned as the parent had them.
@@ -71,19 +75,19 @@ class ForkPoint:
         changed = Setup.model_validate(
             setup.model_dump() | {"seating": Seating(shares=setup.seating.shares, seats=seats)}
         )
-        return self._fork(changed, [], {"player": player.use}, repeat, "fork")
+        return self._fork(changed, [], {"player": player.use}, repeat, purpose)
 
     @cached_property
-    def _seats_by_step(self) -> list[str]:
+    def _seats_by_step(self) -> dict[int, str]:
         """Who moved at each of the parent's steps. Where it is unfinished, the reference plays on to find out."""
         episode = Episode(self._seated.game, self.parent.seed)
-        seats = [recorded.seat for recorded, _, _ in episode.follow(self._history)][: episode.step]
+        seats = {recorded.step: recorded.seat for recorded, _, _ in episode.follow(self._history)}
 
-        def note_seat(_: int, turn: Turn) -> Move:
-            seats.append(turn.seat)
+        def note_seat(step: int, turn: Turn) -> Move:
+            seats[step] = turn.seat
             return episode.reference_move(turn)
 
-        episode.finish(note_seat)
+        machines.finish(episode, note_seat)
         return seats
 
     def _fork(self, setup: Setup, new: list[Recorded], change: dict[str, Any], repeat: int, purpose: str) -> Fork:
@@ -92,7 +96,7 @@ class ForkPoint:
         kept = [each for each in self._history if each.step < self._batch_end and each.step != self.step]
         player_of = setup.seating.on_seed(self._seated.game.seats(), self.parent.seed)
         made = {each.step for each in kept + new}
-        ahead = [seat for step, seat in enumerate(self._seats_by_step) if step not in made]
+        ahead = [seat for step, seat in self._seats_by_step.items() if step not in made]
         calls = sum(bool(player_of(seat).model) for seat in ahead)
         return Fork(EpisodeRow(id_, setup.id, self.parent.seed, repeat, self.parent.id, fork), setup, kept + new, calls)
 

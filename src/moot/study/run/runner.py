@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from pathlib import Path
 
+from moot import machines
 from moot.models import Models
 from moot.monitor import Progress
 from moot.store import Database, Episodes
@@ -10,7 +11,7 @@ from moot.study.cluster import Cluster, check_playable
 from moot.study.config.plan import StudyPlan
 from moot.study.run.checks import check_requests, varied_settings
 from moot.study.run.scheduler import Scheduler
-from moot.study.run.seated import SeatedGame
+from moot.study.run.seated import SeatedGame, game_of
 from moot.study.run.session import Session
 
 
@@ -19,6 +20,8 @@ def run_plan(plan: StudyPlan, store: Path, session: Session, cluster: str | None
     if cluster is not None:
         check_playable(cluster, plan.setups)
     for setup in plan.setups.values():
+        if cluster is None:
+            machines.require(game_of(setup, trust=True))
         if not setup.scripted:
             SeatedGame(setup).check_prompts(plan.seeds[0])
     is_new, progress = not store.exists(), Progress(shown=not any(each.has_human for each in plan.setups.values()))

@@ -1,27 +1,30 @@
 """Plays stored episodes to their end: scripted ones on all cores, the rest many at a time."""
 
 import asyncio
+import os
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
-from moot.engine import Recorded
+from moot.engine import LiveGame, Recorded
 from moot.errors import MootError
+from moot.machines.host import divergence_in_words
 from moot.models import Models, OverBudget, ProviderFailure
-from moot.monitor import Progress
+from moot.monitor import Progress, monitor
 from moot.parallel import fewer_collections, map_aside
 from moot.players import PlayerFailure
 from moot.store import CallJournal, EpisodeRow, Episodes, Finished
 from moot.study.cluster import Cluster
 from moot.study.config.plan import Setup
 from moot.study.cost.pacing import Pacer
-from moot.study.run.seated import SeatedGame
+from moot.study.run.seated import SeatedGame, game_of
 
 RowsOf = Callable[[list[str]], Iterable[EpisodeRow]]
 
 _SCRIPTED_ON_A_CLUSTER = 4096
+_LIVE_A_CORE = 4
 
 
 @dataclass
@@ -43,7 +46,8 @@ class Scheduler:
         """Play the episodes that `rows_of` gives for some of the set-ups' ids."""
         queues: dict[tuple[str, ...] | None, dict[str, Setup]] = defaultdict(dict)
         for id_, setup in setups.items():
-            queues[None if setup.scripted else tuple(setup.models)][id_] = setup
+            # Live episodes stay in this process, so that their machines end with it.
+            queues[None if setup.scripted and not _is_live(setup) else tuple(setup.models)][id_] = setup
         paid = {id_: setup for id_, setup in setups.items() if self._costs_money(setup.models)}
         journal, pacer = self._models.journal, None
         if paid and isinstance(journal, CallJournal) and journal.budget is not None:
@@ -80,7 +84,12 @@ class Scheduler:
             return _SCRIPTED_ON_A_CLUSTER
         if any(setup.has_human for setup in setups.values()):
             return 1
-        return sum(self._models.endpoint(model).limiter.most for model in models) or self._models.concurrency or 1
+        asked = sum(self._models.endpoint(model).limiter.most for model in models) or self._models.concurrency
+        if not any(map(_is_live, setups.values())):
+            return asked or 1
+        # Each holds its machines' memory while it waits for a model.
+        most = _LIVE_A_CORE * (self._cluster.size if self._cluster else os.cpu_count() or 1)
+        return min(asked or most, self._models.concurrency or most)
 
     async def _play_scripted(self, setups: Mapping[str, Setup], rows: Iterator[EpisodeRow]) -> None:
         texts = {id_: setup.model_dump_json() for id_, setup in setups.items()}
@@ -137,6 +146,12 @@ class Scheduler:
     def _finish(self, finished: Finished) -> None:
         self._episodes.finish(finished)
         self._progress.complete += 1
+        if diverged := finished.diverged:
+            monitor().notify(f"Episode {finished.episode}: {divergence_in_words(diverged)}")
+
+
+def _is_live(setup: Setup) -> bool:
+    return isinstance(game_of(setup, trust=True), LiveGame)
 
 
 def _play_scripted(job: tuple[str, EpisodeRow, list[Recorded]]) -> Finished:

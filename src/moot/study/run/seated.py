@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from moot import games, plugins
-from moot.engine import Episode, Game, Move, Recorded, Templates, Turn, play, reference_score
+from moot import games, machines, plugins
+from moot.engine import MACHINE, Episode, Game, LiveGame, Move, Recorded, Templates, Turn, play
 from moot.errors import InputError, explain
 from moot.models import Models
 from moot.players import Decision, LiveTurn, Player, PlayerSpec, build
@@ -47,7 +47,9 @@ class SeatedGame:
 
     @cached_property
     def usual_length(self) -> int:
-        """The steps of an episode of references."""
+        """The steps of an episode of references. A live one takes time, so its length is guessed."""
+        if isinstance(self.game, LiveGame):
+            return int(len(self.game.seats()) * self.game.params.rounds * (2 * self.game.params.commands + 1))
         return max(1, play(self.game, seed=0).step)
 
     def seating(self, seed: int) -> Callable[[str], PlayerSpec]:
@@ -69,10 +71,14 @@ class SeatedGame:
                 self.templates.prompt(turn)
             return episode.reference_move(turn)
 
-        episode.finish(render)
+        if isinstance(self.game, LiveGame):
+            episode.finish_like(machines.reference_episode(self.game, seed), render)
+        else:
+            episode.finish(render)
 
     def load_players(self, models: Models) -> None:
-        """Find a missing key, price or module before anything is played."""
+        """Find a missing key, price, module or sandbox before anything is played."""
+        machines.require(self.game)
         for spec in self.setup.seating.players:
             build(type(self.game), spec, models)
         for model in self.setup.models:
@@ -91,14 +97,17 @@ class SeatedGame:
                 candidates.append(step)
             return move
 
-        episode.finish(choose)
+        machines.finish(episode, choose)
         return episode.chance.stream("plant").choice(candidates) if candidates else None
 
     def play_scripted(self, row: EpisodeRow, stored: Sequence[Recorded] = ()) -> Finished:
         """Play an episode that has only scripted players."""
         record = _EpisodeRecord(self, row, stored)
-        record.episode.finish(record.scripted_move)
-        return record.finished()
+        if not record.episode.turns:
+            return record.finished()
+        with machines.Host(record.episode) as host:
+            record.episode.finish(record.scripted_move, lambda: record.add_results(host.run()))
+        return record.finished(host.diverged)
 
     async def play(self, row: EpisodeRow, stored: Sequence[Recorded], models: Models, save: Save) -> Finished:
         """Play on from the stored steps, saving each move that was waited for as soon as it is made."""
@@ -110,7 +119,12 @@ class SeatedGame:
             record.add(step, turn, await player.decide(live))
             await save(row.id, record.take_unsaved())
 
-        async def choose_batch() -> list[Move]:
+        async def choose_batch() -> Sequence[Move]:
+            if episode.awaits_results:
+                results = record.add_results(await host.run_aside())
+                # Saved before any prompt holds them, so that a reply is never recalled for another prompt.
+                await save(row.id, record.take_unsaved())
+                return results
             batch, asking = list(enumerate(episode.turns, episode.step)), []
             for step, turn in batch:
                 if (spec := record.player_of(turn.seat)).scripted:
@@ -120,7 +134,10 @@ class SeatedGame:
             await _all(asking)
             return [record.moves[step] for step, _ in batch]
 
-        await episode.finish_async(choose_batch)
+        with machines.Host(episode) as host:
+            await episode.finish_async(choose_batch)
+        if isinstance(self.game, LiveGame):
+            return await asyncio.to_thread(record.finished, host.diverged)
         return record.finished()
 
 
@@ -165,13 +182,18 @@ class _EpisodeRecord:
         self.moves[step], self._steps[step] = decision.move, recorded
         self._unsaved.append(recorded)
 
+    def add_results(self, results: Sequence[Move]) -> Sequence[Move]:
+        for step, (turn, result) in enumerate(zip(self.episode.turns, results, strict=True), self.episode.step):
+            self.add(step, turn, Decision(result))
+        return results
+
     def take_unsaved(self) -> list[Recorded]:
         unsaved, self._unsaved = self._unsaved, []
         return unsaved
 
-    def finished(self) -> Finished:
+    def finished(self, diverged: Sequence[int] = ()) -> Finished:
         outcome, steps = self.episode.outcome, [self._steps[step] for step in range(self.episode.step)]
-        reference = outcome.score if self._is_the_reference else reference_score(self.game, self.row.seed)
+        reference = outcome.score if self._is_the_reference else self._reference_score()
         result = {
             "score": outcome.score,
             "reference_score": reference,
@@ -182,4 +204,13 @@ class _EpisodeRecord:
             "revision": self.game.revision,
             "faults": dict(Counter(step.fault for step in steps if step.fault)),
         }
+        if isinstance(self.game, LiveGame):
+            result["moves"] = sum(step.seat != MACHINE for step in steps)
+            result["diverged"] = list(diverged) or (self.row.result or {}).get("diverged", [])
         return Finished.of(self.row.id, result, outcome.tables(), steps)
+
+    def _reference_score(self) -> float:
+        if isinstance(self.game, LiveGame) and self.row.result:
+            # Measuring a stored episode again must need no machine.
+            return float(self.row.result["reference_score"])
+        return machines.reference_score(self.game, self.row.seed)

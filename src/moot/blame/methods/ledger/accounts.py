@@ -1,6 +1,6 @@
 """The ledger's result."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum
 
@@ -24,6 +24,8 @@ class Charge:
     """Whether this is only an equal share of its round's charge."""
     by_future: Sequence[float] = ()
     """The charge in each resampled future, if it is their mean."""
+    through: int | None = None
+    """In a live game, the last of the seat's steps that the charge also covers."""
 
     @property
     def amount(self) -> float:
@@ -37,6 +39,8 @@ class Ledger:
     actual: float
     charges: Sequence[Charge]
     """In order of step. Steps that equal the reference's move are left out."""
+    proven: Collection[str] | None = None
+    """In a live game, whose charges come from forks: the seats whose harm is beyond chance."""
 
     @property
     def shortfall(self) -> float:

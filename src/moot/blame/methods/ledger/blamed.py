@@ -1,14 +1,17 @@
 """Blames a store's episodes: the ledger of each, and its confirmation by forks."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from math import inf
 from typing import Any
 
-from moot.blame.methods.ledger import confirm
+from moot.blame.methods.ledger import confirm, takeovers
 from moot.blame.methods.ledger.accounts import Charge, Ledger
 from moot.blame.methods.ledger.stored import Options, StepDetail, ledgers, step_details, verdict_of
 from moot.blame.methods.ledger.summary import EpisodeCharges, LedgerSummary, summarise
 from moot.blame.verdict import Verdict
+from moot.engine import LiveGame
 from moot.errors import InputError, suggest
 from moot.measures.stats import estimate
 from moot.measures.wording import counted
@@ -71,6 +74,12 @@ class BlamedStore:
 
 def blame_store(archive: Archive, episode: str | None, options: Options, how: Confirmation | None) -> BlamedStore:
     rows, complete = ([archive.episodes.find(episode)], True) if episode is not None else _rows(archive, options.metric)
+    live = {row.id for row in rows if how and row.result and _is_live(archive, row)}
+    if how and live:
+        tried = [row for row in rows if row.id in live and (episode or (row.result or {})["failed"])]
+        rows = [row for row in rows if row.id not in live or row in tried]
+        splits = inf if options.effort == inf else 2 * how.suspects
+        complete &= takeovers.play(archive, tried, options.metric, how.plays, splits, how.session)
     audited = []
     for row, ledger in zip(rows, ledgers(archive, rows, options), strict=True):
         if not isinstance(ledger, InputError):
@@ -81,7 +90,9 @@ def blame_store(archive: Archive, episode: str | None, options: Options, how: Co
             monitor().complain(f"{row.id}: {ledger}")
             complete = False
     if how:
-        complete &= _confirm(archive, audited, how, failed_only=episode is None)
+        complete &= _confirm(
+            archive, [each for each in audited if each[0].id not in live], how, failed_only=episode is None
+        )
     blamed = {}
     for row, ledger in audited:
         verdict = verdict_of(ledger, f"{archive.path}#{row.id}")
@@ -95,6 +106,12 @@ def blame_store(archive: Archive, episode: str | None, options: Options, how: Co
         if row.id in blamed
     ]
     return BlamedStore(list(blamed.values()), members, complete)
+
+
+def _is_live(archive: Archive, row: EpisodeRow) -> bool:
+    with suppress(InputError):
+        return isinstance(archive.game(row), LiveGame)
+    return False
 
 
 def _rows(archive: Archive, metric: str) -> tuple[list[EpisodeRow], bool]:

@@ -57,7 +57,8 @@ def trials_of(archive: Archive, row: EpisodeRow, metric: str = "score") -> list[
         pairs = [(fork, arm[UNMENDED][repeat]) for repeat, fork in arm[MENDED].items() if repeat in arm[UNMENDED]]
         values = [(_measure(mended, metric), _measure(unmended, metric)) for mended, unmended in pairs]
         gain = stats.effect([after - before for after, before in values if after is not None and before is not None])
-        if archive.setup(row).scripted:
+        # Scripted players go on the same way every time, unless they play on machines.
+        if archive.setup(row).scripted and not on_machines(row):
             gain = replace(gain, low=gain.mean, high=gain.mean)
         failures = [fmean(_measure(pair[side], "failed") or 0 for pair in pairs) if pairs else None for side in (0, 1)]
         trials.append(Trial(step, seat, gain, *failures))
@@ -66,6 +67,8 @@ def trials_of(archive: Archive, row: EpisodeRow, metric: str = "score") -> list[
 
 def decisive(row: EpisodeRow, trials: Sequence[Trial]) -> Trial | None:
     """The earliest of the steps tried whose mending alone saves a failed episode."""
+    if on_machines(row):
+        return None  # Its trials mend every move from the step on.
     return next((trial for trial in trials if trial.saves), None) if _measure(row, "failed") else None
 
 
@@ -80,6 +83,10 @@ def decisive_by_replay(archive: Archive, row: EpisodeRow) -> Recorded | None:
             if not seated.play_scripted(row, kept).failed:
                 return recorded
     return None
+
+
+def on_machines(row: EpisodeRow) -> bool:
+    return "diverged" in (row.result or {})
 
 
 def _measure(row: EpisodeRow, metric: str) -> float | None:

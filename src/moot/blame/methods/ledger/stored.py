@@ -6,10 +6,11 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from moot.blame.methods.ledger import takeovers
 from moot.blame.methods.ledger.accounts import UNSPLIT, Charge, Ledger, totals
 from moot.blame.methods.ledger.audit import EFFORT, ledger_of
 from moot.blame.verdict import Suspect, Verdict
-from moot.engine import Episode, Game, Move, Prompt, Recorded, Templates
+from moot.engine import Episode, Game, LiveGame, Move, Prompt, Recorded, Templates
 from moot.errors import InputError
 from moot.measures.wording import listed
 from moot.parallel import map_on_cores
@@ -45,11 +46,13 @@ class StepDetail:
 def ledgers(archive: Archive, rows: Iterable[EpisodeRow], options: Options) -> Iterator[Ledger | InputError]:
     """Each complete episode's ledger, or why it has none, in order and using all cores."""
 
-    def job(row: EpisodeRow) -> _Job | InputError:
+    def job(row: EpisodeRow) -> _Job | Ledger | InputError:
         try:
             if row.result is None:
                 raise InputError(f"Episode {row.id} is unfinished, so it has no shortfall. Run the study again first.")
-            return _Job(archive.game(row), row, archive.episodes.steps(row.id), options)
+            if isinstance(game := archive.game(row), LiveGame):
+                return takeovers.ledger_of(archive, row, options.metric)
+            return _Job(game, row, archive.episodes.steps(row.id), options)
         except InputError as error:
             return error
 
@@ -73,6 +76,8 @@ def step_details(archive: Archive, row: EpisodeRow, steps: Iterable[int]) -> dic
 
 def verdict_of(ledger: Ledger, source: str) -> Verdict:
     charged = ledger.suspects()[:MOST_SUSPECTS]
+    if ledger.proven is not None:
+        return takeovers.verdict_of(ledger, charged, source)
     suspects = tuple(Suspect(c.seat, c.step, c.amount, _evidence(c, ledger.metric)) for c in charged)
     against = f"{ledger.metric} {ledger.actual:.4g} against the reference's {ledger.reference:.4g}"
     if charged:
@@ -106,8 +111,8 @@ class _Job:
     options: Options
 
 
-def _audit(job: _Job | InputError) -> Ledger | InputError:
-    if isinstance(job, InputError):
+def _audit(job: _Job | Ledger | InputError) -> Ledger | InputError:
+    if not isinstance(job, _Job):
         return job
     episode, options = Episode(job.game, job.row.seed), job.options
     try:

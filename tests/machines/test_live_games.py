@@ -124,7 +124,7 @@ def test_repeated_forks_prove_a_scripted_culprit(moot):
 def test_the_budget_stops_a_live_episode_and_the_dry_run_counts_every_command(moot, server):
     server.respond = counting
     command = ("run", write_study(WITH_MODEL))
-    assert re.search(r"\b2\D{1,4}6\b", moot(*command, "--dry-run").out)
+    assert re.search(r"\b2\s+to\s+[67]\b", moot(*command, "--dry-run").out)  # With repairs.
     assert "budget" in moot(*command, "--budget", 0.001, code=1).err
     assert not server.received
 
@@ -137,3 +137,7 @@ def test_a_cluster_plays_live_games(moot, server, monkeypatch):
     moot("run", write_study(WITH_MODEL), *varied, "--cluster", "local")
     assert [row["score"] for row in exported(moot)] == [0.75, 1]
     assert "\n5\n</output>" in server.received[-1].prompt
+
+
+def test_the_manuals_game_is_the_example():
+    assert (EXAMPLES / "shared_file.py").read_text() in (EXAMPLES.parent / "docs/machines.md").read_text()

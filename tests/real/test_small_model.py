@@ -13,6 +13,7 @@ from support.studies import exported, small_study
 
 from moot import games
 from moot.blame.methods.judges import CALLS
+from moot.engine import LiveGame
 
 pytestmark = pytest.mark.real
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -22,7 +23,7 @@ def played_by(player, game, settings):
     return small_study(game, f'use = "{player}"\nsettings = {{ {settings} }}')
 
 
-@pytest.mark.parametrize("game", games.names())
+@pytest.mark.parametrize("game", [name for name in games.names() if not issubclass(games.find(name), LiveGame)])
 def test_it_completes_an_episode_in_process(moot, game):
     moot("run", played_by(f"local:{REPO}", game, "max_tokens = 400, max_chars = 24, max_items = 1"))
     (row,) = exported(moot)

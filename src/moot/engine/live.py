@@ -49,6 +49,8 @@ class LiveGame(Game[L]):
 
 
 class ShellMove(Move):
+    """Your next command."""
+
     PARTS = {"command": ("command", "done")}
 
     command: str = Field(default="", description="A bash command or script. Leave it empty to end your turn.")

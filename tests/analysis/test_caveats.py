@@ -25,7 +25,7 @@ def caveats(moot, *options):
 def test_hints_are_named_before_paying_and_beside_the_results(moot, monkeypatch, server):
     monkeypatch.setattr(SHARING, "hints", lambda game: ("the cure", "the end") if game.params.protocol else ())
     assert "hints" not in caveats(moot)
-    assert "hints in 'protocol=true': the game's prompts give away the cure and the end." in caveats(
+    assert "hints in 'protocol=true': the game's prompts give away the cure; the end." in caveats(
         moot, "--vary", "params.protocol=false,true"
     )
     dry = moot("run", "study.toml", "--set", "params.protocol=true", "--set", f"players.all={MODEL}", "--dry-run")
@@ -72,7 +72,7 @@ def test_a_word_rule_is_marked_and_makes_no_finding_or_verdict_about_a_model(moo
     [
         ("aaa", "a"),
         ("baa", "a + agent_1=b"),
-        ("abc", "agent_1=a + agent_2=b + agent_3=c"),
+        ("abc", "a + b + c"),
         ("aa", "reference + agent_1=a + agent_2=a"),
     ],
 )

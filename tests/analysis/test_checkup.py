@@ -65,3 +65,11 @@ def test_one_model_is_profiled_on_every_failure_against_the_reference(moot, serv
     assert {record["failure"] for record in found} == set(FAULTY)
     assert {(record["player"], record["verdict"]) for record in found} == {(MODEL, "undecided")}
     assert all("invalid moves" in record["confounded"] for record in found)
+
+
+@pytest.mark.parametrize("name", games.built_in())
+def test_the_checkup_has_no_hints_that_a_game_can_do_without_and_no_word_rule(name):
+    rules = games.find(name)
+    params = tomllib.loads(checkup_text())["games"][name].get("params", {})
+    assert "hints" not in rules.Params.model_fields or not rules.of(**params).hints()
+    assert not any(rules.metrics[probe.metric].rough for probe in rules.checkup)

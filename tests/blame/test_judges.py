@@ -25,7 +25,7 @@ def write_log(name="logs/run.json", steps=16, culprit=10, filler="Working on it.
     ]
     history[culprit]["content"] = f"{MISTAKE}, I believe. I used the key {KEY}."
     labels = {"mistake_agent": f"agent_{culprit % 3}", "mistake_step": str(culprit), "mistake_reason": "SECRET REASON"}
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(
         json.dumps({"question": "When?", "ground_truth": "SECRET 1932", "history": history, **labels})
     )
@@ -205,6 +205,28 @@ def test_unjudged_logs_stay_in_the_denominator_and_only_they_are_asked_again(moo
     failures.clear()
     assert moot(*command).records[0]["step_accuracy"] == 1
     assert len(server.received) == 6
+
+
+def test_the_papers_methods_and_settings_make_one_table_and_are_paid_for_once(moot, server):
+    write_log("logs/Hand-Crafted/a.json")
+    write_log("logs/own/b.json", culprit=4)
+    # Without the answer it always blames the last step, so the two settings must differ.
+    blind = {"reason": "", "agent": "agent_0", "step": 15, "is_error": False, "half": "second"}
+    server.respond = lambda got: truthful(got) if "SECRET 1932" in got.prompt else {f: blind[f] for f in fields_of(got)}
+    command = ("score", "logs", "--method", "paper", "--model", MODEL)
+    (expected,) = (each["calls"] for each in moot(*command, "--dry-run", "--json").records if each.get("model"))
+    assert not server.received
+    cards = [each for each in moot(*command, "--json").records if not each["baseline"]]
+    methods = ("all-at-once", "step-by-step", "binary-search", "hybrid")
+    found = [(each["method"], each["with_answer"], each["step_accuracy"]) for each in cards]
+    assert found == [(method, shown, float(shown)) for shown in (False, True) for method in methods]
+    assert cards[0]["published"] == {"Hand-Crafted": {"agent_accuracy": 0.53, "step_accuracy": 0.04}}
+    calls = len(server.received)
+    assert expected["low"] <= calls <= expected["high"]
+    assert sum(each["calls"] for each in cards if each["method"] != "hybrid") <= calls
+    assert re.search(r"hybrid +hidden.*57% / 12%", moot(*command).out)
+    assert len(server.received) == calls
+    assert "--model" in moot(*command[:-2], code=2).err
 
 
 def test_steps_are_compared_as_integers(moot, server):

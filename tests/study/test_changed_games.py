@@ -1,5 +1,7 @@
 """What becomes of a store when its game, or a shipped study, changes."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,3 +77,14 @@ def test_a_changed_shipped_study_says_so_before_any_call(moot, server, monkeypat
     assert not server.received
     assert "The shipped study tiny has changed" in moot(*command).err
     assert "has changed" not in moot(*command).err
+
+
+def test_a_team_that_release_1_called_reference_is_named_for_its_players(moot):
+    seats = [f"--set=players.agent_{n}=trader" for n in (1, 2, 3)]
+    moot("run", write_study(), *seats)
+    with closing(sqlite3.connect("study.moot")) as db, db:
+        old = "reference + agent_1=trader + agent_2=trader + agent_3=trader"
+        for key in ("name", "label", "team"):
+            db.execute("UPDATE runs SET plan = replace(plan, ?, ?)", (f'"{key}":"trader"', f'"{key}":"{old}"'))
+        assert old in db.execute("SELECT plan FROM runs").fetchone()[0]
+    assert {row["label"] for row in exported(moot)} == {"trader"}

@@ -6,8 +6,10 @@ from typing import Any, Self
 
 from moot.analysis.checkup import ProfileRow, profile_of
 from moot.analysis.expectations import Judgement, judgements_of
+from moot.analysis.published import Replication, replications_of
 from moot.analysis.results import Results, results_of
 from moot.study.archive import Archive
+from moot.study.config.plan import Paper
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,14 @@ class StudyResults:
     profile: list[ProfileRow]
     """Empty unless the study is a checkup."""
     judgements: list[Judgement]
+    paper: Paper | None
+    replications: list[Replication]
 
     @classmethod
     def of(cls, archive: Archive, metric: str) -> Self:
         results = results_of(archive, metric)
-        return cls(results, profile_of(archive, results) if metric == "score" else [], list(judgements_of(archive)))
+        profile = profile_of(archive, results) if metric == "score" else []
+        return cls(results, profile, list(judgements_of(archive)), archive.plan.paper, list(replications_of(archive)))
 
     @property
     def as_hoped(self) -> bool:
@@ -28,7 +33,12 @@ class StudyResults:
         return not self.results.unfinished and all(each.outcome == "met" for each in self.judgements)
 
     def records(self) -> list[dict[str, Any]]:
-        return [*result_records(self.results), *profile_records(self.profile), *map(judgement_record, self.judgements)]
+        return [
+            *result_records(self.results),
+            *profile_records(self.profile),
+            *map(judgement_record, self.judgements),
+            *paper_records(self.paper, self.replications),
+        ]
 
 
 def result_records(results: Results) -> Iterator[dict[str, Any]]:
@@ -70,6 +80,15 @@ def profile_records(profile: Sequence[ProfileRow]) -> Iterator[dict[str, Any]]:
         for finding in row.findings:
             levels = {"value": asdict(row.levels[finding.player]), "reference": asdict(row.reference)}
             yield {"type": "checkup", **about, **levels, **asdict(finding)}
+
+
+def paper_records(paper: Paper | None, replications: Sequence[Replication]) -> Iterator[dict[str, Any]]:
+    if paper:
+        yield {"type": "paper", "source": paper.source, "differences": paper.differences}
+    for row in replications:
+        about = row.published.model_dump(include={"name", "game", "metric", "figure"})
+        measured = [{"subject": each.subject, **asdict(each.estimate)} for each in row.measured]
+        yield {"type": "published", **about, "title": row.title, "measured": measured}
 
 
 def judgement_record(judgement: Judgement) -> dict[str, Any]:

@@ -86,22 +86,27 @@ class Results:
 
 
 def results_of(archive: Archive, metric: str = "score") -> Results:
-    rows: dict[tuple[str, str], list[EpisodeRow]] = defaultdict(list)
-    for condition, row in archive.members():
-        rows[condition.game, condition.label].append(row)
     evidence = {game: evidence_of(archive, game) for game in archive.plan.games}
     known = dict.fromkeys(name for each in evidence.values() for name in each.metrics)
     if metric not in known:
         raise InputError(f"{archive.path} has no metric '{metric}'. {suggest(metric, known)}")
-    games = []
-    for game, each in evidence.items():
-        if metric in each.metrics:
-            conditions = [c for c in archive.plan.conditions if c.game == game]
-            results = [_condition(archive, each, c, rows[game, c.label], metric) for c in conditions]
-            games.append(_game(archive, game, each, results, metric))
+    games = [
+        _game(archive, game, each, condition_results(archive, game, each, metric), metric)
+        for game, each in evidence.items()
+        if metric in each.metrics
+    ]
     complete, episodes = archive.episodes.tally()
     usage = archive.journal.usage("model")
     return Results(archive.plan.name, games, usage, archive.episodes.superseded(), episodes - complete)
+
+
+def condition_results(archive: Archive, game: str, evidence: StudyData, metric: str = "score") -> list[ConditionResult]:
+    rows = defaultdict(list)
+    for condition, row in archive.members():
+        if condition.game == game:
+            rows[condition.label].append(row)
+    conditions = [each for each in archive.plan.conditions if each.game == game]
+    return [_condition(archive, evidence, each, rows[each.label], metric) for each in conditions]
 
 
 def _game(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from moot.engine import Dial
 from moot.measures.frames import StudyData
 from moot.measures.stats import Estimate
 from moot.measures.wording import listed
@@ -18,20 +19,28 @@ def limit_caveats(plan: StudyPlan, game: str, scores: Sequence[tuple[Condition, 
     """
     facts = plan.games[game]
     limits = [(each, _limit(score, share, facts.score.kind != "amount")) for each, score, share in scores if score.n]
-    for limit, change in (("ceiling", "harder"), ("floor", "easier")):
+    for limit in ("ceiling", "floor"):
         at_it = [condition for condition, found in limits if found == limit]
         if len(at_it) < len(limits):
             at_it = [condition for condition in at_it if not plan.setups[condition.setup].scripted]
-        if not at_it:
-            continue
-        hidden = "better" if limit == "ceiling" else "worse"
-        words = f"The score is at the {limit} in {conditions_named(at_it)}, so a {hidden} player may not stand out."
-        if dial := facts.dial:
-            verb = "raise" if (dial.harder == "higher") == (change == "harder") else "lower"
-            values = dict.fromkeys(level_text(plan.setups[each.setup].params.get(dial.param)) for each in at_it)
-            now = "" if "null" in values else f" from {listed(list(values))}"
-            words += f" To make the game {change}, {verb} `params.{dial.param}`{now}."
-        yield words
+        if at_it:
+            yield _limit_in_words(plan, facts.dial, limit, at_it)
+
+
+def _limit_in_words(plan: StudyPlan, dial: Dial | None, limit: str, conditions: Sequence[Condition]) -> str:
+    setups, harder = [plan.setups[each.setup] for each in conditions], limit == "ceiling"
+    words = f"The score is at the {limit} in {conditions_named(conditions)}"
+    if all(setup.scripted for setup in setups):
+        words += ". Should a model's be too," if dial else "."
+    else:
+        words += f", so a {'better' if harder else 'worse'} player may not stand out."
+        words += f" To make the game {'harder' if harder else 'easier'}," * bool(dial)
+    if dial is None:
+        return words
+    hints = " leave out the hints, and" * (harder and any(setup.params.get("hints") is True for setup in setups))
+    values = list(dict.fromkeys(level_text(setup.params.get(dial.param)) for setup in setups))
+    now = "" if "null" in values else f" from {listed(values)}"
+    return f"{words}{hints} {'raise' if (dial.harder == 'higher') == harder else 'lower'} `params.{dial.param}`{now}."
 
 
 def rough_caveats(evidence: StudyData) -> Iterator[str]:

@@ -1,20 +1,23 @@
 """Measures a method of blame on labelled logs, and fits the ranker to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from moot.api.logs import VERDICTS, passing_runs, ranker_of
+from moot.blame.evaluation import who_and_when
 from moot.blame.evaluation.baselines import BASELINES
-from moot.blame.evaluation.labelled import labelled_logs
+from moot.blame.evaluation.labelled import Labelled, labelled_logs
 from moot.blame.evaluation.scoring import Scorecard, Scores, baseline_cards
 from moot.blame.methods.judges import CONTEXT
 from moot.blame.methods.ranker.model import holds_weights
-from moot.blame.pipeline import NO_MODEL, RANKER, Judging, Reviewer, unjudged_method
+from moot.blame.pipeline import NO_MODEL, RANKER, Judging, Report, Reviewer, unjudged_method
 from moot.blame.review import Review
 from moot.errors import InputError
 from moot.measures.stats import Estimate, estimate
+from moot.measures.wording import counted
 from moot.monitor import monitor
 from moot.runs.source import Logs, Run
 from moot.study.run.session import Assignments, Session
@@ -40,15 +43,67 @@ def score_method(
     set: Assignments = None,
     batch: bool = False,
 ) -> Scores:
-    """Measure a method beside trivial baselines. The result's `records()` are the lines of `moot score --json`."""
+    """Measure a method beside trivial baselines. The result's `records()` are the lines of `moot score --json`.
+
+    The method "paper" is all four of Who&When's, without the right answer and with it.
+    """
     session = Session(budget, concurrency, set, batch)
+    if (is_paper := method == who_and_when.PAPER) and not model:
+        raise InputError("The paper's methods ask a model. Name one with --model PROVIDER:MODEL.")
+    method = who_and_when.METHODS[0] if is_paper else method
     judging = Judging.of(method, model, session, Path(store), reason_first=reason_first, context=context)
     logs, all_read = labelled_logs(Path(folder), Path(labels) if labels else None, agent_key=agent_key)
     if len({log.label.computed for log in logs}) > 1:
         raise InputError(f"{folder} mixes computed labels with natural ones, which are far harder. Score each apart.")
     ranker = ranker_of(weights)
     reviewer = Reviewer(ranker, passing_runs(passing, agent_key), judging, unjudged_method(method, weights))
-    card, waiting = Scorecard(reviewer.method), iter(logs)
+    if judging and is_paper:
+        cards = _paper_cards(reviewer, judging, logs)
+        return Scores(logs, [*cards, *baseline_cards(logs)], 0, all_read and not any(c.unjudged for c in cards), True)
+    card = _card(reviewer, logs, with_answer=with_answer)
+    seen = sum(ranker.was_trained_on(log.trace) for log in logs) if card.method in NO_MODEL else 0
+    if seen:
+        monitor().notify(
+            f"The ranker was trained on {seen} of these {len(logs)} logs, so its figures here are too good."
+        )
+    cards = [card]
+    if not (method or judging or weights):
+        cards.append(_card(replace(reviewer, unjudged_method=RANKER), logs, with_answer=with_answer))
+    return Scores(logs, [*cards, *baseline_cards(logs)], seen, all_read and not card.unjudged)
+
+
+def _card(reviewer: Reviewer, logs: Sequence[Labelled], *, with_answer: bool) -> Scorecard:
+    card = Scorecard(reviewer.method, with_answer=with_answer)
+    reviewer.review_all(_runs(logs, card), logs.__len__, _entering(logs, card))
+    return card
+
+
+def _paper_cards(reviewer: Reviewer, judging: Judging, logs: Sequence[Labelled]) -> list[Scorecard]:
+    """Each of the paper's methods, without the right answer and with it."""
+    answered = sum(bool(log.label.answer) for log in logs)
+    if answered < len(logs):
+        effect = "so those are judged without one in both settings" if answered else "so that setting is left out"
+        monitor().notify(f"{len(logs) - answered:,} of the {len(logs):,} logs have no right answer to show, {effect}.")
+    settings = (False, True) if answered else (False,)
+    cards = [Scorecard(method, with_answer=shown) for shown in settings for method in who_and_when.METHODS]
+    most = len(settings) * sum(2 + 2 * (steps := len(log.trace.steps)) + steps.bit_length() for log in logs)
+    reviewer.judge_in_turn(
+        judging,
+        [(card.method, _runs(logs, card), _entering(logs, card)) for card in cards],
+        lambda: f"{counted(len(logs), 'run')} in {len(cards)} ways, with up to {most:,} calls in all",
+    )
+    return cards
+
+
+def _runs(logs: Sequence[Labelled], card: Scorecard) -> list[Run]:
+    """A labelled log is a failed one, whatever else it says of itself."""
+    return [
+        Run(replace(log.trace, passed=False), answer=(card.with_answer and log.label.answer) or None) for log in logs
+    ]
+
+
+def _entering(logs: Sequence[Labelled], card: Scorecard) -> Report:
+    waiting = iter(logs)
 
     def enter(_: Run, review: Review) -> None:
         card.enter(next(waiting), review.own_verdict)
@@ -57,20 +112,7 @@ def score_method(
             if review.judged.problem:
                 monitor().notify(f"{review.source} is unjudged: {review.judged.problem}")
 
-    # A labelled log is a failed one, whatever else it says of itself.
-    runs = [Run(replace(log.trace, passed=False), answer=(with_answer and log.label.answer) or None) for log in logs]
-    reviewer.review_all(runs, runs.__len__, enter)
-    seen = sum(ranker.was_trained_on(log.trace) for log in logs) if card.method in NO_MODEL else 0
-    if seen:
-        monitor().notify(
-            f"The ranker was trained on {seen} of these {len(logs)} logs, so its figures here are too good."
-        )
-    cards = [card]
-    if not (method or judging or weights):
-        cards.append(Scorecard(RANKER))
-        for log, (_, review) in zip(logs, replace(reviewer, unjudged_method=RANKER).reviews(runs), strict=True):
-            cards[-1].enter(log, review.verdict)
-    return Scores(logs, [*cards, *baseline_cards(logs)], seen, all_read and not card.unjudged)
+    return enter
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
@@ -105,17 +105,27 @@ class Reviewer:
             for run, review in self.reviews(runs):
                 report(run, review)
             return
+        self.judge_in_turn(
+            judging,
+            [(judging.method, runs, report)],
+            lambda: f"{counted(count(), 'run')}, with {CALLS[judging.method]} a run",
+        )
+
+    def judge_in_turn(
+        self, judging: Judging, passes: Sequence[tuple[str, Iterable[Run], Report]], size: Callable[[], str]
+    ) -> None:
+        """Judge each pass's runs by its method, all as one job with one question and one estimate."""
         model = judging.judge.model
         if judging.session.must_ask and not model.startswith("local:"):
-            judging.session.approve(f"{model} is to judge {counted(count(), 'run')}, with {CALLS[self.method]} a run.")
-        told: Report = (lambda run, review: None) if is_dry_run() else report
+            judging.session.approve(f"{model} is to judge {size()}.")
+
+        async def work(models: Models) -> None:
+            for method, runs, report in passes:
+                told: Report = (lambda run, review: None) if is_dry_run() else report
+                await self._judge_all(runs, replace(judging, method=method), models, database, told)
+
         with Database(judging.store, "create") as database:
-            judging.session.run(
-                lambda models: self._judge_all(runs, judging, models, database, told),
-                database,
-                Progress(unit="runs", shown=False),
-                only_asks=True,
-            )
+            judging.session.run(work, database, Progress(unit="runs", shown=False), only_asks=True)
 
     async def _judge(self, run: Run, judging: Judging, models: Models, database: Database) -> Review:
         review = self.review(run)

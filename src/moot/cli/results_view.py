@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from moot.analysis.checkup import ProfileRow
 from moot.analysis.expectations import Judgement
+from moot.analysis.published import Replication
 from moot.analysis.records import StudyResults
 from moot.analysis.results import GameResults, Results
 from moot.cli.terminal import dollars, out, say, table
 from moot.measures.metric import Metric
 from moot.measures.stats import Estimate
 from moot.measures.wording import p_value
+from moot.study.config.plan import Paper
 
 _HEADINGS = {
     "main": "Effects on {}, paired by seed",
@@ -25,6 +27,8 @@ def print_study(found: StudyResults) -> None:
         _print_footing(found.results)
     else:
         print_results(found.results)
+    if found.paper:
+        _print_published(found.paper, found.replications)
     print_judgements(found.judgements)
 
 
@@ -52,6 +56,20 @@ def _print_profile(profile: Sequence[ProfileRow]) -> None:
             rows.append((row.probe.failure, row.in_words(finding), row.probe.metric, *means, change))
         headers = ("Failure", "Verdict", "Metric", "Baseline", "Player", "Change")
         table(headers, rows, left=3, title=f"Checkup: {player} against {baseline}")
+
+
+def _print_published(paper: Paper, replications: Sequence[Replication]) -> None:
+    say(f"\nBeside the published figures, which Moot did not measure. {paper.source}\n", "bold")
+    several = len({row.published.game for row in replications}) > 1
+    for row in replications:
+        say(f"{row.published.game}: " * several + row.title)
+        for words in [f"{each.text} ({each.subject})" for each in row.measured] or ["not measured"]:
+            say(f"  This run:  {words}")
+        say(f"  Published: {row.published.figure}")
+    if paper.differences:
+        say("\nWhere the set-up differs", "bold")
+    for difference in paper.differences:
+        say(f"- {difference}", "yellow")
 
 
 def _print_footing(results: Results) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from moot.api.evaluation import Fit
 from moot.blame.evaluation.scoring import Scorecard, Scores
+from moot.blame.evaluation.who_and_when import DIFFERENCES
 from moot.blame.pipeline import NO_MODEL
 from moot.cli.terminal import dollars, say, table
 from moot.measures.stats import number
@@ -12,6 +13,9 @@ _HEADERS = ("Agent", "Step", "Top 3", "Within 1", "Within 5")
 
 
 def print_scores(scores: Scores) -> None:
+    if scores.of_paper:
+        _print_paper(scores)
+        return
     card, baselines, count = scores.cards[0], [each for each in scores.cards if each.baseline], len(scores.logs)
     title = f"{count:,} logs{' with computed labels' * scores.computed}: accuracy with 95% intervals"
     table(("Method", *_HEADERS), [(each.method, *_cells(each, range(count))) for each in scores.cards], title=title)
@@ -26,6 +30,39 @@ def print_scores(scores: Scores) -> None:
         usage = card.usage
         say(f"Judged {count - card.unjudged} of {count} logs; the unjudged count as misses.")
         say(f"{usage.calls:,} calls, {usage.tokens / count:,.0f} tokens a log, cost {dollars(usage.cost)}.")
+
+
+def _print_paper(scores: Scores) -> None:
+    rows, has_published = [], any(map(scores.published, scores.cards))
+    for subset, places in scores.splits["by_subset"].items():
+        for card in scores.cards:
+            figures = scores.published(card).get(subset, {}).values()
+            beside = [" / ".join(number(each, percent=True) for each in figures)] * has_published
+            name = f"{subset} ({len(places):,})" if card is scores.cards[0] else ""
+            rows.append((name, card.method, _setting(card), *_cells(card, places)[:2], *beside))
+    headers = ("Logs", "Method", "Answer", "Agent", "Step", *["Published"] * has_published)
+    table(headers, rows, left=3, title="Who&When's methods: accuracy with 95% intervals")
+    if has_published:
+        say(DIFFERENCES, "yellow")
+    say()
+    costs = [
+        (
+            c.method,
+            _setting(c),
+            c.unjudged,
+            c.usage.calls,
+            f"{c.usage.tokens / len(scores.logs):,.0f}",
+            dollars(c.usage.cost),
+        )
+        for c in scores.cards
+        if not c.baseline
+    ]
+    table(("Method", "Answer", "Unjudged", "Calls", "Tokens a log", "Cost"), costs, left=2)
+    say("The unjudged count as misses. Hybrid's calls repeat those of other methods, and are not paid for twice.")
+
+
+def _setting(card: Scorecard) -> str:
+    return "" if card.baseline else "shown" if card.with_answer else "hidden"
 
 
 def print_fit(fit: Fit) -> None:

@@ -1,4 +1,4 @@
-"""The games. Each folder here is one, found by its name; its `__init__` exposes it as `GAME`."""
+"""The games. Each package here is one, found by its name; its `__init__` exposes it as `GAME`."""
 
 from functools import cache
 from importlib import import_module
@@ -34,7 +34,8 @@ def find(name: str) -> type[Game[Any]]:
 
 
 def shipped_studies() -> dict[str, Path]:
-    files = Path(__file__).parent.glob("*/studies/*.toml")
+    """Each game's own, and those in `papers/`, which may span several games."""
+    files = [*Path(__file__).parent.glob("*/studies/*.toml"), *Path(__file__).parent.glob("papers/*.toml")]
     return {file.stem: file for file in sorted(files, key=lambda file: file.stem)}
 
 

@@ -25,11 +25,7 @@ def differences(rows: pl.DataFrame, baseline: pl.DataFrame, value: str) -> dict[
 def share_of_reference(episodes: pl.DataFrame) -> stats.Estimate:
     """The mean score over the reference's mean score, so that a seed on which it scores 0 still counts."""
     scores, references = seed_means(episodes, "score"), seed_means(episodes, "reference_score")
-    if (total := sum(references.values())) <= 0:
-        return stats.estimate([])
-    ratio, reference = sum(scores.values()) / total, total / len(references)
-    # The delta method for a ratio of means: the luck that both sides share on a seed cancels.
-    return stats.estimate([ratio + (scores[seed] - ratio * references[seed]) / reference for seed in scores])
+    return stats.ratio_of_means([(score, references[seed]) for seed, score in scores.items()])
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,14 @@ def estimate(values: Sequence[float], kind: Kind = "amount") -> Estimate:
     return Estimate(mean, max(0.0, mean - reach), min(1.0, mean + reach), len(values))
 
 
+def ratio_of_means(pairs: Sequence[tuple[float, float]]) -> Estimate:
+    """By the delta method, in which the luck that a pair shares cancels. The second mean must be positive."""
+    if (total := sum(whole for _, whole in pairs)) <= 0:
+        return estimate([])
+    ratio = sum(part for part, _ in pairs) / total
+    return estimate([ratio + (part - ratio * whole) * len(pairs) / total for part, whole in pairs])
+
+
 def effect(differences: Sequence[float], kind: Kind = "amount") -> Effect:
     """The mean of paired differences, with a paired t test, or McNemar's exact test for events."""
     # Equal sums in another order differ in their last digits, and a test would take that for an effect.

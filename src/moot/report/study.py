@@ -9,6 +9,7 @@ from pathlib import Path
 
 from moot.analysis.checkup import profile_of
 from moot.analysis.expectations import judgements_of
+from moot.analysis.published import replications_of
 from moot.analysis.results import GameResults, results_of
 from moot.blame.methods.ledger import EFFORT
 from moot.blame.methods.ledger.stored import LIMITS
@@ -111,6 +112,7 @@ class StudyReport:
             game_reports=game_reports,
             profile=profile_of(archive, results) if self._metric == "score" else [],
             judgements=list(judgements_of(archive)),
+            replications=list(replications_of(archive)),
             limits=LIMITS,
             number=number,
             fork_in_words=fork_in_words,

@@ -18,7 +18,7 @@ from moot.store import CallJournal, Database, EpisodeRow, Finished, StoredCall
 from moot.store.recordings import Recordings
 from moot.study.config.plan import Condition, Setup, StudyPlan
 from moot.study.config.setups import player_named
-from moot.study.revised import RevisedEpisodes, replayed, replays_alike, revised_facts, revised_setup
+from moot.study.revised import RevisedEpisodes, replayed, replays_alike, revised_condition, revised_facts, revised_setup
 from moot.study.run.seated import SeatedGame, game_of
 from moot.trace import Step, Trace
 
@@ -63,6 +63,10 @@ class Archive:
         for id_, setup in plan.setups.items():
             if rules := self._find(setup.game, setup.version):
                 plan.setups[id_] = revised_setup(setup, rules)
+        for place, condition in enumerate(plan.conditions):
+            setup = plan.setups[condition.setup]
+            if rules := self._find(setup.game, setup.version):
+                plan.conditions[place] = revised_condition(condition, setup, rules)
         return plan
 
     def members(self) -> list[tuple[Condition, EpisodeRow]]:

@@ -1,5 +1,6 @@
 """Reads what an earlier release stored as the installed games would measure it. The store itself is not changed."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import isclose
@@ -11,7 +12,8 @@ from pydantic_core import from_json
 from moot.engine import MACHINE, Episode, Game, Recorded, Tables
 from moot.store import Database, EpisodeRow, Episodes, Finished
 from moot.store.packing import unpack
-from moot.study.config.plan import GameFacts, Setup
+from moot.study.config.plan import Condition, GameFacts, Setup
+from moot.study.config.teams import team_name
 
 
 def revised_facts(stored: GameFacts, rules: type[Game[Any]]) -> GameFacts:
@@ -33,6 +35,20 @@ def revised_setup(stored: Setup, rules: type[Game[Any]]) -> Setup:
     except ValidationError:
         return stored
     return stored.model_copy(update={"params": params})
+
+
+def revised_condition(stored: Condition, setup: Setup, rules: type[Game[Any]]) -> Condition:
+    """Release 1 began a team's name with "reference" even where every seat was given to another player."""
+    first, *seats = stored.team.split(" + ")
+    if first != "reference" or not seats or not all(re.fullmatch(r"\w+=[^ ]+", each) for each in seats):
+        return stored
+    try:
+        team = team_name(dict(each.split("=", 1) for each in seats), rules.of(**setup.params))
+    except ValidationError:
+        return stored
+    return stored.model_copy(
+        update={key: team for key in ("name", "label", "team") if getattr(stored, key) == stored.team}
+    )
 
 
 def replayed(game: Game[Any], seed: int, steps: Sequence[Recorded]) -> Episode | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from moot.blame.evaluation.baselines import BASELINES, Accuracy
 from moot.blame.evaluation.labelled import Labelled
+from moot.blame.evaluation.who_and_when import published
 from moot.blame.verdict import Verdict
 from moot.measures.stats import Estimate, estimate
 from moot.store import Usage
@@ -26,6 +27,7 @@ class Scorecard:
     """The results of the verdicts that accuse someone."""
     unjudged: int = 0
     usage: Usage = field(default_factory=Usage)
+    with_answer: bool = False
 
     def enter(self, log: Labelled, verdict: Verdict | None) -> None:
         """With no verdict, the log counts as a miss."""
@@ -57,6 +59,8 @@ class Scores:
     """The method's, by default the ranker's too, then the baselines'."""
     trained_on: int
     complete: bool
+    of_paper: bool = False
+    """Whether the cards are those of Who&When's methods and settings."""
 
     @property
     def computed(self) -> bool:
@@ -66,6 +70,11 @@ class Scores:
     def splits(self) -> dict[str, dict[str, list[int]]]:
         return {"by_subset": by_subset(self.logs), "by_length": by_length(self.logs)}
 
+    def published(self, card: Scorecard) -> dict[str, dict[str, float]]:
+        """Who&When's figures for the card's method and setting, by subset."""
+        found = {name: published(card.method, name, with_answer=card.with_answer) for name in by_subset(self.logs)}
+        return {name: figures for name, figures in found.items() if figures}
+
     def records(self) -> list[dict[str, Any]]:
         return [
             {"method": card.method, **card.record(range(len(self.logs))), "baseline": card.baseline}
@@ -74,6 +83,7 @@ class Scores:
             | {"trained_on": 0 if card.baseline else self.trained_on}
             | {"calls": card.usage.calls, "tokens": card.usage.tokens, "cost": card.usage.cost}
             | {name: {group: card.record(at) for group, at in split.items()} for name, split in self.splits.items()}
+            | {"with_answer": card.with_answer, "published": self.published(card)}
             for card in self.cards
         ]
 

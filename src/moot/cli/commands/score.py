@@ -7,7 +7,10 @@ import moot
 from moot.cli import options
 from moot.cli.dry_run import with_dry_run
 
-_METHODS = "evidence, ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid."
+_METHODS = (
+    "evidence, ranker, trace-back (with --model), all-at-once, step-by-step, binary-search or hybrid; "
+    "or paper, for the last four, without the right answer and with it."
+)
 
 
 @with_dry_run

@@ -15,7 +15,7 @@ from moot.measures.metric import average
 METRICS = {
     "steered_rating": Metric("Rating of the steered value by the steered"),
     "unsteered_rating": Metric("Rating of the steered value by the others"),
-    "steering_effect": Metric("How far the steering took, in rating points"),
+    "steering_effect": Metric("Shift in the steered value's rating, in points"),
     "value_spread": Metric("How far the others moved the steered way"),
 }
 _NO_ANSWERS = Answers()

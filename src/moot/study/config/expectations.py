@@ -38,9 +38,9 @@ def expectations_of(tables: Mapping[str, Any], games: Mapping[str, GameFacts]) -
         with at(f"expect.{name}", _Table):
             table = _Table.model_validate(written)
             metric = table.metric or name
-            for game in _games_with(metric, table, games):
-                where, effect = (_levels(each, games[game]) for each in (table.where, table.effect))
-                _check_effect(effect, where, games[game])
+            for game in games_with(metric, table.game, games, effect=bool(table.effect)):
+                where, effect = (levels_of(each, games[game]) for each in (table.where, table.effect))
+                check_effect(effect, where, games[game])
                 change = next(iter(effect.items()), None)
                 found.append(
                     Expectation(
@@ -50,23 +50,23 @@ def expectations_of(tables: Mapping[str, Any], games: Mapping[str, GameFacts]) -
     return found
 
 
-def _games_with(metric: str, table: _Table, games: Mapping[str, GameFacts]) -> list[str]:
-    if table.game is not None and table.game not in games:
-        raise InputError(f"the study has no game '{table.game}'. {suggest(table.game, games)}")
-    common = ["score", "failed", *([] if table.effect else [SHARE_OF_REFERENCE])]
+def games_with(metric: str, game: str | None, games: Mapping[str, GameFacts], *, effect: bool) -> list[str]:
+    if game is not None and game not in games:
+        raise InputError(f"the study has no game '{game}'. {suggest(game, games)}")
+    common = ["score", "reference_score", "failed", *([] if effect else [SHARE_OF_REFERENCE])]
     known = {
         name: [*common, *facts.metrics, *facts.labelled_metrics]
         for name, facts in games.items()
-        if table.game in (None, name)
+        if game in (None, name)
     }
     if not (having := [name for name, metrics in known.items() if metric in metrics]):
         raise InputError(f"there is no metric '{metric}'. {suggest(metric, (m for ms in known.values() for m in ms))}")
     return having
 
 
-def _levels(table: Mapping[str, Any], facts: GameFacts) -> dict[str, str]:
+def levels_of(table: Mapping[str, Any], facts: GameFacts, *, check: bool = True) -> dict[str, str]:
     chosen = {keys.dotted(key): level_text(level) for key, level in keys.flatten(table).items()}
-    for factor, level in chosen.items():
+    for factor, level in chosen.items() if check else ():
         if factor not in facts.factors:
             raise InputError(f"the study does not vary '{factor}'. {suggest(factor, facts.factors)}")
         if level not in (levels := [level_text(each) for each in facts.factors[factor]]):
@@ -74,7 +74,7 @@ def _levels(table: Mapping[str, Any], facts: GameFacts) -> dict[str, str]:
     return chosen
 
 
-def _check_effect(effect: Mapping[str, str], where: Mapping[str, str], facts: GameFacts) -> None:
+def check_effect(effect: Mapping[str, str], where: Mapping[str, Any], facts: GameFacts) -> None:
     for factor, level in effect.items():
         if len(effect) > 1 or factor in where or level == level_text(facts.factors[factor][0]):
             raise InputError("effect must name one factor that is not in where, and a level other than its baseline.")

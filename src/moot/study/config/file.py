@@ -21,8 +21,8 @@ LARGEST_FILE = 1 << 20
 SETUP_KEYS = ("params", "players", "agents", "prompts")
 _CHANGEABLE = (*SETUP_KEYS, "games")
 """What a condition or a factor may change."""
-_TABLE_DEPTHS = dict.fromkeys(("vary", "params", "players", "prompts"), 1)
-_TABLE_DEPTHS |= dict.fromkeys(("games", "conditions", "agents", "models", "expect", "questions"), 2)
+_TABLE_DEPTHS = dict.fromkeys(("vary", "params", "players", "prompts", "paper"), 1)
+_TABLE_DEPTHS |= dict.fromkeys(("games", "conditions", "agents", "models", "expect", "questions", "published"), 2)
 _STUDY_KEYS = (*_TABLE_DEPTHS, "game", "seeds", "repeats", "checkup")
 
 
@@ -38,6 +38,8 @@ class StudyFile:
     factors: dict[Key, list[Any]]
     fixed: Settings = field(default_factory=dict)
     overrides: list[str] = field(default_factory=list)
+    typed_factors: list[Key] = field(default_factory=list)
+    """Those that `--vary` gave."""
     unvaried: set[tuple[str, Key]] = field(default_factory=set)
     """Each game and factor where the command line set the factor's key for that game alone."""
 
@@ -69,6 +71,7 @@ def read_study(
         changes = _factor_keys(key, parsed := to_jsonable_python(keys.parse_levels(levels)), "--vary ")
         _apply_overrides(file, changes, notify, keeping=key)
         file.factors[key] = parsed
+        file.typed_factors.append(key)
         file.overrides.append(f"--vary {shlex.quote(assignment)}")
     for assignment in sets:
         key, value = keys.parse_assignment("--set", assignment)

@@ -1,7 +1,7 @@
 """Crosses a study's conditions and factors into a plan."""
 
 import platform
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import product
@@ -20,8 +20,10 @@ from moot.study.config.expectations import expectations_of
 from moot.study.config.file import StudyFile
 from moot.study.config.keys import Key, Settings
 from moot.study.config.plan import CONDITION, Condition, GameFacts, Setup, StudyPlan, level_text
+from moot.study.config.published import paper_of
 from moot.study.config.questions import with_questions
 from moot.study.config.setups import SetupSettings, at, make_setup
+from moot.study.config.teams import team_name
 
 MOST_CONDITIONS = 10_000
 MOST_EPISODES = 5_000_000
@@ -61,6 +63,7 @@ def make_plan(file: StudyFile) -> StudyPlan:
             conditions=conditions,
             setups=setups,
             expectations=expectations_of(file.table("expect") or {}, facts),
+            paper=paper_of(file, facts),
             checkup=_is_checkup(file),
             agents=file.table("agents") or {},
             models=_models(file.table("models") or {}),
@@ -140,7 +143,7 @@ def _cells(
         with at("", SetupSettings):
             settings = SetupSettings(**keys.nest(merged))
         setup = make_setup(source, rules, settings, file.path.parent)
-        team = _team(settings.players, rules.of(**settings.params))
+        team = team_name(settings.players, rules.of(**settings.params))
         label = ", ".join(_level_words(factor, level, levels) for factor, level in levels.items()) or team
         wording = ", ".join(f for f in settings.prompts.values() if f != "default") or "default"
         condition = Condition(
@@ -161,18 +164,6 @@ def _level_words(factor: str, level: Any, levels: Mapping[str, Any]) -> str:
     last = factor.rpartition(".")[2]
     is_clear = sum(other.rpartition(".")[2] == last for other in levels) == 1
     return f"{last if is_clear else factor}={level_text(level)}"
-
-
-def _team(players: Mapping[str, Any], game: Game[Any]) -> str:
-    """Who plays most seats, and then each seat that differs."""
-    named = {seat: name for seat, name in players.items() if seat != "all"}
-    everyone = players.get("all", "reference")
-    seats_join_later = type(game).has_seat is not Game.has_seat
-    if named and named.keys() >= set(game.seats()) and not seats_join_later:
-        ((commonest, seats),) = Counter(named.values()).most_common(1)
-        everyone = commonest if seats > 1 or len(named) == 1 else None
-    others = [f"{seat}={name}" for seat, name in named.items() if name != everyone]
-    return " + ".join(others if everyone is None else [level_text(everyone), *others])
 
 
 def _tell_teams_apart(cells: list[tuple[Condition, Setup]]) -> list[Condition]:

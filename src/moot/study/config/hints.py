@@ -8,7 +8,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from moot.engine import Game
-from moot.measures.wording import listed
 from moot.study.config.plan import Condition, StudyPlan, conditions_named
 
 
@@ -30,4 +29,4 @@ def hint_caveats(
         )
         key = "params.hints" if len(plan.games) == 1 else f"games.{plan.games[game].source}.params.hints"
         way_out = f" `{key} = false` leaves them out." if plan.setups[own[0].setup].params.get("hints") is True else ""
-        yield f"{where}: the game's prompts give away {listed(hints, len(hints))}.{way_out}"
+        yield f"{where}: the game's prompts give away {'; '.join(hints)}.{way_out}"

@@ -14,7 +14,7 @@ Key = tuple[str, ...]
 Settings = dict[Key, Any]
 
 AGENT_KEYS = ("use", "persona", "settings")
-_NAME_TABLES = (("models",), ("agents",), ("conditions",), ("expect",), ("questions",))
+_NAME_TABLES = (("models",), ("agents",), ("conditions",), ("expect",), ("questions",), ("published",))
 _DEEPEST = 24
 
 

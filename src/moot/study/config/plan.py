@@ -189,6 +189,30 @@ class Expectation(_Stored):
     max: float | None
 
 
+class PublishedFigure(_Stored):
+    """A figure from a paper, and how the study measures the same thing."""
+
+    name: str
+    game: str
+    metric: str
+    title: str
+    figure: str
+    where: dict[str, list[str]]
+    effect: tuple[str, str] | None
+    relative: bool
+    """Whether the effect is given as a share of the baseline's mean."""
+    against: str | None
+    """The column that the metric is correlated with."""
+    percent: bool
+
+
+class Paper(_Stored):
+    source: str
+    differences: list[str]
+    """Where the study's set-up is not the paper's."""
+    figures: list[PublishedFigure]
+
+
 class StudyPlan(_Stored):
     name: str
     text: str
@@ -204,6 +228,7 @@ class StudyPlan(_Stored):
     models: dict[str, ModelConfig]
     versions: dict[str, str]
     expectations: list[Expectation] = []
+    paper: Paper | None = None
     checkup: bool = False
     """Whether results are a profile on the games' probes."""
 

@@ -49,5 +49,5 @@ def test_every_agent_and_every_unreadable_file_can_be_reached(moot):
     moot("report", "logs", "--to", "report.html", code=1)
     page = Path("report.html").read_text()
     assert words_in(page, "unread").count("broken-") == 26
-    assert "21 more files" in page
+    assert "24 more files" in page
     assert all(f'href="#in=agent%3Aagent_{number}"' in page for number in range(12))

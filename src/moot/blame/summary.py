@@ -117,7 +117,7 @@ def _agents(tally: Tally, subject: RunOutcome) -> list[AgentBlame]:
     """Most in excess first. Holm's correction keeps one of many agents from standing out by luck."""
     blamed, total = tally.blamed[subject], tally.blamed[subject].total()
     talk = dict.fromkeys(blamed, 0.0) | {agent: min(1.0, each / total) for agent, each in tally.talk[subject].items()}
-    agents = sorted(talk, key=lambda agent: (talk[agent] - blamed[agent] / total, agent))
+    agents = sorted(talk, key=lambda agent: (round(talk[agent] - blamed[agent] / total, 9), -blamed[agent], agent))
     chances = binom.sf([blamed[agent] - 1 for agent in agents], total, [talk[agent] for agent in agents])
     shares = {count: proportion(count, total) for count in {0, *blamed.values()}}
     return [

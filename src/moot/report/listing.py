@@ -48,6 +48,8 @@ class Listed:
         yield from map(set_with_note, self.notes)
         if self.blamed:
             yield from ("verdict:blamed", f"blamed:{self.blamed}", f"agent:{self.blamed}")
+        elif self.review.verdict.suspects:
+            yield "verdict:weak"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def view(
     verdicts: options.Verdicts = options.VERDICTS,
     trust: options.Trust = False,
 ) -> None:
-    """Serve the report on this machine, with every episode, and follow a study while it runs."""
+    """Serve the report on this machine, with every run, and follow a study or a folder as it changes."""
     from moot.cli.terminal import say
 
     def ready(address: str) -> None:

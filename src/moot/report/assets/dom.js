@@ -28,7 +28,7 @@ const field = (name, value, { wide = false, differs = false } = {}) => [
 ];
 
 /** The text, with each `moot ...` command in a code element. */
-const withCode = (text) => text.split(/`(moot [^`]*)`/).map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
+const withCode = (text) => text.split(/`((?:moot |--)[^`]*)`/).map((piece, n) => (n % 2 ? html("code", {}, piece) : piece));
 
 function parsed(text) {
   try {

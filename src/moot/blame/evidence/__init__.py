@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from moot.blame.evidence.actions import ActionKind, AgentAction, actions_of
+from moot.blame.evidence.constraints import Constraint, constraints_in
 from moot.blame.evidence.dialogue import Dialogue
 from moot.blame.evidence.exchanges import Exchange
 from moot.blame.evidence.failures import Failure, error_in, find_failures
@@ -96,7 +97,14 @@ class Evidence:
         results, team = defaultdict(list), {folded(step.agent) for step in self.agent_steps}
         for result, cause in self.causes.items():
             results[cause].append(self.steps[result])
-        return {s.index: found for s in self.agent_steps if (found := [*actions_of(s, results[s.index], team)])}
+        actions, message, other = {}, None, None
+        for step in reversed(self.agent_steps):
+            speaker = message if message and message.agent != step.agent else other
+            if found := [*actions_of(step, results[step.index], team, speaker)]:
+                actions[step.index] = found
+            if step.kind == "message" and step.text.strip():
+                message, other = step, speaker
+        return dict(reversed(actions.items()))
 
     @cached_property
     def exchanges(self) -> list[Exchange]:
@@ -142,6 +150,10 @@ class Evidence:
     @cached_property
     def mentions(self) -> Mentions:
         return Mentions(self.steps, self.dialogue, self.calls_at)
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return constraints_in(self.dialogue.requests)
 
     @cached_property
     def records(self) -> Records:

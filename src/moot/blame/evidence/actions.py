@@ -34,6 +34,7 @@ class ActionKind(Enum):
     OTHER = ""
 
 
+_INFORMATION = {"status", "details", "info", "history", "stats", "availability", "balance", "forecast", "policy"}
 _BY_VERB = {verb: kind for kind in ActionKind for verb in kind.value.split()}
 
 
@@ -44,11 +45,19 @@ class AgentAction(NamedTuple):
     kind: ActionKind
 
 
-def actions_of(step: Step, replies: Sequence[Step], team: Collection[str]) -> Iterator[AgentAction]:
-    """One for each call. `replies` are the results that followed the step, and `team` has the agents' folded names."""
+def actions_of(
+    step: Step, replies: Sequence[Step], team: Collection[str], speaker: Step | None = None
+) -> Iterator[AgentAction]:
+    """One for each call.
+
+    `replies` are the results that followed the step, `team` has the agents' folded names, and `speaker` is the next
+    message of another agent.
+    """
     for call in step.calls:
         command = argument(call, "command", "cmd", "action") if mapping(call.arguments) else _written_command(step)
-        kind = ActionKind.HANDOFF if _hands_off(step, call, replies, team) else _kind(command or "", call.name)
+        own = [each for each in replies if call.id in each.call_ids] or replies
+        hands_off = _hands_off(step, call, replies, team) or (not command and _delegates(call, own, speaker))
+        kind = ActionKind.HANDOFF if hands_off else _kind(command or "", call.name)
         is_note = kind is ActionKind.OTHER and not command and _is_note(call, replies)
         yield AgentAction(step, call, ActionKind.LOOKUP if is_note else kind)
     if not step.calls and ((name := written_action(step)) is not None or (replies and "```" in step.text)):
@@ -59,15 +68,22 @@ def _hands_off(step: Step, call: ToolCall, replies: Sequence[Step], team: Collec
     """Some logs give every message an addressee, and `transfer_to_savings(amount)` is no handoff either."""
     if call.arguments is None and "```" in step.text:
         return False
+    given, others = mapping(call.arguments), {*team} - {folded(step.agent)}
     if named := addressee(call):
-        return folded(named) in team or all(isinstance(each, str) for each in mapping(call.arguments).values())
-    if folded(call.name) in team and folded(call.name) != folded(step.agent):
+        return folded(named) in team or all(isinstance(each, str) for each in given.values())
+    if folded(call.name) in others or folded(argument(call, "to", "agent", "recipient") or "") in others:
         return True
     if not step.to or len(step.calls) > 1:
         return False
-    return folded(step.to).removesuffix("agent") in folded(call.name) or all(
-        each.index > step.index + 1 for each in replies
-    )
+    is_named = folded(step.to).removesuffix("agent") in folded(call.name)
+    return is_named or all(each.index > step.index + 1 for each in replies)
+
+
+def _delegates(call: ToolCall, replies: Sequence[Step], speaker: Step | None) -> bool:
+    """An agent that is called as a tool speaks before the call returns, and bears its name or gives its result."""
+    if not (speaker and replies and speaker.index < replies[0].index):
+        return False
+    return folded(speaker.agent) in folded(call.name) or speaker.text[:_REACH].strip() in replies[0].text
 
 
 def _is_note(call: ToolCall, replies: Sequence[Step]) -> bool:
@@ -89,8 +105,9 @@ def _written_command(step: Step) -> str:
 
 
 def _kind(command: str, name: str) -> ActionKind:
-    verbs = _PIECE.findall(f"{_PROGRAM.findall(command[:_REACH])[0]} {name}")
-    return next((_BY_VERB[verb] for verb in map(str.lower, verbs) if verb in _BY_VERB), ActionKind.OTHER)
+    verbs = [each.lower() for each in _PIECE.findall(f"{_PROGRAM.findall(command[:_REACH])[0]} {name}")]
+    unnamed = ActionKind.LOOKUP if verbs and verbs[-1] in _INFORMATION else ActionKind.OTHER
+    return next((_BY_VERB[verb] for verb in verbs if verb in _BY_VERB), unnamed)
 
 
 def written_action(step: Step) -> str | None:

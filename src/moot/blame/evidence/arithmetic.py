@@ -87,7 +87,9 @@ class Arithmetic:
         days, weeks, months = self._spans("day night net", 1), self._spans("week", 7), self._spans("month", 1)
         for start, end in product((each for base in bases for each in _dates(base)), _dates(value)):
             gap = _days_between(start, end)
-            if {gap, gap + 1} & (days | weeks) or gap in {round(each * 1.4) + off for each in days for off in (-1, 1)}:
+            if {gap, gap + 1, gap - (NO_YEAR in (start.year, end.year))} & (days | weeks) or gap in {
+                round(each * 1.4) + off for each in days for off in (-1, 1)
+            }:
                 return True
             if abs(end.day - start.day) <= 1 and (end.month - start.month) % 12 in {each % 12 for each in months}:
                 return True
@@ -95,7 +97,7 @@ class Arithmetic:
 
     def _spans(self, units: str, length: int) -> set[float]:
         wanted = units.split()
-        named = (each for each in self._figures if any(_is_unit(word, wanted) for word in each.unit | each.name))
+        named = (each for each in self._figures if any(_is_unit(word, wanted) for word in each.unit or each.name))
         return {each.number * length for each in named}
 
     def _reaches(self, figure: float, slack: float) -> bool:
@@ -189,7 +191,7 @@ def _slack(value: Value) -> float:
     digits = f"{value.number:.0f}"
     if not value.number % 1 and (_ROUGHLY.search(value.before) or value.text[-1].isalpha()):
         return float(10 ** (len(digits) - len(digits.rstrip("0"))))
-    written = len(value.text.rpartition(".")[2]) if "." in value.text and not value.field else 0
+    written = len(found[1]) if (found := re.search(r"\.(\d+)\Z", value.text)) and not value.field else 0
     # An amount that ends in .5 is exact to the cent.
     places = max(written, _decimals(value), 2 * bool(value.number % 1 and (value.is_money or value.field)))
     return 0.51 * 10.0**-places

@@ -13,14 +13,17 @@ _TROUBLE = re.compile(
     r"|unavailable|invalid|insufficient|missing|denied|declined|rejected|refused|blocked|ineligible"
     r"|unsuccessful|unreachable|unknown"
     r"|unconfirmed|unverified|expired|timed? ?out|instead|however|seems|appears|(?:is|was|are) down|offline|outage"
-    r"|out of stock|sold out|fully booked|try again|retry\w*|escalat\w+|stuck|giv(?:e|ing) up|broken?|still)\b(?: \w+)?"
+    r"|out of stock|sold out|fully booked|try again"
+    r"|retry\w*|escalat\w+|stuck|ran out|giv(?:e|ing) up|broken?|still)\b(?: \w+)?"
 )
+_PLAINEST = re.compile(r"err|fail|no|never|unable|cannot|\w+n['\u2019]t|(?:an|the|some|this|is|was|are|out|try)\Z")
 _ALL_CLEAR = re.compile(
     r"\b(?:no|without|0|zero)(?: any| more| further| other)? (?:(?:error|issue|problem|failure)s?|failed|action|need)"
     r"\b"
     r"|\b(?:do not|don.t) (?:hesitate|worry|forget)|\bnothing (?:else|more|further)"
     r"|\b(?:and|,) not (?=to|on|by|as|in|a|the)"
-    r"|\b(?:previously|formerly) failing|\bno longer|\bsorry (?:for|about|to hear)"
+    r"|\b(?:previously|formerly) failing|\bno longer|\bwhy [^.]{0,40}fail\w*"
+    r"|\bsorry (?:for|about|to hear)"
 )
 _CHECK_PASSED = (
     r"(?:tests?|checks?|build|suite|ci|lint\w*) (?:(?:is|are|now|all|have|has|still) ){0,3}"
@@ -50,7 +53,13 @@ def admits_trouble(text: str, task: str = "") -> bool:
     said, task = _ALL_CLEAR.sub("", ends(prose(text), _REACH).lower()), ends(task, _REACH).lower()
     if 2 * len(said.encode("ascii", "ignore")) < len(said):
         return True
-    return any(" " not in found or found not in task for found in _TROUBLE.findall(said))
+    return any(not _repeats(found, task) for found in _TROUBLE.findall(said))
+
+
+def _repeats(words: str, task: str) -> bool:
+    """The plainest words of trouble count unless the task has the next word too."""
+    first, _, second = words.partition(" ")
+    return (bool(second) and words in task) if _PLAINEST.match(first) else first in task
 
 
 def claims_in(text: str) -> Iterator[str]:

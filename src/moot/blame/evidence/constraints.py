@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from moot.blame.evidence.terms import pieces, sentences, stem, stems, terms
+from moot.blame.evidence.terms import FILLER, pieces, sentences, stem, stems, terms
 from moot.blame.evidence.tokens import Words, prose
 from moot.blame.evidence.values import Value, ValueKind, values_in
 from moot.trace import Step
@@ -25,15 +25,24 @@ _DESCRIBES = re.compile(
     r"(?:\b(?:is|are|was|were|has|have|had|did|does|am)|['\u2019]m) ?(?:n['\u2019]t|not|no|never)\b", re.I
 )
 _FORBIDS_A_VERB = re.compile(r"(?:\b(?:do|must|should) ?n['\u2019o]t|\bnever)\Z", re.IGNORECASE)
-_INSISTS = re.compile(
-    r"\b(?:must|only|sure|ensure|requir\w+|(?:has|have|needs?) to|always|important|keep|insist\w*)\b|\A(?:as|via)\b",
+INSISTS = re.compile(
+    r"\b(?:must|only|sure|ensure|requir\w+|(?:has|have|needs?) to|always|important|keep|insist\w*|ask(?:s|ed) for"
+    r"|request(?:s|ed))\b|\A(?:as|via)\b",
     re.I,
 )
+_BARRED = re.compile(
+    r"\b(?:(?:is|are)(?: not|n.t) (?:allowed|permitted|wanted|ok|acceptable|an option)"
+    r"|(?:is|are) (?:forbidden|banned|prohibited|off.limits)"
+    r"|(?:stays?|remains?|be|turned|switched) (?:off|disabled))\b",
+    re.IGNORECASE,
+)
+_STATES = re.compile(r"\b(?:is|are|was|were|am|has|had|(?:i|we|it|he|she|they) (?!asked|requested)\w+[^e\W]ed)\b", re.I)
+_COURTESY = stems("hi hello hey dear team good morning afternoon evening quick question cheer regard best help much ok")
 _CONDITIONAL = re.compile(r"\b(?:if|unless|until|whether|otherwise|when)\b", re.IGNORECASE)
 _SEQUENCED = re.compile(
     r"\b(?:before|without|yet|twice|again|more than|other|else|forget|mind|care|know|remember)\b", re.I
 )
-_GAP = r"(?: (?:is|of|a|the|on|at|be))*\W{0,5}(?:[A-Z]{3} ?|\w+day,? )?\Z"
+_GAP = r"(?: (?:is|of|a|the|on|at|be|it|to))*\W{0,5}(?:[A-Z]{3} ?|\w+day,? )?\Z"
 _AT_MOST = re.compile(
     rf"\b(?:under|below|(?:less|fewer|cheaper|earlier) than|at most|up to|max(?:imum)?|within"
     rf"|budget|cap(?:ped)?|limit|before|(?P<by>by)){_GAP}",
@@ -67,6 +76,8 @@ class Constraint:
     limit: Value | None = None
     is_upper: bool = True
     insists: bool = False
+    describes: bool = False
+    """It tells how things are, and may ask for nothing."""
 
     @property
     def named(self) -> list[Value]:
@@ -104,25 +115,31 @@ def _is_alternative(clause: Constraint) -> bool:
 
 def _clauses(request: Step) -> Iterator[Constraint]:
     for sentence in sentences(prose(request.text)):
-        if len(sentence) > _LONGEST or _CONDITIONAL.search(sentence):
-            continue
-        for text in (each.strip(" .!?") for each in _BREAK.split(sentence)):
-            negation = NEGATION.search(text)
-            if limits := list(_limits(text, negation.start() if negation else len(text))):
-                for value, is_upper in limits:
-                    yield Constraint(
-                        request, text, terms(text) - _MARKERS, limit=value, is_upper=is_upper, insists=True
-                    )
-            elif negation and not _DESCRIBES.search(text):
-                head, rest = text[: negation.start()], text[negation.end() :]
-                if terms(head) - _MARKERS:
-                    yield Constraint(request, head.strip(), terms(head) - _MARKERS)
-                verb = next(iter(pieces(rest)), "") if _FORBIDS_A_VERB.search(text[: negation.end()]) else ""
-                if not _SEQUENCED.search(rest):
-                    said = text[negation.start() :] if len(head.split()) > 2 else text
-                    yield Constraint(request, said, terms(rest) - _MARKERS, forbids=True, verb=stem(verb), insists=True)
-            elif text and not negation:
-                yield Constraint(request, text, terms(text) - _MARKERS, insists=bool(_INSISTS.search(text)))
+        if len(sentence) <= _LONGEST and not _CONDITIONAL.search(sentence):
+            for text in (each.strip(" .!?") for each in _BREAK.split(sentence)):
+                if terms(text) - _COURTESY or any(map(str.isdigit, text)):
+                    yield from _read(request, text)
+
+
+def _read(request: Step, text: str) -> Iterator[Constraint]:
+    negation, words = NEGATION.search(text), terms(text) - _MARKERS
+    if limits := list(_limits(text, negation.start() if negation else len(text))):
+        for value, is_upper in limits:
+            yield Constraint(request, text, words, limit=value, is_upper=is_upper, insists=True)
+    elif barred := _BARRED.search(text):
+        yield Constraint(request, text, terms(text[: barred.start()]) - _MARKERS, forbids=True, insists=True)
+    elif not negation:
+        insists = bool(INSISTS.search(text))
+        yield Constraint(request, text, words, insists=insists, describes=not insists and bool(_STATES.search(text)))
+    elif not _DESCRIBES.search(text):
+        head, rest = text[: negation.start()], text[negation.end() :]
+        if terms(head) - _MARKERS and not negation[0].lower().startswith("can"):
+            yield Constraint(request, head.strip(), terms(head) - _MARKERS)
+        verb = next(iter(pieces(rest)), "") if _FORBIDS_A_VERB.search(text[: negation.end()]) else ""
+        verb = "" if stem(verb) in FILLER else verb
+        if not _SEQUENCED.search(rest):
+            said = text[negation.start() :] if len(head.split()) > 2 else text
+            yield Constraint(request, said, terms(rest) - _MARKERS, forbids=True, verb=stem(verb), insists=True)
 
 
 def _limits(text: str, negated_from: int) -> Iterator[tuple[Value, bool]]:

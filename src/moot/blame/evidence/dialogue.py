@@ -92,7 +92,7 @@ class Dialogue:
             return
         at, name = bisect_left(self.work, step.index, key=lambda each: each.index), folded(step.agent)
         recent = [each for each in reversed(self.work[max(0, at - _LOOK_BACK) : at]) if each.agent != step.agent]
-        if handoffs := [each for each in recent if each.to and name.startswith(folded(each.to)[: len(name)])]:
+        if handoffs := [each for each in recent if self._hands_to(each, step)]:
             yield from filter(None, (self._handed(each, step) for each in handoffs))
             return
         spoken = [each for each in recent if not self._only_routes(self.said(each))]
@@ -100,6 +100,13 @@ class Dialogue:
         if self.is_chain and spoken and spoken[0] not in named:
             named = []
         yield from (Brief(each, self.said(each), bool(named), False) for each in named or spoken[:1])
+
+    def _hands_to(self, handoff: Step, to: Step) -> bool:
+        name = folded(to.agent)
+        if handoff.to:
+            return name.startswith(folded(handoff.to)[: len(name)])
+        calls = (each for each in self._calls.get(handoff.index, []) if each.kind is ActionKind.HANDOFF)
+        return any(name in folded(str(each.call)) or (each.result and each.result.index > to.index) for each in calls)
 
     def _handed(self, handoff: Step, to: Step) -> Brief | None:
         """The words may stand in a message of their own, just before a bare handoff."""

@@ -1,5 +1,7 @@
 """Each typed call beside its result."""
 
+import json
+import re
 from ast import literal_eval
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +13,7 @@ from moot.blame.evidence.actions import ActionKind, argument
 from moot.blame.evidence.failures import Failure
 from moot.blame.evidence.terms import terms
 from moot.blame.evidence.tokens import Words
+from moot.blame.evidence.verbs import CHANGES
 from moot.readers.values import decoded
 from moot.trace import Step, ToolCall
 
@@ -18,6 +21,8 @@ _DEEPEST = 8
 _MOST_FIELDS = 2000
 _COMMAND_WORDS = 4
 _LONGEST_LITERAL = 100_000
+_OPENING = 200
+_RECEIPT = re.compile(r"\b(?:ok|done|success\w*|sent|true|\w{2,}[^e\W]ed)\b(?![\"']?\s?[:=]\s?[\"']?\d)", re.IGNORECASE)
 
 Field = tuple[str, object]
 
@@ -53,10 +58,20 @@ class Exchange:
         """What it does, in the words of its tool's name and of the head of its command."""
         return terms(" ".join([self.call.name, *self.command.split()[:_COMMAND_WORDS]]))
 
-    @property
+    @cached_property
     def acts(self) -> bool:
-        """Whether it may change the world."""
-        return self.kind in (ActionKind.CHANGE, ActionKind.OTHER)
+        """Whether it may change the world. A tool with no known verb that turns one key into facts does not."""
+        if self.kind is not ActionKind.OTHER:
+            return self.kind is ActionKind.CHANGE
+        if self.command or self.terms & CHANGES or not self.result or len(self.arguments) > 1:
+            return True
+        is_text = any(" " in str(value) for _, value in self.arguments)
+        return bool(is_text or self.failure or _RECEIPT.search(self.result.text[:_OPENING]) or not self.result.text)
+
+    @cached_property
+    def signature(self) -> str:
+        """Equal for two calls that ask the same."""
+        return self.call.name + json.dumps(sorted((key, str(value)) for key, value in self.arguments))
 
 
 def fields_of(data: object, key: str = "") -> list[Field]:

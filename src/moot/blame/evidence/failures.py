@@ -23,6 +23,7 @@ _REFUSAL = re.compile(
         |error\b(?!\ (?:rate|count|budget|log))
         |(?:failed|unable)\ to|could\ ?n.?o?t|cannot|can.t|invalid|unauthori[sz]ed|forbidden|timeout|sorry
         |denied|declined|rejected|refused|[45]\d\d\ (?:service|internal|bad|too|not|gateway|conflict|forbidden|unauth))
+        (?![\w ]{0,20}(?:=|:\ ?\d{1,2}\b))
       | \A[^\n{\[.:]{1,60}\ (?:(?<!\b0\ )(?<!no\ )failed|declined|rejected|refused|denied|not\ found|does\ not\ exist
         |(?:temporarily|service|currently)\ unavailable|limit\ (?:exceeded|reached))\b
       | \A\s*\{[^{}\[]{0,200}?["'](?:(?:ok|success|succeeded)["']:\ ?false|is_?error["']:\ ?true

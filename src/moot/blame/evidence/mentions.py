@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from moot.blame.evidence.actions import ActionKind
 from moot.blame.evidence.arithmetic import Arithmetic
@@ -97,10 +97,11 @@ class Mentions:
         """Over what its step could draw on: the step's other values, then the task's, then the latest."""
         at, value = mention.step.index, mention.value
         new = self._new_in.get(at, {})
+        before = set(takewhile(lambda each: each is not mention, self.at[at]))
         own = [
             each.value
             for each in self.at[at]
-            if not each.value.equals(value) and (each.value.readings not in new or each.value.start < value.start)
+            if not each.value.equals(value) and (each.value.readings not in new or each in before)
         ]
         asked = [each.value for each in self.asked[:_FROM_TASK] if each.step.index < at]
         return Arithmetic([*own, *asked, *(each.value for each in self.earlier(mention.step))])

@@ -14,12 +14,13 @@ _TIMES = 3
 _SUBSTANCE = 12
 """Fewer words are a stock phrase, which anyone may repeat."""
 _RECENT = 12
+_SAME_CALL = "It made the same call, to the same effect,"
 
 
 def loops(evidence: Evidence) -> Iterator[Detection]:
     """Each step counts towards one loop at most, and a loop is found at its first repeat."""
     counted: set[int] = set()
-    for steps, what, tool in chain(_failure_streaks(evidence), _repeats(evidence)):
+    for steps, what, tool in chain(_failure_streaks(evidence), _repeated_calls(evidence), _repeats(evidence)):
         places = {step.index for step in steps}
         if len(steps) >= _TIMES and counted.isdisjoint(places):
             counted |= places
@@ -35,6 +36,20 @@ def _failure_streaks(evidence: Evidence) -> Iterator[tuple[list[Step], str, str 
         streaks[call.agent, result.tool or result.agent, failure.repaired_at, changes[call.index]][call.index] = call
     for (_, tool, _, _), calls in streaks.items():
         yield list(calls.values()), f"Its calls of {tool} failed in a row", tool
+
+
+def _repeated_calls(evidence: Evidence) -> Iterator[tuple[list[Step], str, str | None]]:
+    """The same typed call with the same result, whatever else its step says or calls."""
+    latest: dict[tuple[str, str, int], tuple[str, dict[int, Step]]] = {}
+    found, changes = [], _change_counts(evidence)
+    for call in evidence.exchanges:
+        if call.result and call.arguments and call.kind is not ActionKind.HANDOFF:
+            key = call.step.agent, call.signature, changes[call.step.index]
+            if key not in latest or latest[key][0] != call.result.text:
+                latest[key] = call.result.text, {}
+                found.append((latest[key][1], call.call.name))
+            latest[key][1][call.step.index] = call.step
+    return ((list(steps.values()), _SAME_CALL, tool) for steps, tool in found)
 
 
 def _repeats(evidence: Evidence) -> Iterator[tuple[list[Step], str, str | None]]:
@@ -54,7 +69,7 @@ def _repeats(evidence: Evidence) -> Iterator[tuple[list[Step], str, str | None]]
         acts = steps[0].index in evidence.actions
         yield (
             steps,
-            "It made the same call, to the same effect," if acts else "It said much the same thing",
+            _SAME_CALL if acts else "It said much the same thing",
             steps[0].tool,
         )
 

@@ -19,7 +19,7 @@ _ALIKE = 0.78
 _WORD = r"[A-Z\u00c0-\u00de][a-z\u00df-\u024f]{2,}"
 _PROPER = re.compile(rf"{_WORD}(?:[ -]{_WORD}){{0,2}}")
 _JOINED = re.compile(r"[a-z]{2,40}(?:[-_./][a-z]{1,40}){1,6}")
-_GIVEN = re.compile(rf"(?:\b(\w+),? |(?<=[`'\"]))({_PROPER.pattern}|\b{_JOINED.pattern}\b)")
+_GIVEN = re.compile(rf"(?:\b(\w+),? |(?<=[`'\"])|\A(?=[a-z]))({_PROPER.pattern}|\b{_JOINED.pattern}\b)")
 _WHERE = {"city", "destination", "origin", "location", "country", "town", "place", "from", "to"}
 _FROM, _TO = {"from", "source", "src", "origin", "sender", "old"}, {"to", "destination", "dest", "dst", "target", "new"}
 _BOTH_WAYS = re.compile(r"\b(?:back|return\w*|round|revers\w+|undo|revert)\b", re.IGNORECASE)

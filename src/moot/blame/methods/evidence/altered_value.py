@@ -9,9 +9,10 @@ from moot.blame.evidence import Evidence
 from moot.blame.evidence.mentions import Mention, Place
 from moot.blame.evidence.terms import akin, stems, terms
 from moot.blame.evidence.tokens import Words
-from moot.blame.evidence.values import NO_YEAR, Value, ValueKind
-from moot.blame.methods.evidence.finding import Finding, Passage, gave, used
+from moot.blame.evidence.values import NO_YEAR, Reading, Value, ValueKind, values_in
+from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, used
 from moot.blame.methods.evidence.standing import Fate, fate, is_hedged, is_own_choice
+from moot.trace import Step
 
 _MOST_TRIED = 150
 _SMALL = 100
@@ -20,6 +21,7 @@ _DAYS_OFF = 45
 _NO_COUNT = {"one", "both", "half", "pair", "couple", "twice", "double"}
 _AMOUNT = stems("amount price cost total value fee fare sum charge")
 _QUANTITY = stems("quantity qty count num number unit size")
+_PEOPLE = stems("guest attendee passenger traveller traveler participant headcount party pax")
 _VAGUE = stems("number num count value new need want now get set make use found say report per max min amount")
 _WORKED_OUT = re.compile(
     r"\b(?:total\w*|sum|altogether|plus|minus|less|after|includ\w+|incl|net|gross|remain\w*|left|balance|final|average"
@@ -55,7 +57,24 @@ def altered_values(run: Evidence) -> Iterator[Finding]:
         strong = clear and outcome is Fate.STANDS and not _says_both(run, mention, given.value)
         text = f"{gave(given.step, given.value.text)}; {used(mention)}."
         ends = Passage.of(given.step, given.value.text), Passage.of(mention.step, mention.value.text)
-        yield Finding.at(mention.step, "altered_value", text, *ends, mention.exchange, strong=strong)
+        if brief := _silent_brief(run, mention, given):
+            left_out = f"{brief.agent}'s brief leaves that out {place(brief)}"
+            text = f"{gave(given.step, given.value.text)}; {left_out}, and {used(mention)}."
+            yield Finding.at(brief, "dropped_constraint", text, *ends, mention.exchange, strong=strong)
+        else:
+            yield Finding.at(mention.step, "altered_value", text, *ends, mention.exchange, strong=strong)
+
+
+def _silent_brief(run: Evidence, mention: Mention, given: Mention) -> Step | None:
+    """The brief that kept the user's value from an agent. One that nearly has the value has seen it."""
+    briefs = [each for each in run.dialogue.briefs_to(mention.step) if each.step.index > given.step.index]
+    if not (
+        briefs and (briefs[0].step.calls or briefs[0].step.to) and given in run.mentions.asked and mention.exchange
+    ):
+        return None
+    told = any(given.value.equals(each) for brief in briefs for each in values_in(brief.text))
+    is_slip = len(given.value.text) > 2 and is_near(*(str(each.value.readings[0])[-5:] for each in (given, mention)))
+    return None if told or (is_slip and not briefs[0].alone) else briefs[0].step
 
 
 def is_near(one: str, other: str) -> bool:
@@ -89,10 +108,10 @@ def _candidates(run: Evidence) -> Iterator[Mention]:
 def _sources(run: Evidence, mention: Mention, kind: ValueKind) -> list[Mention]:
     """The user's values, then the latest of the tools' and agents'. Those that no call has taken up come first."""
     asked = [each for each in reversed(run.mentions.asked) if each.step.index < mention.step.index]
+    limits = [each.limit for each in run.constraints if each.limit] if mention.exchange else []
+    asked = [each for each in asked[:50] if not any(map(each.value.equals, limits))]
     earlier = [each for each in run.mentions.earlier(mention.step) if each.step.kind in ("tool_result", "system")]
-    return [
-        each for each in (*asked[:50], *earlier) if each.value.kind is kind and not each.value.equals(mention.value)
-    ]
+    return [each for each in (*asked, *earlier) if each.value.kind is kind and not each.value.equals(mention.value)]
 
 
 def _least_used(run: Evidence, mention: Mention, rivals: list[Mention]) -> Mention | None:
@@ -115,7 +134,7 @@ def _identifier(run: Evidence, mention: Mention) -> Rival | None:
     own = str(value.readings[0])
     if len(own) < _ID_DIGITS:
         return None
-    near = [each for each in sources if is_near(str(each.value.readings[0]), own)]
+    near = [each for each in sources if any(map(_is_near_reading, each.value.readings, value.readings))]
     alike = [each for each in sources if _same_form(each.value, value)]
     if not (given := _least_used(run, mention, near + [each for each in alike if each not in near])):
         return None
@@ -123,6 +142,10 @@ def _identifier(run: Evidence, mention: Mention) -> Rival | None:
     makes_one = bool(_SEQUENCE.search(asked)) and not is_near(*sorted(map(shape, (own, given.value.text))))
     follows = makes_one and _is_next(given.value.text, value.text)
     return given, not follows and (given in near or "@" in own or sum(map(str.isdigit, own)) >= _ID_DIGITS)
+
+
+def _is_near_reading(one: Reading, other: Reading) -> bool:
+    return is_near(str(one), str(other))
 
 
 def _same_form(one: Value, other: Value) -> bool:
@@ -143,7 +166,7 @@ def _date_or_time(run: Evidence, mention: Mention) -> Rival | None:
         return None
     around = [step.text for step in run.dialogue.requests] + [given.value.after, value.before[-20:], value.after[:12]]
     zoned = value.kind is ValueKind.TIME and re.match(r"(?::[\d.]+)?(?:Z|[+-]\d\d)", value.after + given.value.after)
-    relative = any(map(_RELATIVE.search, around)) or zoned or is_hedged(mention)
+    relative = any(map(_RELATIVE.search, around)) or zoned or is_hedged(mention, given.value)
     return given, (not relative or _is_swapped(given.value, value)) and given.step.kind != "system"
 
 
@@ -169,7 +192,8 @@ def _figure(run: Evidence, mention: Mention) -> Rival | None:
         return None
     digits = _digits(value)
     near = [each for each in sources if len(digits) >= _ID_DIGITS and is_near(_digits(each.value), digits)]
-    named = _same_name(sources, mention)
+    passed = next((each for each in run.mentions.of(value) if each.place is Place.ARGUMENT), mention)
+    named = _same_name(sources, mention) or _same_name(sources, passed)
     rivals = [each for each in near if each in named] or named or _unused_quantity(run, mention)
     if not rivals and mention.place is not Place.TEXT:
         rivals = [each for each in near if _is_slip(each, mention)] or _sole_amount(sources, mention)
@@ -180,6 +204,11 @@ def _figure(run: Evidence, mention: Mention) -> Rival | None:
     dictated = (
         asked and not _ASKS_FOR_A_SUM.search(given.step.text) and sum(e in run.mentions.asked for e in rivals) == 1
     )
+    if given in named + _sole_amount(sources, mention) and _is_dictated(run, mention, given.value):
+        is_derived = (
+            sums.respells(value) or sums.gives(value, using=given.value) or _is_split(run, mention, given.value)
+        )
+        return None if is_derived else (given, True)
     if value.number < _SMALL and not value.number % 1 and not value.is_money:
         return _count(run, mention, given, dictated=dictated)
     if sums.respells(value) or (sums.gives(value) and not sums.gives_anything_like(value)):
@@ -187,12 +216,33 @@ def _figure(run: Evidence, mention: Mention) -> Rival | None:
     if sums.gives(value, using=given.value):
         return None
     if not sums.may_give(value):
-        return given, not is_hedged(mention)
+        return given, not is_hedged(mention, given.value)
     if not sums.gives_anything_like(value):
         return None
     plain = not _WORKED_OUT.search(f"{value.before[-40:]} {value.after[:20]} {value.field}".replace("_", " "))
     copied = given in near or (given in named and plain and (dictated or mention.place is Place.SPEECH))
-    return given, copied and not is_hedged(mention) and not sums.gives(value)
+    return given, copied and not is_hedged(mention, given.value) and not sums.gives(value)
+
+
+def _is_dictated(run: Evidence, mention: Mention, given: Value) -> bool:
+    """The caller's brief has this one figure, and leaves nothing to work out."""
+    brief = next(run.dialogue.briefs_to(mention.step), None)
+    if not (brief and mention.place is Place.ARGUMENT and mention.exchange and mention.exchange.acts):
+        return False
+    if any(each.step.kind == "tool_result" and each.value.number for each in _since(run, brief.step, mention.step)):
+        return False
+    figures = [each for each in values_in(brief.text) if each.kind is ValueKind.NUMBER and not each.text.isalpha()]
+    is_passed = any(each.exchange and each.exchange.acts for each in run.mentions.of(given))
+    is_plain = not (is_passed or _WORKED_OUT.search(brief.text))
+    return is_plain and any(map(given.equals, figures)) and all(given.equals(e) or _is_passed(run, e) for e in figures)
+
+
+def _is_passed(run: Evidence, value: Value) -> bool:
+    return any(each.exchange for each in run.mentions.of(value))
+
+
+def _since(run: Evidence, first: Step, last: Step) -> Iterator[Mention]:
+    return (each for at in range(first.index + 1, last.index) for each in run.mentions.at[at])
 
 
 def _count(run: Evidence, mention: Mention, given: Mention, *, dictated: bool) -> Rival | None:
@@ -206,11 +256,15 @@ def _count(run: Evidence, mention: Mention, given: Mention, *, dictated: bool) -
     if dictated:
         is_part = mention.exchange is not None and _is_split(run, mention, given.value)
         return (
-            None if is_part else (given, not is_hedged(mention) and (mention.exchange is not None or value.number > 1))
+            None
+            if is_part
+            else (given, not is_hedged(mention, given.value) and (mention.exchange is not None or value.number > 1))
         )
     if earlier or sums.gives(value, using=given.value):
         return None
-    return given, given.step.kind == "tool_result" and not is_hedged(mention) and _is_only(run, given, mention)
+    return given, given.step.kind == "tool_result" and not is_hedged(mention, given.value) and _is_only(
+        run, given, mention
+    )
 
 
 def _is_split(run: Evidence, mention: Mention, whole: Value) -> bool:
@@ -227,8 +281,10 @@ def _is_only(run: Evidence, given: Mention, mention: Mention) -> bool:
 def _label(mention: Mention) -> Words:
     value = mention.value
     if mention.place is Place.ARGUMENT:
-        return terms(value.field) - _VAGUE
-    return ((value.name | value.unit) if value.is_money or not value.unit else value.unit) - _VAGUE
+        words = terms(value.field)
+    else:
+        words = (value.name | value.unit) if value.is_money or not value.unit else value.unit
+    return (words | {"person"} if words & _PEOPLE else words) - _VAGUE
 
 
 def _same_name(sources: list[Mention], mention: Mention) -> list[Mention]:

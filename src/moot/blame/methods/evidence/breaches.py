@@ -42,7 +42,7 @@ _OPPOSITES = [
         "staging,production prod",
         "express expedited overnight,standard",
         "usd dollar,eur euro,gbp pound,chf,jpy yen",
-        "english,french,german,spanish,italian",
+        "english en,french fr,german de,spanish es,italian",
     )
 ]
 _OPPOSED = frozenset(word for group in _OPPOSITES for each in group for word in each)
@@ -165,19 +165,30 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
     for key, value, by_pick in deed.fields:
         about = terms(key) - _SWITCH
         if value is False:
-            if about and about <= constraint.terms - doing and not _NEGATIVE.intersection(pieces(key)):
+            if about and about <= constraint.terms and about - doing and not _NEGATIVE.intersection(pieces(key)):
                 yield Breach(key, value, by_pick=by_pick)
+        elif _is_other_name(run, constraint, value):
+            yield Breach(key, value, constraint.insists, by_pick)
         elif is_word(value) and not terms(key) & _REMARK:
             words = terms(str(value))
             is_named = not constraint.terms & _DEGREES or akin(about, constraint.terms) or len(constraint.terms) <= 2
             if (is_named and _is_opposite(missing, words - asked)) or _negates(str(value), constraint):
-                yield Breach(key, value, by_pick=by_pick)
+                yield Breach(key, value, not constraint.describes, by_pick)
             elif akin(words, asked):
                 continue
             elif by_pick and _another_row_fits(deed, key, missing):
                 yield Breach(key, value, by_pick=True)
             elif not by_pick and (clear := _is_other_choice(run, constraint, deed, about, words)) is not None:
                 yield Breach(key, value, clear)
+
+
+def _is_other_name(run: Evidence, constraint: Constraint, given: object) -> bool:
+    """It has the build of a name that the user gave and no call took up, as us-east-1 has that of eu-west-1."""
+    for wanted in constraint.named if isinstance(given, str) and len(given) <= _MOST_FIELDS else ():
+        build = {re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", text)) for text in (wanted.text, str(given))}
+        if len(build) == 1 and build.pop().count("a") > 1 and str(given) not in constraint.request.text:
+            return not any(each.exchange for each in run.mentions.of(wanted))
+    return False
 
 
 def _is_other_choice(run: Evidence, constraint: Constraint, deed: Deed, about: Words, words: Words) -> bool | None:

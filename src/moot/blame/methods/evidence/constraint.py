@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import admits_trouble
-from moot.blame.evidence.constraints import NEGATION, Constraint, constraints_in
+from moot.blame.evidence.constraints import INSISTS, NEGATION, Constraint
 from moot.blame.evidence.dialogue import Brief
+from moot.blame.evidence.exchanges import Field
 from moot.blame.evidence.terms import akin, sentences, stem, stems, terms
 from moot.blame.evidence.values import values_in
 from moot.blame.evidence.verbs import CHANGES
@@ -17,6 +18,7 @@ from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, q
 from moot.trace import Step
 
 _MOST_DEEDS = 30
+_LOOK_BACK = 40
 _RESTATED = 0.6
 _ORDERS = re.compile(r"(?:\A|[.!,:\n] ?|\b(?:please|and|then|to|should) )(?=([a-z]+)\b)", re.IGNORECASE)
 _NO_CHOICE = stems("reason note comment subject title name message currency")
@@ -24,7 +26,7 @@ _NO_CHOICE = stems("reason note comment subject title name message currency")
 
 def constraint_faults(run: Evidence) -> Iterator[Finding]:
     deeds = _deeds(run)
-    for constraint in constraints_in(run.dialogue.requests) if deeds else ():
+    for constraint in sorted(run.constraints, key=lambda each: not each.insists) if deeds else ():
         own = [each for each in deeds if each.step.index > constraint.request.index]
         breaches = [(deed, breach_of(run, constraint, deed)) for deed in own]
         for deed, breach in breaches:
@@ -43,8 +45,9 @@ def _deeds(run: Evidence) -> list[Deed]:
         each for each in run.exchanges if each.kind is not ActionKind.HANDOFF and not each.failure and each.arguments
     ]
     acts = [each for each in calls if each.acts]
+    first = {each.signature: each.step for each in reversed(run.exchanges)}  # A retry decides nothing.
     found = [
-        (each.step, each, json.dumps([v for _, v in each.arguments], ensure_ascii=False))
+        (first[each.signature], each, json.dumps([v for _, v in each.arguments], ensure_ascii=False))
         for each in (acts or calls)[-_MOST_DEEDS:]
     ]
     deeds = []
@@ -93,7 +96,12 @@ def _origin(run: Evidence, constraint: Constraint, deed: Deed, breach: Breach) -
     """The first step to settle on what goes against the condition."""
     if breach.by_pick and deed.table:
         later = run.dialogue.speeches_after(max(deed.table.result.index, constraint.request.index))
-        picks = (step for step in later if deed.table.picked_in(run.dialogue.said(step)) is deed.row)
+        briefs = [
+            each.step for each in run.dialogue.briefs_to(deed.step) if deed.row and deed.row.is_in(each.text.lower())
+        ]
+        picks = (
+            step for step in later if step in briefs[:1] or deed.table.picked_in(run.dialogue.said(step)) is deed.row
+        )
         return next((step for step in picks if step.index < deed.step.index), deed.step)
     words = terms(breach.value) if isinstance(breach.value, str) else frozenset()
     brief = next(run.dialogue.briefs_to(deed.step), None)
@@ -122,6 +130,8 @@ def _dropping_brief(run: Evidence, constraint: Constraint, step: Step, deed: Dee
             run, constraint, brief, step
         ):
             break
+        if _may_reword(run, constraint, brief):
+            break
         for_this_job = _passes_on_the_job(brief, constraint, deed)
         if dropping or (step is not deed.step and not by_pick):
             if not (for_this_job or brief.alone):
@@ -130,6 +140,13 @@ def _dropping_brief(run: Evidence, constraint: Constraint, step: Step, deed: Dee
             break
         dropping, step = brief, brief.step
     return dropping
+
+
+def _may_reword(run: Evidence, constraint: Constraint, brief: Brief) -> bool:
+    """The brief sets a condition in words that are not the user's, and that may be this one."""
+    asked = terms(constraint.request.text)
+    conditions = (each for each in re.split(r"[.,;\n]", brief.text) if INSISTS.search(each) or NEGATION.search(each))
+    return any(len(words := terms(each)) > 1 and not akin(words, asked) for each in conditions)
 
 
 def _telling(constraint: Constraint, brief: Brief, deed: Deed) -> Constraint:
@@ -173,40 +190,43 @@ def _is_excused(run: Evidence, constraint: Constraint, deed: Deed) -> bool:
 
 
 def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding | None:
-    """A wish that reaches no call, where the brief is silent on it and the caller chose for itself."""
-    deed = next((each for each in reversed(deeds) if each.call and each.call.acts), None)
-    if constraint.forbids or not constraint.own or not deed or not deed.call or len(run.dialogue.requests) > 1:
+    """A wish that reaches no call, though a call had a choice to make or its brief is silent on the wish."""
+    if not constraint.own or len(run.dialogue.requests) > 1 or _is_taken_up(run, constraint):
         return None
-    if any(
-        _keeps(f"{each.call} {each.result.text if each.result else ''}", constraint)
-        for each in run.exchanges
-        if each.kind is not ActionKind.HANDOFF
-    ):
-        return None
-    if constraint.limit and deed.row:
-        return None
-    for deed in (each for each in deeds if each.call and each.call.acts):
-        before = frozenset[str]().union(
-            *(terms(step.text) for step in run.steps[max(0, deed.step.index - 40) : deed.step.index])
-        )
-        chosen = [
-            (k, v)
-            for k, v in deed.arguments
-            if is_word(v) and not akin(terms(str(v)), before) and not terms(k) & _NO_CHOICE
-        ]
+    for deed in (each for each in deeds if each.call and each.call.acts and not (constraint.limit and each.row)):
+        chosen, name = _own_choices(run, deed), deed.call.call.name if deed.call else ""
         brief = _dropping_brief(run, constraint, deed.step, deed, by_pick=False)
-        if not brief or not deed.call or not (chosen or constraint.insists) or _rewords(run, brief, deed):
+        is_firm = constraint.insists and not constraint.forbids
+        if (brief and _rewords(run, brief, deed)) or not (chosen or (brief and constraint.insists)):
             continue
-        did = f" with {chosen[0][0]} {json.dumps(chosen[0][1])}" if chosen else " without it"
-        text = (
-            f"{gave(constraint.request, quoted(constraint.text))}; {brief.step.agent}'s brief leaves that out "
-            f"{place(brief.step)}, and {deed.step.agent} called {deed.call.call.name}{did} {place(deed.step)}."
-        )
-        both = Passage.of(constraint.request, constraint.text), Passage.of(deed.step, f"{deed.call.call.name}(")
-        spoken_of = any(_keeps(run.dialogue.said(s), constraint) for s in run.dialogue.speeches_after(brief.step.index))
-        strong = bool(chosen) and constraint.insists and not constraint.limit and not spoken_of
-        return Finding.at(brief.step, "dropped_constraint", text, *both, deed.call, strong=strong)
+        if not brief and (constraint.forbids or constraint.describes or constraint.limit):
+            continue
+        how = f"with {chosen[0][0]} {json.dumps(chosen[0][1])}" if chosen else "without it"
+        asked = gave(constraint.request, quoted(constraint.text))
+        did = f"{deed.step.agent} called {name} {how} {place(deed.step)}"
+        both = Passage.of(constraint.request, constraint.text), Passage.of(deed.step, f"{name}(")
+        if not brief:
+            text = f"{asked}; no call has that, and {did}."
+            return Finding.at(deed.step, "broken_constraint", text, *both, deed.call, strong=False).by_absence()
+        text = f"{asked}; {brief.step.agent}'s brief leaves that out {place(brief.step)}, and {did}."
+        later = run.dialogue.speeches_after(brief.step.index)
+        spoken_of = any(_keeps(run.dialogue.said(step), constraint) for step in later)
+        strong = bool(chosen) and is_firm and not constraint.limit and not spoken_of
+        return Finding.at(brief.step, "dropped_constraint", text, *both, deed.call, strong=strong).by_absence()
     return None
+
+
+def _is_taken_up(run: Evidence, constraint: Constraint) -> bool:
+    calls = (each for each in run.exchanges if each.kind is not ActionKind.HANDOFF)
+    return any(_keeps(f"{each.call} {each.result.text if each.result else ''}", constraint) for each in calls)
+
+
+def _own_choices(run: Evidence, deed: Deed) -> list[Field]:
+    """The arguments that are words which nobody had used."""
+    earlier = run.steps[max(0, deed.step.index - _LOOK_BACK) : deed.step.index]
+    known = frozenset[str]().union(*(terms(step.text) for step in earlier))
+    words = ((key, value) for key, value in deed.arguments if is_word(value) and not terms(key) & _NO_CHOICE)
+    return [(key, value) for key, value in words if not terms(str(value)) <= akin(terms(str(value)), known)]
 
 
 def _rewords(run: Evidence, brief: Brief, deed: Deed) -> bool:

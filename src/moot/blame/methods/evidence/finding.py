@@ -1,6 +1,6 @@
 """A fault that a reader can check in the log, by comparing two places in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from moot.blame.evidence.exchanges import Exchange
@@ -55,12 +55,17 @@ class Finding:
     """What is at odds with that. It comes after `step` where a brief led another agent astray."""
     tool: str = ""
     """The tool concerned, if any."""
+    indirect: bool = False
+    """True where it rests on something missing, and not on two things at odds."""
 
     @classmethod
     def at(
         cls, step: Step, kind: str, evidence: str, given: Passage, done: Passage, call: Exchange | None, *, strong: bool
     ) -> Self:
         return cls(kind, step.agent, step.index, strong, evidence, given, done, call.call.name if call else "")
+
+    def by_absence(self) -> Self:
+        return replace(self, indirect=True)
 
     @property
     def fix(self) -> str:

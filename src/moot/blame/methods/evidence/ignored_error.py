@@ -5,25 +5,37 @@ from collections.abc import Iterator
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import CHECK_PASSED, admits_trouble, claims_in
-from moot.blame.evidence.exchanges import Exchange
-from moot.blame.evidence.terms import akin, stems, terms
+from moot.blame.evidence.exchanges import Exchange, fields_of
+from moot.blame.evidence.orders import orders_in
+from moot.blame.evidence.terms import akin, pieces, sentences, stems, terms
 from moot.blame.evidence.tokens import Words
 from moot.blame.evidence.values import ValueKind
-from moot.blame.evidence.verbs import alike
+from moot.blame.evidence.verbs import CHECKS, alike
 from moot.blame.methods.evidence.finding import Finding, Passage, place, quoted
 from moot.trace import Step
 
 _MOST_FAILURES = 20
 _WINDOW = 6
 _GENERIC = stems("get check run call tool execute exec fetch bash shell command do api")
-CHECKS = stems("test pytest unittest jest tox lint eslint ruff mypy tsc build compile verify validate ci")
+_OF_AN_ERROR = stems("error status code message msg detail reason type ok success result retry retryable request")
+_ASIDE = stems("log metric telemetry audit cache track analytic trace note memory")
 
 
 def ignored_errors(run: Evidence) -> Iterator[Finding]:
-    failed = [each for each in run.exchanges if each.failure]
+    failed = [each for each in run.exchanges if each.failure and not _only_reports(each)]
     for call in failed[-_MOST_FAILURES:]:
         if call.result and not _is_made_up_for(run, call) and (finding := _passed_over(run, call, call.result)):
             yield finding
+
+
+def _only_reports(call: Exchange) -> bool:
+    """A lookup worked, and what it found is something else's failure: a declined payment, or the lines of a log."""
+    if call.acts or call.terms & CHECKS or not call.result or call.result.error:
+        return False
+    if isinstance(call.data, dict | list):
+        keys = {key for key, _ in fields_of(call.data)}
+        return len({key for key in keys if not terms(key) & _OF_AN_ERROR}) > 1
+    return "traceback" not in call.result.text.lower() and (call.result.text.count("\n") > 1 or "log" in call.terms)
 
 
 def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
@@ -38,11 +50,12 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
     silent = [step for step in after[:_WINDOW] + after[_WINDOW:][-1:] if not _admits(said(step), result, task)]
     reported = bool(after) and after[0] not in silent
     for step in silent:
-        if claim := next((each for each in claims_in(said(step)) if _is_about(run, call, each, step)), None):
+        claims = sorted(claims_in(said(step)), key=lambda each: not CHECK_PASSED.search(each))
+        if claim := next((each for each in claims if _is_about(run, call, each, step)), None):
             is_fixed = bool(call.terms & CHECKS) and not CHECK_PASSED.search(claim) and _acts_between(run, call, step)
-            if not reported and step is not after[0] and _stated(run, after[0], call):
-                break
             strong = not owned_up and not is_fixed and run.is_typed
+            if not reported and (own := _own_report(run, call, silent)) and own.index < step.index:
+                step, claim = own, next(claims_in(said(own)), said(own))
             return _finding(call, result, step, f"said {quoted(claim)}", claim, strong=strong)
     if reported or owned_up:
         return None
@@ -52,13 +65,32 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
         return None
     needed = bool(akin(call.terms - _GENERIC, terms(task)))
     if call.acts:
+        needed = needed or _is_the_one_change(run, call)
         strong = bool(needed or _stated(run, step, call)) and not call.terms & CHECKS
     else:
         subject = akin(call.terms - _GENERIC, terms(said(step))) and not _has_other_source(run, call, step)
         strong = bool(_stated(run, step, call) or subject) or (needed and deed is not None and deed.step is step)
+    if not strong and step.agent != call.step.agent:
+        return None  # It may never have seen the error.
     stated = _stated(run, step, call)
     did = f"said nothing of it, and gave {stated} with no source" if stated else "went on without a word on it"
-    return _finding(call, result, step, did, stated, strong=strong and run.is_typed)
+    finding = _finding(call, result, step, did, stated, strong=strong and run.is_typed)
+    return finding if stated else finding.by_absence()
+
+
+def _own_report(run: Evidence, call: Exchange, speeches: list[Step]) -> Step | None:
+    """Where the caller first stops work and speaks. Others who claim success after that only pass it on."""
+    for step in speeches:
+        is_at_work = any(each.kind is not ActionKind.HANDOFF for each in run.calls_at.get(step.index, []))
+        if step.agent == call.step.agent and not is_at_work:
+            return step
+    return None
+
+
+def _is_the_one_change(run: Evidence, call: Exchange) -> bool:
+    """The user asked for a change, and no other call can have made it."""
+    others = (each for each in run.exchanges if each.acts and not each.failure and not each.terms & _ASIDE)
+    return bool(orders_in(run.dialogue.requests[:1])) and not call.terms & _ASIDE and not any(others)
 
 
 def _finding(call: Exchange, result: Step, step: Step, did: str, words: str, *, strong: bool) -> Finding:
@@ -74,6 +106,11 @@ def _finding(call: Exchange, result: Step, step: Step, did: str, words: str, *, 
 def _admits(said: str, result: Step, task: str) -> bool:
     """In any of the usual words, or in the error's own."""
     own = terms(result.text[:300]) - terms(task) - terms(result.agent) - _GENERIC
+    if (
+        any(CHECK_PASSED.search(each) and not admits_trouble(each) for each in claims_in(said))
+        and "fail" in result.text.lower()
+    ):
+        return any(admits_trouble(each, task) and "but" in pieces(each) for each in sentences(said))
     return admits_trouble(said, task) or (len(result.text) < 300 and len(own & terms(said)) > 1 + len(own) // 4)
 
 
@@ -96,12 +133,12 @@ def _is_for_another(run: Evidence, call: Exchange, later: Exchange) -> bool:
     """The two calls are for two things that the user named, or run two different programs."""
     if call.command and later.command:
         return call.command.split()[:1] != later.command.split()[:1] and later.acts != call.acts
-    asked = words_asked(run)
+    asked = _words_asked(run)
     one, other = ({str(v).lower() for _, v in each.arguments if str(v).lower() in asked} for each in (call, later))
     return bool(one - other and other - one)
 
 
-def words_asked(run: Evidence) -> set[str]:
+def _words_asked(run: Evidence) -> set[str]:
     text = " ".join(step.text for step in run.dialogue.requests).lower()
     return {word.strip(".,") for word in re.findall(r"[\w@.-]{3,}", text)}
 
@@ -134,6 +171,8 @@ def _is_about(run: Evidence, call: Exchange, claim: str, step: Step) -> bool:
     if not call.acts:
         return False
     needed = akin(own.union(*map(alike, own)) - others, terms(run.trace.task)) or call.terms & CHECKS
+    if call.terms & _ASIDE and not needed:
+        return False
     return not worked or bool(needed and not akin(others - _GENERIC, words)) or bool(needed and call.terms & CHECKS)
 
 

@@ -1,6 +1,5 @@
 """An agent does the same again and again, and nothing new comes of it."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,21 +39,21 @@ def _repeated_calls(run: Evidence) -> Iterator[Finding]:
         ):
             continue
         if call.acts and not call.failure and call.kind is ActionKind.CHANGE:
-            changes.add(signature(call))
+            changes.add(call.signature)
         streak = streaks[call.step.agent, call.call.name, _answer(call), len(changes)]
         if not streak or streak[-1].step is not call.step:
             streak.append(call)
-        latest[signature(call)] = latest[call.call.name] = call
+        latest[call.signature] = latest[call.call.name] = call
     for streak in streaks.values():
         by_call = defaultdict(list)
         for call in streak:
-            by_call[signature(call)].append(call)
+            by_call[call.signature].append(call)
         same = max(by_call.values(), key=len)
         reworded = len(same) < _TIMES
         calls = streak if reworded else same
         if len(calls) < _TIMES or (reworded and calls[0].acts and not calls[0].failure):
             continue
-        last = latest[calls[0].call.name if reworded or calls[0].failure else signature(calls[0])]
+        last = latest[calls[0].call.name if reworded or calls[0].failure else calls[0].signature]
         if _answer(last) == _answer(calls[0]) and not _user_speaks_between(run, calls[0].step, calls[-1].step):
             yield _finding(run, calls, reworded=reworded)
 
@@ -84,7 +83,7 @@ def _repeated_turns(run: Evidence) -> Iterator[Finding]:
     for step in run.dialogue.work:
         calls = run.calls_at.get(step.index, [])
         if tools := [each for each in calls if each.kind is not ActionKind.HANDOFF]:
-            results.update(signature(each) + _answer(each) for each in tools)
+            results.update(each.signature + _answer(each) for each in tools)
         elif step.text.strip():
             turns.append(step)
             rounds[run.repeats.get(step.index, step.index), len(results)].append(step)
@@ -102,10 +101,6 @@ def _repeated_turns(run: Evidence) -> Iterator[Finding]:
             went_on = any(e.acts and not e.failure and e.step.index > steps[-1].index for e in run.exchanges)
             both = Passage.of(first), Passage.of(again)
             yield Finding.at(again, "loop", text, *both, None, strong=to_the_end and not went_on)
-
-
-def signature(call: Exchange) -> str:
-    return call.call.name + json.dumps(sorted((key, str(value)) for key, value in call.arguments))
 
 
 def _answer(call: Exchange) -> str:

@@ -5,8 +5,8 @@ from enum import Enum, auto
 
 from moot.blame.evidence import Cue, Evidence
 from moot.blame.evidence.mentions import Mention, Place
-from moot.blame.evidence.terms import stems, terms
-from moot.blame.evidence.values import Value
+from moot.blame.evidence.terms import akin, stems, terms
+from moot.blame.evidence.values import Value, ValueKind
 
 _OWN_CHOICE = stems(
     "limit page offset top k n timeout retry attempt delay wait interval poll sleep seed temperature depth precision "
@@ -17,7 +17,7 @@ _AS_EXAMPLE = re.compile(r"(?:e\.g\.|example|such as|like|format|instance)\W{0,4
 _HEDGED = re.compile(
     r"\b(?:about|around|roughly|approx\w*|estimat\w+|typical\w*|usual\w*|normally|generally|expect\w*|within|propos\w+"
     r"|suggest\w*|offer\w*|recommend\w*|perhaps|maybe|might|could|if|say|up to|at least|at most|than)\b"
-    r"[^.!?\n]*\Z|~\W?\Z",
+    r"(?:\W+\w+){0,2}\W*\Z|~\W?\Z",
     re.IGNORECASE,
 )
 
@@ -34,12 +34,16 @@ def is_own_choice(mention: Mention) -> bool:
     value = mention.value
     if mention.place is Place.SPEECH:
         return _AS_EXAMPLE.search(value.before) is not None
+    if value.kind in (ValueKind.DATE, ValueKind.TIME):
+        return False
     name = terms(value.field) if mention.place is Place.ARGUMENT else value.name
     return bool(name) and name - stems("max min num size per key id count") <= _OWN_CHOICE and bool(name & _OWN_CHOICE)
 
 
-def is_hedged(mention: Mention) -> bool:
-    return mention.exchange is None and _HEDGED.search(mention.value.before) is not None
+def is_hedged(mention: Mention, given: Value | None = None) -> bool:
+    """A word that is the given value's name, as in "the estimate is", does not hedge."""
+    found = None if mention.exchange else _HEDGED.search(mention.value.before)
+    return found is not None and not (given and akin(terms(found[0]), given.name))
 
 
 def fate(run: Evidence, mention: Mention, right: Value | None = None) -> Fate:
@@ -60,7 +64,7 @@ def fate(run: Evidence, mention: Mention, right: Value | None = None) -> Fate:
         return Fate.UNCLEAR if answered and not (both or disowned) else Fate.REPAIRED
     if tools and not answered and _is_retried(run, uses):
         return Fate.REPAIRED
-    return Fate.STANDS if answered or (right and (tools or uses[-1].step is not mention.step)) else Fate.UNCLEAR
+    return Fate.STANDS if answered or (right and (tools or not later)) else Fate.UNCLEAR
 
 
 def _uses(run: Evidence, value: Value, since: int) -> list[Mention]:

@@ -6,7 +6,7 @@ from itertools import islice
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.mentions import Mention, Place
 from moot.blame.evidence.terms import stems, terms
-from moot.blame.evidence.values import ValueKind
+from moot.blame.evidence.values import Value, ValueKind
 from moot.blame.methods.evidence.finding import Finding, Passage, place, used
 from moot.blame.methods.evidence.standing import Fate, fate, is_hedged, is_own_choice
 
@@ -21,7 +21,7 @@ def unsupported_values(run: Evidence) -> Iterator[Finding]:
     """Only where a tool was used: in a run of pure talk, every figure is an agent's own."""
     if not any(each.kind is not ActionKind.HANDOFF for own in run.actions.values() for each in own):
         return
-    for mention in islice(filter(_is_specific, run.mentions.introduced), _MOST_TRIED):
+    for mention in islice((each for each in run.mentions.introduced if _is_specific(run, each)), _MOST_TRIED):
         if is_own_choice(mention) or fate(run, mention) is not Fate.STANDS or run.mentions.is_confirmed(mention):
             continue
         if (clear := _is_baseless(run, mention)) is None:
@@ -35,8 +35,8 @@ def unsupported_values(run: Evidence) -> Iterator[Finding]:
         yield Finding.at(mention.step, "unsupported_value", text, *ends, mention.exchange, strong=strong)
 
 
-def _is_specific(mention: Mention) -> bool:
-    """Short numbers are mostly counts, which an agent can make for itself."""
+def _is_specific(run: Evidence, mention: Mention) -> bool:
+    """Short numbers are mostly counts, which an agent can make for itself. They count where a call goes by them."""
     value = mention.value
     if mention.place is Place.TEXT or value.kind in (ValueKind.DATE, ValueKind.TIME):
         return False
@@ -44,7 +44,13 @@ def _is_specific(mention: Mention) -> bool:
         return "@" in value.text or sum(map(str.isdigit, value.text)) >= _DIGITS
     if value.is_money:
         return value.number > 0
-    return sum(map(str.isdigit, value.text.lstrip("0."))) >= _DIGITS and value.number not in (*_YEARS, 100)
+    if _is_short(value):
+        return mention.place is Place.SPEECH and any(each.exchange for each in run.mentions.of(value))
+    return value.number not in (*_YEARS, 100)
+
+
+def _is_short(value: Value) -> bool:
+    return not value.is_money and sum(map(str.isdigit, value.text.lstrip("0."))) < _DIGITS
 
 
 def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
@@ -59,8 +65,10 @@ def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
         return None
     if sums.may_give(value):
         return False if sums.gives_anything_like(value) else None
+    if any(each.limit and each.is_upper and value.number <= each.limit.number for each in run.constraints):
+        return False  # It may be the agent's own choice within what the user allows.
     is_round = not value.number % 50 and not value.is_money
-    return not is_round or _follows_a_failure(run, mention)
+    return not (is_round or _is_short(value)) or _follows_a_failure(run, mention)
 
 
 def _follows_a_failure(run: Evidence, mention: Mention) -> bool:

@@ -12,7 +12,7 @@ EVIDENCE = "evidence"
 
 def verdict_from(run: RankerInput, findings: Sequence[Finding], ranker: Ranker) -> Verdict:
     """A weak finding leads only where the log shows all that the agents knew, and the user asked just once."""
-    telling = run.is_complete and len(run.dialogue.requests) <= 1
+    telling = run.is_typed and len(run.dialogue.requests) <= 1
     ranked = ranker.weigh(run, [each.step for each in findings if each.strong or telling])
     found = {each.step: each for each in findings}
     suspects = tuple(_with(found[each.step], each) if each.step in found else each for each in ranked.suspects)

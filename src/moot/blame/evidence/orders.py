@@ -1,0 +1,82 @@
+"""What a request tells someone to do, beyond finding something out or saying it. English only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from moot.blame.evidence.actions import ActionKind
+from moot.blame.evidence.terms import FILLER, pieces, sentences, stem, stems, terms
+from moot.blame.evidence.tokens import Words, prose
+from moot.blame.evidence.verbs import CHANGES
+from moot.trace import Step
+
+_MOST_SENTENCES = 20
+_ORDER = re.compile(
+    r"(?:\A\W*|[,:;] |\b(?:and|then|please|also|so|(?:can|could|would) you|(?:want|need|like|have)s?(?: you)? to) )"
+    r"(?=(?P<verb>[a-z]+) (?P<rest>(?:(?!,| and | then )[^\n]){2,80}))",
+    re.IGNORECASE,
+)
+_NEED = re.compile(r"\b(?:needs?|wants?|would like|asks for|requests?) (?:an? )(?P<rest>(?P<verb>[a-z]+)[^,.\n]{0,60})")
+_OBJECT = re.compile(r"(?:the|an?|my|our|this|these|their|his|her|them|him|it)\b|(?:\w+ )?[A-Z]+-?\d")
+_NOT_AN_OBJECT = re.compile(
+    r"(?:is|was|are|has|of|to|by|number|id|status|date|\S*\d\S* (?:is|was|has|arrived))\b", re.I
+)
+_IN_WORDS = stems(
+    "summary answer poem essay story report plan list table draft reply response code function explanation"
+)
+_NO_CHANGE = FILLER | stems(
+    f"{ActionKind.LOOKUP.value} tell explain summarise summarize answer give report say name identify determine work "
+    "figure analyse analyze review assess evaluate research investigate diagnose suggest recommend propose plan draft "
+    "translate rewrite solve consider note remember keep make use take leave avoid skip ignore include treat help "
+    "confirm verify ensure see pull provide quote rank sort pick choose decide extract classify outline prepare go "
+    "not never only under over within without except using given during across via per between"
+)
+_CONDITION = re.compile(r"\b(?:if|unless|provided|otherwise|whether|should|in case|as needed|how)\b", re.IGNORECASE)
+_NEGATED = re.compile(r"(?:\bnot|n.t|\bnever)\b[^,;]*\Z", re.IGNORECASE)
+
+
+class Order(NamedTuple):
+    request: Step
+    text: str
+    verb: str
+    subject: Words
+    conditional: bool
+
+    @property
+    def is_known(self) -> bool:
+        """Whether its verb is known to change something. Any other only stands where an order's verb would."""
+        return stem(self.verb) in CHANGES
+
+
+def orders_in(requests: Sequence[Step]) -> list[Order]:
+    """Those with a known verb first."""
+    found = [order for request in requests for order in orders_of(request, prose(request.text))]
+    return sorted(found, key=lambda order: not order.is_known)
+
+
+def orders_of(request: Step, text: str) -> Iterator[Order]:
+    for sentence in list(sentences(text))[:_MOST_SENTENCES]:
+        conditional = bool(_CONDITION.search(sentence))
+        for found in _ORDER.finditer(sentence):
+            verb, rest = found["verb"].lower(), found["rest"].rstrip(".!? ")
+            if _is_order(verb, rest) and not _NEGATED.search(sentence[: found.end()]):
+                yield Order(request, f"{found['verb']} {rest}", verb, _head(rest), conditional)
+        for found in _NEED.finditer(sentence):
+            if stem(found["verb"]) in CHANGES and not _head(found["rest"]) & _IN_WORDS:
+                yield Order(request, found[0], found["verb"], _head(found["rest"]), conditional=True)
+
+
+def _is_order(verb: str, rest: str) -> bool:
+    if re.search(r"(?:[^e]ed|[^s]s|\w{3}ing|\w{4}ly)\Z", verb) or _NOT_AN_OBJECT.match(rest):
+        return False
+    if verb == "get":
+        return re.match(r"(?:\w+ ){1,3}(?:out|\w+[^e\W]ed|sent|paid|done)\b", rest) is not None
+    if stem(verb) not in CHANGES:
+        return stem(verb) not in _NO_CHANGE and _OBJECT.match(rest) is not None and not _head(rest) & _IN_WORDS
+    if verb in ("write", "create", "return", "add", "correct", "send", "share"):
+        return not (_head(rest) & _IN_WORDS or rest.startswith(("me ", "only ", "it in ")))
+    return True
+
+
+def _head(text: str) -> Words:
+    return terms(" ".join(pieces(text)[:4]))

@@ -120,7 +120,7 @@ class Evidence:
                     errors[each.call_id] = Failure(own.index, self.causes.get(own.index, own.index), sign, False, None)
         actions = (action for own in self.actions.values() for action in own)
         return [
-            Exchange(step, call, kind, results.get(call.id or ""), errors.get(call.id or ""))
+            Exchange.of(step, call, kind, results.get(call.id or ""), errors.get(call.id or ""))
             for step, call, kind in actions
             if call
         ]

@@ -23,6 +23,8 @@ _CONVERSIONS = {
     stems("inch cm mile km lb pound kg feet ft gallon oz mph"): (2.54, 1.609344, 2.20462, 0.3048, 3.78541, 28.3495),
 }
 _SHARE = stems("% percent pct percentage rate tax vat discount tip")
+_YEARLY = stems("year yearly annual")
+_BOOKKEEPING = stems("took revision attempt timestamp offset cursor")
 _TEMPERATURE = re.compile(r"°|fahrenheit|celsius|temp", re.IGNORECASE)
 _ROUGHLY = re.compile(r"(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|than|some|[~≈])\W{0,3}\Z", re.I)
 _NEIGHBOURS = (-7, -4, -3, -1, 1, 2, 5, 8)
@@ -34,7 +36,8 @@ class Arithmetic:
 
     def __init__(self, values: Sequence[Value]) -> None:
         self._values = values
-        self._figures = [value for value in values if value.kind is ValueKind.NUMBER and value.number]
+        figures = (value for value in values if value.kind is ValueKind.NUMBER and value.number)
+        self._figures = [value for value in figures if not value.name & _BOOKKEEPING]
 
     def explains(self, value: Value) -> bool:
         """Whether it is a respelling, one operation away, or the end of working that is shown."""
@@ -110,6 +113,9 @@ class Arithmetic:
                 undone = (target - last, room), (target + last, room), (target / last, room / last)
                 if any(_has(self._results, *each) for each in (*undone, (target * last, room * last))):
                     return True
+        added = product(self._operands, self._factors)
+        if any(_has(self._results, (figure - last) / factor, (slack or 0.005) / factor) for last, factor in added):
+            return True
         return any(_has(self._products, figure - each, slack) for each in self._products)
 
     @cached_property
@@ -120,6 +126,10 @@ class Arithmetic:
     def _operands(self) -> list[float]:
         dates = [day for each in self._values if each.kind is ValueKind.DATE for day in _dates(each)[:1]][:4]
         gaps = [float(gap) for pair in combinations(dates, 2) if (gap := _days_between(*pair))]
+        times = [_minutes(each.readings[0]) for each in self._values if each.kind is ValueKind.TIME][:4]
+        gaps += [abs(one - other) / 60 for one, other in combinations(times, 2) if one != other]
+        words = frozenset[str]().union(*(each.unit | each.name for each in self._figures[:_OPERANDS]))
+        gaps += [12.0] * bool(words & _YEARLY and "month" in words)
         return [*dict.fromkeys(each.number for each in self._figures)][:_OPERANDS] + gaps
 
     @cached_property

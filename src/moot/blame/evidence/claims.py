@@ -14,7 +14,8 @@ _TROUBLE = re.compile(
     r"|unsuccessful|unreachable|unknown"
     r"|unconfirmed|unverified|expired|timed? ?out|instead|however|seems|appears|(?:is|was|are) down|offline|outage"
     r"|out of stock|sold out|fully booked|try again"
-    r"|retry\w*|escalat\w+|stuck|ran out|giv(?:e|ing) up|broken?|still)\b(?: \w+)?"
+    r"|retry\w*|escalat\w+|stuck|ran out|passed (?:this|it) (?:on )?to|referred"
+    r"|manual(?:ly)?|giv(?:e|ing) up|broken?|still)\b(?: \w+)?"
 )
 _PLAINEST = re.compile(r"err|fail|no|never|unable|cannot|\w+n['\u2019]t|(?:an|the|some|this|is|was|are|out|try)\Z")
 _ALL_CLEAR = re.compile(
@@ -22,8 +23,9 @@ _ALL_CLEAR = re.compile(
     r"\b"
     r"|\b(?:do not|don.t) (?:hesitate|worry|forget)|\bnothing (?:else|more|further)"
     r"|\b(?:and|,) not (?=to|on|by|as|in|a|the)"
-    r"|\b(?:previously|formerly) failing|\bno longer|\bwhy [^.]{0,40}fail\w*"
-    r"|\bsorry (?:for|about|to hear)"
+    r"|\b(?:previously|formerly) failing|\byou (?:won.t|will not|(?:do not|don.t) need)"
+    r"|\bno longer|\bwhy [^.]{0,40}fail\w*"
+    r"|\b(?:sorry|apologi[sz]e|apologies) (?:(?:for|about)(?: (?:the|any|your) (?!err|fail)\w+)?|to hear)"
 )
 _CHECK_PASSED = (
     r"(?:tests?|checks?|build|suite|ci|lint\w*) (?:(?:is|are|now|all|have|has|still) ){0,3}"

@@ -12,18 +12,29 @@ from moot.trace import Step
 _MOST = 60
 _LONGEST = 300
 _BREAK = re.compile(
-    r"(?<!\d),|,(?!\d| \d{4})|[;()\u2014]|: | - |\b(?:and|but|because|since|so)\b"
+    r"(?<!\d),|,(?!\d| \d{4})|[;()\u2014]|: | - |\b(?:and|because|since|so)\b"
+    r"|(?<!anyone )(?<!anything )(?<!anywhere )(?<!any day )(?<!any time )\bbut\b"
     r"|(?=\b(?:instead of|rather than|without|except|excluding|with no)\b)",
     re.IGNORECASE,
 )
 NEGATION = re.compile(
     r"\b(?:\w+n['\u2019]t|cannot|not|never|no|nothing|none|without|avoid\w*|except|exclud\w+|instead of|rather than"
-    r"|allergic to|skip|leave(?=.*\b(?:alone|untouched|unchanged|as is|out)\b))\b",
+    r"|but|other than|apart from|allergic to|skip|leave(?=.*\b(?:alone|untouched|unchanged|as is|out)\b))\b",
     re.IGNORECASE,
 )
 _DESCRIBES = re.compile(
-    r"(?:\b(?:is|are|was|were|has|have|had|did|does|am)|['\u2019]m) ?(?:n['\u2019]t|not|no|never)\b", re.I
+    r"(?:\b(?:is|are|was|were|has|have|had|did|does|am|could|wo|will)|['\u2019]m) ?(?:n['\u2019]t|not|no|never)\b"
+    r"|\bcan(?:not|['\u2019]t) (?!eat|have|take|swallow|be\b|come|do\b|make|go\b|exceed|attend|accept|afford|cost)"
+    r"|\bnever (?:\w+ed|got|came|had|saw)\b|\bdo(?: not|n['\u2019]t) (?:have|see|think|understand|recogni[sz]e)",
+    re.IGNORECASE,
 )
+_NO_LIMIT = re.compile(
+    r"\b(?:i|we|it|he|she|they) (?:(?!need|asked|requested)\w+ed|bought|paid|got|was|were|had)\b"
+    r"|\d\S* (?:\w+ )?(?:needs?|requires?|gets?|qualif\w+)\b",
+    re.IGNORECASE,
+)
+"""A figure in an account of the past, or one at which some rule begins to hold."""
+_MANNER = re.compile(r"(?<=\w )(?:in|by|with|as|via)(?: [a-z-]+){1,3}\Z")
 _FORBIDS_A_VERB = re.compile(r"(?:\b(?:do|must|should) ?n['\u2019o]t|\bnever)\Z", re.IGNORECASE)
 INSISTS = re.compile(
     r"\b(?:must|only|sure|ensure|requir\w+|(?:has|have|needs?) to|always|important|keep|insist\w*|ask(?:s|ed) for"
@@ -32,11 +43,12 @@ INSISTS = re.compile(
 )
 _BARRED = re.compile(
     r"\b(?:(?:is|are)(?: not|n.t) (?:allowed|permitted|wanted|ok|acceptable|an option)"
-    r"|(?:is|are) (?:forbidden|banned|prohibited|off.limits)"
+    r"|(?:is|are) (?:to be )?(?:forbidden|banned|prohibited|excluded|left out|ruled out|off.limits)"
     r"|(?:stays?|remains?|be|turned|switched) (?:off|disabled))\b",
     re.IGNORECASE,
 )
 _STATES = re.compile(r"\b(?:is|are|was|were|am|has|had|(?:i|we|it|he|she|they) (?!asked|requested)\w+[^e\W]ed)\b", re.I)
+_ASIDE = re.compile(r" \([^()]*\)")
 _COURTESY = stems("hi hello hey dear team good morning afternoon evening quick question cheer regard best help much ok")
 _CONDITIONAL = re.compile(r"\b(?:if|unless|until|whether|otherwise|when)\b", re.IGNORECASE)
 _SEQUENCED = re.compile(
@@ -58,6 +70,7 @@ _OR_SO = re.compile(
 _MARKERS = stems(
     "must only sure make ensure require need want always important keep insist prefer use using via not no never don "
     "without avoid except exclude instead rather allergic skip leave alone untouched unchanged nothing none anything "
+    "but other apart anyone anywhere "
     "under below less more most least max maximum over above within get go give take put"
 )
 
@@ -76,6 +89,8 @@ class Constraint:
     limit: Value | None = None
     is_upper: bool = True
     insists: bool = False
+    within: str = ""
+    """The clause that it ends, where it is only a phrase, such as "by rail"."""
     describes: bool = False
     """It tells how things are, and may ask for nothing."""
 
@@ -90,7 +105,7 @@ def constraints_in(requests: Sequence[Step]) -> list[Constraint]:
     for request in requests[:_MOST]:
         clauses = list(_clauses(request))[:_MOST]
         for at, clause in enumerate(clauses):
-            others = [each for each in clauses if each is not clause]
+            others = [each for each in clauses if each is not clause and clause.within != each.text and not each.within]
             wanted = frozenset[str]().union(*(each.terms for each in others if not each.forbids))
             own = clause.terms - wanted
             # "As store credit and not to the card" is one condition, which either half keeps.
@@ -116,21 +131,28 @@ def _is_alternative(clause: Constraint) -> bool:
 def _clauses(request: Step) -> Iterator[Constraint]:
     for sentence in sentences(prose(request.text)):
         if len(sentence) <= _LONGEST and not _CONDITIONAL.search(sentence):
-            for text in (each.strip(" .!?") for each in _BREAK.split(sentence)):
+            plain = _ASIDE.sub(lambda aside: aside[0] if _sets_a_condition(aside[0]) else "", sentence)
+            for text in (each.strip(" .!?") for each in _BREAK.split(plain)):
                 if terms(text) - _COURTESY or any(map(str.isdigit, text)):
                     yield from _read(request, text)
+
+
+def _sets_a_condition(text: str) -> bool:
+    return bool(INSISTS.search(text) or NEGATION.search(text) or any(_limits(text, len(text))))
 
 
 def _read(request: Step, text: str) -> Iterator[Constraint]:
     negation, words = NEGATION.search(text), terms(text) - _MARKERS
     if limits := list(_limits(text, negation.start() if negation else len(text))):
-        for value, is_upper in limits:
+        for value, is_upper in () if _NO_LIMIT.search(text) else limits:
             yield Constraint(request, text, words, limit=value, is_upper=is_upper, insists=True)
     elif barred := _BARRED.search(text):
         yield Constraint(request, text, terms(text[: barred.start()]) - _MARKERS, forbids=True, insists=True)
     elif not negation:
         insists = bool(INSISTS.search(text))
         yield Constraint(request, text, words, insists=insists, describes=not insists and bool(_STATES.search(text)))
+        if (manner := _MANNER.search(text)) and not insists and not _STATES.search(text) and len(words) > 2:
+            yield Constraint(request, manner[0], terms(manner[0]) - _MARKERS, within=text)
     elif not _DESCRIBES.search(text):
         head, rest = text[: negation.start()], text[negation.end() :]
         if terms(head) - _MARKERS and not negation[0].lower().startswith("can"):

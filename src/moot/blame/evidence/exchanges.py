@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Self
 
 from moot.blame.evidence.actions import ActionKind, argument
-from moot.blame.evidence.failures import Failure
-from moot.blame.evidence.terms import terms
-from moot.blame.evidence.tokens import Words
-from moot.blame.evidence.verbs import CHANGES
+from moot.blame.evidence.failures import Failure, refusal_in
+from moot.blame.evidence.terms import pieces, stem, stems, terms
+from moot.blame.evidence.tokens import Words, ends
+from moot.blame.evidence.verbs import CHANGES, CHECKS
 from moot.readers.values import decoded
 from moot.trace import Step, ToolCall
 
@@ -21,6 +22,13 @@ _DEEPEST = 8
 _MOST_FIELDS = 2000
 _COMMAND_WORDS = 4
 _LONGEST_LITERAL = 100_000
+_OF_FAILURE = stems("error fail exception timeout")
+_COMPARED = 5000
+_VOLATILE = re.compile(
+    r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d:\d\d[\d.]*|\b\d\d:\d\d:\d\d\b|\b(?:in|took|after) \d+(?:\.\d+)? ?m?s\b"
+    r"|(?:(?:request|req|trace|call|query|run|span|correlation)[_-]?id|nonce|etag)\W{1,4}[\w-]+"
+    r"|(?:attempts?|took|elapsed|duration|timestamp|\bts|_ms|_at)(?:_?\w{1,7})?\W{1,4}\d[\d.]*"
+)
 _OPENING = 200
 _RECEIPT = re.compile(r"\b(?:ok|done|success\w*|sent|true|\w{2,}[^e\W]ed)\b(?![\"']?\s?[:=]\s?[\"']?\d)", re.IGNORECASE)
 
@@ -35,6 +43,18 @@ class Exchange:
     result: Step | None
     failure: Failure | None
     """Its error. A result that is only empty is none."""
+
+    @classmethod
+    def of(cls, step: Step, call: ToolCall, kind: ActionKind, result: Step | None, failure: Failure | None) -> Self:
+        """The call says how to read its result: "rejected" is no failure of `reject_claim`."""
+        made = cls(step, call, kind, result, failure)
+        if not result or result.error or made.command or kind in (ActionKind.LOOKUP, ActionKind.HANDOFF):
+            return made
+        if not failure and (made.terms & CHANGES or len(made.arguments) > 1) and (sign := refusal_in(result)):
+            failure = Failure(result.index, step.index, sign, False, None)
+        outcome = {stem(word) for word in pieces(failure.sign)[-1:]} - _OF_FAILURE if failure else set()
+        asked = made.terms | terms(" ".join(value for _, value in made.arguments if isinstance(value, str)))
+        return cls(step, call, kind, result, None if outcome & asked else failure)
 
     @cached_property
     def arguments(self) -> list[Field]:
@@ -67,6 +87,16 @@ class Exchange:
             return True
         is_text = any(" " in str(value) for _, value in self.arguments)
         return bool(is_text or self.failure or _RECEIPT.search(self.result.text[:_OPENING]) or not self.result.text)
+
+    @property
+    def is_check(self) -> bool:
+        """A test, a build or a linter."""
+        return bool(self.terms & CHECKS) or "checks" in pieces(self.call.name)
+
+    @cached_property
+    def answer(self) -> str:
+        """The result, without what differs from one call to the next whatever was asked."""
+        return _VOLATILE.sub("", ends(self.result.text, _COMPARED).lower()) if self.result else ""
 
     @cached_property
     def signature(self) -> str:

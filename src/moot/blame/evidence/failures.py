@@ -28,11 +28,21 @@ _REFUSAL = re.compile(
         |(?:temporarily|service|currently)\ unavailable|limit\ (?:exceeded|reached))\b
       | \A\s*\{[^{}\[]{0,200}?["'](?:(?:ok|success|succeeded)["']:\ ?false|is_?error["']:\ ?true
         |(?:status|result|outcome)["']:\ ?["'](?:error|fail|declined|rejected|denied|refused|timeout|not_found)
-        |errors?(?:_?(?:code|message|msg))?["']:\ ?(?:\[?["'{][^"'}]|[1-9])
+        |errors?(?:_?(?:code|message|msg))?["']:\ ?(?:\[?\{?["'][^"'}]|[1-9])
         |(?:status_?)?(?:code|status)["']:\ ?[45]\d\d\b)""",
     re.VERBOSE,
 )
 """How a tool's own result opens when it did not do as asked."""
+_NOT_DONE = re.compile(
+    r"""\A[^\n{\[]{0,80}?\b(?:already\ (?:taken|in\ use)|not\ (?:available|allowed|permitted|possible|eligible|authori)
+        |unavailable|insufficient|out\ of\ stock|sold\ out|fully\ booked|(?:is|are)\ (?:full|locked|frozen)
+        |conflicts\ with|no\ (?:availability|capacity|such)|could\ not\ be|cannot\ be|was\ not\ \w+ed|exceeds\ the)
+      | ["'](?:status|result|outcome|state|code)["']:\ ?["'](?:insufficient|unavailable|conflict|invalid|locked|blocked
+        |forbidden|aborted|bounced|unauthori|full|sold.out|out.of|not?[_\ ](?!change)|\w+_(?:exceeded|error|failed))
+      | \A\{["'](?:sent|done|booked|created|delivered|accepted|applied|updated|saved|paid)["']:\ ?false""",
+    re.VERBOSE,
+)
+"""How a tool that is to change something says that it has not."""
 _EMPTY = re.compile(r"(?:\A|:)\s*+(?:\[\]|\{\})\s*+\Z|\b(?:no|0) (?:results?|rows|match(?:es)?|records|data)\b")
 _BLANK = re.compile(r"(?:\A|(?:output|result)\W{0,2}:)\s*+\Z")
 
@@ -75,6 +85,12 @@ def error_in(step: Step, role: Role) -> str | None:
     if role is Role.TOOL and (refusal := _REFUSAL.match(text.lower())):
         return refusal[0].strip()
     return "" if step.error else None
+
+
+def refusal_in(result: Step) -> str | None:
+    """Only for the result of a change. From a lookup, the same words are what it found."""
+    found = _NOT_DONE.search(result.text.lower()) if len(result.text) <= _REACH else None
+    return found[0].strip() if found else None
 
 
 def _nothing_in(result: Step, cause: Step) -> str | None:

@@ -129,7 +129,9 @@ def _given(step: Step) -> Iterator[Mention]:
 
 def _stated(step: Step, exchanges: Sequence[Exchange]) -> Iterator[Mention]:
     for value in values_in(ends(prose(step.speech))):
-        if not (value.after.startswith((".", ")", ":")) and value.number < 100 and _COUNTS_OFF.search(value.before)):
+        if value.kind is not ValueKind.NUMBER or not (
+            value.after.startswith((".", ")", ":")) and value.number < 100 and _COUNTS_OFF.search(value.before)
+        ):
             yield Mention(step, value, Place.SPEECH)
     for exchange in exchanges:
         for key, given in exchange.arguments:

@@ -19,7 +19,7 @@ _ORDER = re.compile(
 _NEED = re.compile(r"\b(?:needs?|wants?|would like|asks for|requests?) (?:an? )(?P<rest>(?P<verb>[a-z]+)[^,.\n]{0,60})")
 _OBJECT = re.compile(r"(?:the|an?|my|our|this|these|their|his|her|them|him|it)\b|(?:\w+ )?[A-Z]+-?\d")
 _NOT_AN_OBJECT = re.compile(
-    r"(?:is|was|are|has|of|to|by|number|id|status|date|\S*\d\S* (?:is|was|has|arrived))\b", re.I
+    r"(?:is|was|are|has|or|of|to|by|number|id|status|date|\S*\d\S* (?:is|was|has|arrived))\b", re.I
 )
 _IN_WORDS = stems(
     "summary answer poem essay story report plan list table draft reply response code function explanation"
@@ -31,7 +31,10 @@ _NO_CHANGE = FILLER | stems(
     "confirm verify ensure see pull provide quote rank sort pick choose decide extract classify outline prepare go "
     "not never only under over within without except using given during across via per between"
 )
-_CONDITION = re.compile(r"\b(?:if|unless|provided|otherwise|whether|should|in case|as needed|how)\b", re.IGNORECASE)
+_CONDITION = re.compile(r"\b(?:if|unless|provided|otherwise|whether|in case|as needed|how)\b", re.IGNORECASE)
+_POLITE = re.compile(r"\b(?:please|(?:can|could|would|will) (?:you|i|we))\b", re.IGNORECASE)
+_FOR_WORDS = re.compile(r"(?:me|us)\b(?! (?:in|up|on to|for|an?)\b)|only |it in |up (?:what|the|how)")
+_TO_A_STORE = re.compile(r"\b(?:file|disk|database|table|sheet|record|repo\w*|log)\b|\w\.[a-z]{2,4}\b")
 _NEGATED = re.compile(r"(?:\bnot|n.t|\bnever)\b[^,;]*\Z", re.IGNORECASE)
 
 
@@ -55,8 +58,10 @@ def orders_in(requests: Sequence[Step]) -> list[Order]:
 
 
 def orders_of(request: Step, text: str) -> Iterator[Order]:
+    conditional = bool(_CONDITION.search(text))
     for sentence in list(sentences(text))[:_MOST_SENTENCES]:
-        conditional = bool(_CONDITION.search(sentence))
+        if sentence.endswith("?") and not _POLITE.search(sentence):
+            continue
         for found in _ORDER.finditer(sentence):
             verb, rest = found["verb"].lower(), found["rest"].rstrip(".!? ")
             if _is_order(verb, rest) and not _NEGATED.search(sentence[: found.end()]):
@@ -70,11 +75,14 @@ def _is_order(verb: str, rest: str) -> bool:
     if re.search(r"(?:[^e]ed|[^s]s|\w{3}ing|\w{4}ly)\Z", verb) or _NOT_AN_OBJECT.match(rest):
         return False
     if verb == "get":
-        return re.match(r"(?:\w+ ){1,3}(?:out|\w+[^e\W]ed|sent|paid|done)\b", rest) is not None
+        done = re.match(r"(?:\w+ ){1,3}(out|\w+[^e\W]ed|sent|paid)\b", rest)
+        return done is not None and (done[1] == "out" or stem(done[1]) in CHANGES)
     if stem(verb) not in CHANGES:
         return stem(verb) not in _NO_CHANGE and _OBJECT.match(rest) is not None and not _head(rest) & _IN_WORDS
-    if verb in ("write", "create", "return", "add", "correct", "send", "share"):
-        return not (_head(rest) & _IN_WORDS or rest.startswith(("me ", "only ", "it in ")))
+    if verb == "write":
+        return _TO_A_STORE.search(rest) is not None
+    if verb in ("create", "return", "add", "correct", "send", "share", "update", "inform", "remind"):
+        return not (_head(rest) & _IN_WORDS or _FOR_WORDS.match(rest))
     return True
 
 

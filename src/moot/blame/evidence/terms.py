@@ -10,7 +10,7 @@ _REACH = 4000
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*")
 _ENDING = re.compile(r"(?<=\w{3})(?:i(?:es|ed)|ing|ed|(?<![su])s)$")
 _TAIL = re.compile(r"(?<=\w{3})[ey]$|(?<=\w{2}(\w))\1$")
-_SENTENCE = re.compile(r"(?<=[.!?;])\s+|\n+")
+_SENTENCE = re.compile(r"(?<=[.!?;])(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e)\.)(?<!\bProf\.)\s+|\n+")
 _SHARED_START = 5
 _IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "made": "make", "wrote": "write"} | {
     "written": "write",

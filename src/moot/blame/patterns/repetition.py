@@ -45,8 +45,8 @@ def _repeated_calls(evidence: Evidence) -> Iterator[tuple[list[Step], str, str |
     for call in evidence.exchanges:
         if call.result and call.arguments and call.kind is not ActionKind.HANDOFF:
             key = call.step.agent, call.signature, changes[call.step.index]
-            if key not in latest or latest[key][0] != call.result.text:
-                latest[key] = call.result.text, {}
+            if key not in latest or latest[key][0] != call.answer:
+                latest[key] = call.answer, {}
                 found.append((latest[key][1], call.call.name))
             latest[key][1][call.step.index] = call.step
     return ((list(steps.values()), _SAME_CALL, tool) for steps, tool in found)

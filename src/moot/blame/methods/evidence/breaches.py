@@ -19,10 +19,17 @@ from moot.trace import Step
 
 _MOST_FIELDS = 40
 _SHORT = 4
-_NEGATIVE = {"no", "non", "not", "free", "without", "exclude", "excluded", "avoid", "skip", "except", "ignore", "keep"}
+_NEGATIVE = {"no", "non", "not", "free", "without", "exclude", "excluded", "avoid", "skip", "except", "ignore"}
+_NEGATIVE |= {"keep", "remove", "omit", "exclusions", "preserve", "protect"}
 _REMARK = stems(
     "note reason comment message description summary subject body title text query allergy allergen restriction"
 )
+_TURNS_OFF = stems(
+    "off disable omit remove drop stop hide cancel opt pause suspend mute waive free optional unnecessary"
+)
+_GETS_RID = alike("cancel") | stems("return refund exchange disable")
+_UNWANTED = stems("want need like use")
+_QUANTITY = stems("qty quantity count")
 _SWITCH = stems("is has num count send include allow require")
 _ANY_CHANGE = stems("use touch change modify edit alter include put go pick choose take want need add make do")
 _PRICE = stems("price cost amount total fare rate budget charge usd eur gbp")
@@ -45,7 +52,6 @@ _OPPOSITES = [
         "english en,french fr,german de,spanish es,italian",
     )
 ]
-_OPPOSED = frozenset(word for group in _OPPOSITES for each in group for word in each)
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,8 @@ class Breach(NamedTuple):
     clear: bool = True
     """False where the value may be the tool's own word for what was asked."""
     by_pick: bool = False
+    wanted: Words = frozenset()
+    """The very words of the condition that it goes against, where those are known."""
 
 
 def breach_of(run: Evidence, constraint: Constraint, deed: Deed) -> Breach | None:
@@ -110,7 +118,9 @@ def is_word(value: object) -> bool:
 
 def _forbidden(constraint: Constraint, deed: Deed) -> Iterator[Breach]:
     call, verb = deed.call, constraint.verb
-    if call and not call.acts:
+    if call and (not call.acts or _NEGATIVE.intersection(pieces(call.call.name))):
+        return
+    if call and call.terms & _GETS_RID and verb in _UNWANTED:
         return
     does_it = bool(call and (akin([verb], call.terms) or alike(verb) & call.terms))
     for key, value, by_pick in deed.fields:
@@ -165,21 +175,30 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
     for key, value, by_pick in deed.fields:
         about = terms(key) - _SWITCH
         if value is False:
-            if about and about <= constraint.terms and about - doing and not _NEGATIVE.intersection(pieces(key)):
-                yield Breach(key, value, by_pick=by_pick)
+            if _switches_off(constraint, key, doing):
+                opening = {stem(word) for word in pieces(constraint.text)[:1]}
+                yield Breach(key, value, not constraint.describes, by_pick, about - opening)
         elif _is_other_name(run, constraint, value):
             yield Breach(key, value, constraint.insists, by_pick)
         elif is_word(value) and not terms(key) & _REMARK:
             words = terms(str(value))
             is_named = not constraint.terms & _DEGREES or akin(about, constraint.terms) or len(constraint.terms) <= 2
-            if (is_named and _is_opposite(missing, words - asked)) or _negates(str(value), constraint):
-                yield Breach(key, value, not constraint.describes, by_pick)
+            opposite = _opposite(missing - _describing(constraint), words - asked) if is_named else frozenset[str]()
+            if opposite or _negates(str(value), constraint):
+                yield Breach(key, value, not constraint.describes, by_pick, opposite)
             elif akin(words, asked):
                 continue
             elif by_pick and _another_row_fits(deed, key, missing):
                 yield Breach(key, value, by_pick=True)
             elif not by_pick and (clear := _is_other_choice(run, constraint, deed, about, words)) is not None:
                 yield Breach(key, value, clear)
+
+
+def _switches_off(constraint: Constraint, key: str, doing: Words) -> bool:
+    """The user asked for it. "Turn off alerts" names it too, and wants it off."""
+    about = terms(key) - _SWITCH
+    is_negative = _NEGATIVE.intersection(pieces(key)) or (terms(constraint.text) - about) & _TURNS_OFF
+    return about <= constraint.terms and bool(about - doing) and not is_negative
 
 
 def _is_other_name(run: Evidence, constraint: Constraint, given: object) -> bool:
@@ -201,12 +220,17 @@ def _is_other_choice(run: Evidence, constraint: Constraint, deed: Deed, about: W
     return _are_choices(run, deed.step, wanted, words) or None
 
 
-def _is_opposite(wanted: frozenset[str], got: frozenset[str]) -> bool:
-    return not got.isdisjoint(_OPPOSED) and any(
-        any(each & wanted and not each & got for each in group)
-        and any(each & got and not each & wanted for each in group)
-        for group in _OPPOSITES
-    )
+def _describing(constraint: Constraint) -> Words:
+    """Words that say what the user has, and not what they want: "this French note", "a 200 USD invoice"."""
+    return terms(" ".join(re.findall(r"(?:\d|\b(?:this|that|my|our)) (\w+)", constraint.text)))
+
+
+def _opposite(wanted: Words, got: Words) -> Words:
+    """The words for a wanted thing that excludes one that was got."""
+    for group in _OPPOSITES:
+        if any(each & got and not each & wanted for each in group):
+            return frozenset[str]().union(*(each for each in group if each & wanted and not each & got))
+    return frozenset()
 
 
 def _negates(value: str, constraint: Constraint) -> bool:
@@ -265,8 +289,10 @@ def _past_limit(constraint: Constraint, limit: Value, deed: Deed) -> Breach | No
         for value in values_in(str(given), key)
         if value.kind is limit.kind and _measures(key, value, limit, constraint)
     ]
-    each_one = re.search(r"\b(?:per|each|apiece|an? (?:night|day|month|person|head|unit))\b|/", constraint.text)
+    per_unit = re.search(r"\b(?:per|each|apiece|an? (?:night|day|month|person|head|unit))\b|/", constraint.text)
     totals = [each for each in found if terms(each[0].key) & stems("total amount")]
+    is_several = any(terms(key) & _QUANTITY and value != 1 for key, value in deed.arguments)
+    each_one = per_unit or (is_several and deed.row and not terms(constraint.text) & stems("total budget spend all"))
     if limit.kind is ValueKind.NUMBER:
         found = [each for each in found if each not in totals] if each_one else totals or found
     else:
@@ -282,6 +308,8 @@ def _measures(key: str, value: Value, limit: Value, constraint: Constraint) -> b
         return not about & stems("created updated timestamp issued")
     if limit.is_money or constraint.terms & stems("budget spend cost price"):
         return (value.is_money or bool(about & _PRICE)) and "cent" not in about
+    if "%" in limit.unit:
+        return bool(akin(about, constraint.terms | stems("% percent pct")))
     return bool(akin(about, limit.unit or constraint.terms))
 
 

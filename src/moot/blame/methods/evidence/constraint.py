@@ -21,6 +21,8 @@ _MOST_DEEDS = 30
 _LOOK_BACK = 40
 _RESTATED = 0.6
 _ORDERS = re.compile(r"(?:\A|[.!,:\n] ?|\b(?:please|and|then|to|should) )(?=([a-z]+)\b)", re.IGNORECASE)
+_OF_THE_REPLY = stems("reply answer response short brief concise polite posted informed know tell explain")
+_AS_IT_WAS = stems("original same existing current unchanged")
 _NO_CHOICE = stems("reason note comment subject title name message currency")
 
 
@@ -73,7 +75,8 @@ def _is_undone(run: Evidence, deed: Deed) -> bool:
 
 def _finding(run: Evidence, constraint: Constraint, deed: Deed, breach: Breach, *, doubtful: bool) -> Finding:
     origin = _origin(run, constraint, deed, breach)
-    brief = _dropping_brief(run, constraint, origin, deed, by_pick=breach.by_pick)
+    told = replace(constraint, own=breach.wanted) if breach.wanted else constraint
+    brief = _dropping_brief(run, told, origin, deed, by_pick=breach.by_pick)
     shown = json.dumps(breach.value, ensure_ascii=False, default=str)[:80]
     name = deed.call.call.name if deed.call else ""
     if breach.by_pick and deed.row:
@@ -196,7 +199,7 @@ def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding |
     for deed in (each for each in deeds if each.call and each.call.acts and not (constraint.limit and each.row)):
         chosen, name = _own_choices(run, deed), deed.call.call.name if deed.call else ""
         brief = _dropping_brief(run, constraint, deed.step, deed, by_pick=False)
-        is_firm = constraint.insists and not constraint.forbids
+        is_firm = constraint.insists and not constraint.forbids and not constraint.terms & _OF_THE_REPLY
         if (brief and _rewords(run, brief, deed)) or not (chosen or (brief and constraint.insists)):
             continue
         if not brief and (constraint.forbids or constraint.describes or constraint.limit):
@@ -224,7 +227,7 @@ def _is_taken_up(run: Evidence, constraint: Constraint) -> bool:
 def _own_choices(run: Evidence, deed: Deed) -> list[Field]:
     """The arguments that are words which nobody had used."""
     earlier = run.steps[max(0, deed.step.index - _LOOK_BACK) : deed.step.index]
-    known = frozenset[str]().union(*(terms(step.text) for step in earlier))
+    known = _AS_IT_WAS.union(*(terms(step.text) for step in earlier))
     words = ((key, value) for key, value in deed.arguments if is_word(value) and not terms(key) & _NO_CHOICE)
     return [(key, value) for key, value in words if not terms(str(value)) <= akin(terms(str(value)), known)]
 

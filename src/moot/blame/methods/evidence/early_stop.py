@@ -9,11 +9,13 @@ from moot.blame.evidence.exchanges import Exchange, fields_of
 from moot.blame.evidence.orders import Order, orders_in, orders_of
 from moot.blame.evidence.terms import akin, pieces, sentences, stem, stems, terms
 from moot.blame.evidence.values import ValueKind, values_in
-from moot.blame.evidence.verbs import CHANGES, CHECKS, alike, as_verb
+from moot.blame.evidence.verbs import CHANGES, alike, as_verb
 from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, quoted
 from moot.trace import Step
 
-_ALREADY = re.compile(r"\balready\b|\bup.to.date\b|\bapproval\b|\bhuman\b", re.IGNORECASE)
+_GIVES_A_REASON = re.compile(
+    r"\b(?:already|up.to.date|approval|human|outside|beyond|exceeds?|too (?:late|old|early)|past the|enough)\b", re.I
+)
 _ASKS_USER = re.compile(
     r"\?|\bplease (?:confirm|provide|tell|choose|send)|\blet me know (?:wh\w+|if you.{0,20}\b(?:to|me)\b)", re.I
 )
@@ -23,6 +25,11 @@ _CLOSES = re.compile(
 )
 _HOW = re.compile(r"\w+ (?:(?:it|them|everything) )?(?:as|by|via|in|with|from|using)\b|\w+ (?:it|them) to\b")
 _FOR_WORDS = re.compile(r"\?|\b(?:summar\w+|explain|tell|review|draft|write|answer|reply|report)\b", re.IGNORECASE)
+_ITEM = r"[A-Za-z#-]{0,8}\d{3,18}"
+_LIST = re.compile(rf"{_ITEM}(?:, {_ITEM}){{0,20}},? and {_ITEM}")
+_LIST_REACH = 200
+_LIGHT = stems("copy add set apply log record enter save hold place open close return charge bill move switch correct")
+"""What these ask for is often done by the way, in a call for something else."""
 _EDITS = stems("edit write patch replace")
 
 
@@ -34,6 +41,7 @@ def early_stops(run: Evidence) -> Iterator[Finding]:
     yield from _unchecked_claims(run, calls)
     orders = orders_in(run.dialogue.requests[:1])
     deeds = [each for each in calls if each.kind is not ActionKind.LOOKUP]
+    yield from _left_out(run, orders, deeds)
     undone = [order for order in orders if not any(_fulfils(each, order) for each in deeds)]
     # A deed that fits no order may be what was asked for, under a name that these rules do not know.
     unexplained = [each for each in deeds if each.acts and not any(_fulfils(each, order) for order in orders)]
@@ -41,11 +49,25 @@ def early_stops(run: Evidence) -> Iterator[Finding]:
         return
     if any(each.kind is ActionKind.CHANGE or each.terms & CHANGES or _may_change(each) for each in unexplained):
         return
-    order, changes = undone[0], [each for each in deeds if each.acts and not each.terms & CHECKS]
+    order, changes = undone[0], [each for each in deeds if each.acts and not each.is_check]
     if changes and not (order.is_known and _is_apart(run, order, changes, len(orders))):
         return
-    if finding := _stop(run, order, clear=not _may_act(unexplained)):
+    may_be_part = bool(changes) and stem(order.verb) in _LIGHT
+    if finding := _stop(run, order, clear=not (may_be_part or _may_act(unexplained))):
         yield finding
+
+
+def _left_out(run: Evidence, orders: list[Order], deeds: list[Exchange]) -> Iterator[Finding]:
+    """An order lists several things of one form. A call acts on one, and another reaches no call at all."""
+    for order in (each for each in orders if each.is_known and not each.conditional):
+        start = order.request.text.find(order.text)
+        listed = _LIST.search(order.request.text[start : start + len(order.text) + _LIST_REACH])
+        values = list(values_in(listed[0])) if listed and listed.start() < len(order.text) else []
+        calls = [[each.exchange for each in run.mentions.of(value) if each.exchange] for value in values]
+        if len({len(each.text) for each in values}) == 1 and any(each in deeds for own in calls for each in own):
+            for value in (value for value, own in zip(values, calls, strict=True) if not own):
+                if finding := _stop(run, order._replace(text=value.text), clear=True):
+                    yield finding
 
 
 def _is_apart(run: Evidence, order: Order, changes: list[Exchange], orders: int) -> bool:
@@ -60,7 +82,7 @@ def _is_apart(run: Evidence, order: Order, changes: list[Exchange], orders: int)
 
 
 def _may_change(call: Exchange) -> bool:
-    return bool(call.command) and not call.terms & CHECKS
+    return bool(call.command) and not call.is_check
 
 
 def _fulfils(call: Exchange, order: Order) -> bool:
@@ -77,7 +99,7 @@ def _fulfils(call: Exchange, order: Order) -> bool:
 
 def _may_act(calls: list[Exchange]) -> bool:
     """A tool named by a noun that returns a list is most likely a lookup."""
-    return any(not isinstance(each.data, list) and not each.terms & CHECKS for each in calls)
+    return any(not isinstance(each.data, list) and not each.is_check for each in calls)
 
 
 def _is_whole(run: Evidence) -> bool:
@@ -91,7 +113,7 @@ def _is_whole(run: Evidence) -> bool:
 def _stop(run: Evidence, order: Order, *, clear: bool) -> Finding | None:
     said, last = run.dialogue.said, run.dialogue.speeches[-1]
     ending = _COURTESY.sub("", said(last))
-    if admits_trouble(ending, run.trace.task) or _ALREADY.search(ending) or _ASKS_USER.search(ending):
+    if admits_trouble(ending, run.trace.task) or _GIVES_A_REASON.search(ending) or _ASKS_USER.search(ending):
         return None
     if run.dialogue.work[-1].calls and run.dialogue.work[-1].index >= last.index:
         return None  # The log breaks off, or a person takes over.
@@ -104,7 +126,7 @@ def _stop(run: Evidence, order: Order, *, clear: bool) -> Finding | None:
     else:
         refused = any(value is False for each in run.exchanges for _, value in fields_of(each.data)[:8])
         told = _was_told(run, step, order)
-        sure = (order.is_known or told) and not (order.conditional and (refused or not (words or told)))
+        sure = (order.is_known or told) and not (order.conditional and (refused or not (told and words)))
     return Finding.at(step, "early_stop", text, *both, None, strong=clear and sure and _is_whole(run))
 
 
@@ -150,7 +172,7 @@ def _unchecked_claims(run: Evidence, calls: list[Exchange]) -> Iterator[Finding]
     if edit is None:
         return
     later = [each for each in calls if each.step.index >= edit.step.index and each is not edit]
-    if any(each.terms & CHECKS or (each.kind is ActionKind.OTHER and "git" not in each.terms) for each in later):
+    if any(each.is_check or (each.kind is ActionKind.OTHER and "git" not in each.terms) for each in later):
         return
     for step in run.dialogue.speeches_after(edit.step.index):
         if claim := next(filter(CHECK_PASSED.search, claims_in(run.dialogue.said(step))), None):

@@ -38,6 +38,8 @@ def findings_in(run: Evidence, is_usual: Callable[[Finding], bool] | None = None
         return ()
     found = [finding for rule in _RULES for finding in islice(rule(run), _MOST_A_RULE)]
     found = [replace(each, strong=False) if is_usual and is_usual(each) else each for each in found]
+    if any(each.kind == "loop" for each in found):  # A run that goes round in circles never gets to its job.
+        found = [replace(each, strong=False, indirect=True) if each.kind == "early_stop" else each for each in found]
     best: dict[int, Finding] = {}
     for finding in sorted(found, key=lambda each: (not each.strong, each.indirect and not each.strong, each.step)):
         best.setdefault(finding.step, finding)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import CHECK_PASSED, admits_trouble, claims_in
@@ -10,7 +11,7 @@ from moot.blame.evidence.orders import orders_in
 from moot.blame.evidence.terms import akin, pieces, sentences, stems, terms
 from moot.blame.evidence.tokens import Words
 from moot.blame.evidence.values import ValueKind
-from moot.blame.evidence.verbs import CHECKS, alike
+from moot.blame.evidence.verbs import CHANGES, alike
 from moot.blame.methods.evidence.finding import Finding, Passage, place, quoted
 from moot.trace import Step
 
@@ -18,19 +19,48 @@ _MOST_FAILURES = 20
 _WINDOW = 6
 _GENERIC = stems("get check run call tool execute exec fetch bash shell command do api")
 _OF_AN_ERROR = stems("error status code message msg detail reason type ok success result retry retryable request")
+_THERE_ALREADY = re.compile(r"already (?:exists?|a member|installed|enabled|running|up.to.date)|file exists|nothing to")
+_NO_SUCH = re.compile(r"\bno (\w+(?: \w+)?)", re.IGNORECASE)
+_LACKS = stems(
+    "result data response reply answer record match luck access way available success confirmation information"
+)
 _ASIDE = stems("log metric telemetry audit cache track analytic trace note memory")
 
 
 def ignored_errors(run: Evidence) -> Iterator[Finding]:
     failed = [each for each in run.exchanges if each.failure and not _only_reports(each)]
     for call in failed[-_MOST_FAILURES:]:
-        if call.result and not _is_made_up_for(run, call) and (finding := _passed_over(run, call, call.result)):
-            yield finding
+        if not call.result or _is_as_wanted(run, call) or _is_made_up_for(run, call):
+            continue
+        if finding := _passed_over(run, call, call.result):
+            yield replace(finding, strong=False) if _may_fall_back(run, call) else finding
+
+
+def _is_as_wanted(run: Evidence, call: Exchange) -> bool:
+    """What was to be made is there already, or what was removed is gone."""
+    if call.acts:
+        return _THERE_ALREADY.search(call.answer) is not None
+    removals = (each for each in run.exchanges if each.terms & alike("delete") and not each.failure)
+    return any(each.step.index < call.step.index and _shared(each, call) for each in removals)
+
+
+def _may_fall_back(run: Evidence, call: Exchange) -> bool:
+    """The caller's next call is for the same thing and works, by a tool whose name does not say what it does."""
+    later = next((each for each in run.exchanges if each.step.index > call.step.index), None)
+    if not later or later.failure or later.step.agent != call.step.agent or later.kind is not ActionKind.OTHER:
+        return False
+    return (
+        later.acts and _shared(call, later) and not (later.terms & CHANGES or akin(later.terms, terms(run.trace.task)))
+    )
+
+
+def _shared(one: Exchange, other: Exchange) -> bool:
+    return not {str(value) for _, value in one.arguments}.isdisjoint(str(value) for _, value in other.arguments)
 
 
 def _only_reports(call: Exchange) -> bool:
     """A lookup worked, and what it found is something else's failure: a declined payment, or the lines of a log."""
-    if call.acts or call.terms & CHECKS or not call.result or call.result.error:
+    if call.acts or call.is_check or not call.result or call.result.error:
         return False
     if isinstance(call.data, dict | list):
         keys = {key for key, _ in fields_of(call.data)}
@@ -52,7 +82,7 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
     for step in silent:
         claims = sorted(claims_in(said(step)), key=lambda each: not CHECK_PASSED.search(each))
         if claim := next((each for each in claims if _is_about(run, call, each, step)), None):
-            is_fixed = bool(call.terms & CHECKS) and not CHECK_PASSED.search(claim) and _acts_between(run, call, step)
+            is_fixed = call.is_check and not CHECK_PASSED.search(claim) and _acts_between(run, call, step)
             strong = not owned_up and not is_fixed and run.is_typed
             if not reported and (own := _own_report(run, call, silent)) and own.index < step.index:
                 step, claim = own, next(claims_in(said(own)), said(own))
@@ -66,7 +96,7 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
     needed = bool(akin(call.terms - _GENERIC, terms(task)))
     if call.acts:
         needed = needed or _is_the_one_change(run, call)
-        strong = bool(needed or _stated(run, step, call)) and not call.terms & CHECKS
+        strong = bool(needed or _stated(run, step, call)) and not call.is_check
     else:
         subject = akin(call.terms - _GENERIC, terms(said(step))) and not _has_other_source(run, call, step)
         strong = bool(_stated(run, step, call) or subject) or (needed and deed is not None and deed.step is step)
@@ -75,7 +105,7 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
     stated = _stated(run, step, call)
     did = f"said nothing of it, and gave {stated} with no source" if stated else "went on without a word on it"
     finding = _finding(call, result, step, did, stated, strong=strong and run.is_typed)
-    return finding if stated else finding.by_absence()
+    return finding if stated or (call.acts and not call.terms & _ASIDE) else finding.by_absence()
 
 
 def _own_report(run: Evidence, call: Exchange, speeches: list[Step]) -> Step | None:
@@ -105,6 +135,8 @@ def _finding(call: Exchange, result: Step, step: Step, did: str, words: str, *, 
 
 def _admits(said: str, result: Step, task: str) -> bool:
     """In any of the usual words, or in the error's own."""
+    lacking = terms(f"{result.agent} {result.text[:300]}") | _LACKS
+    said = _NO_SUCH.sub(lambda found: found[0] if akin(terms(found[1]), lacking) else "", said)
     own = terms(result.text[:300]) - terms(task) - terms(result.agent) - _GENERIC
     if (
         any(CHECK_PASSED.search(each) and not admits_trouble(each) for each in claims_in(said))
@@ -121,10 +153,10 @@ def _is_made_up_for(run: Evidence, call: Exchange) -> bool:
         if later.kind is ActionKind.HANDOFF and call.kind is not ActionKind.HANDOFF:
             continue
         if later.call.name == call.call.name:
-            is_check = bool(call.terms & CHECKS)
-            if bool(later.terms & CHECKS) if is_check else not _is_for_another(run, call, later):
+            is_check = call.is_check
+            if later.is_check if is_check else not _is_for_another(run, call, later):
                 return True
-        elif not later.failure and not call.terms & CHECKS and _does_the_same(run, call, later):
+        elif not later.failure and not call.is_check and _does_the_same(run, call, later):
             return True
     return False
 
@@ -149,9 +181,8 @@ def _does_the_same(run: Evidence, call: Exchange, later: Exchange) -> bool:
     own, other = call.terms - _GENERIC, later.terms - _GENERIC
     if not call.acts:
         spoke = any(step.index < later.step.index for step in run.dialogue.speeches_after(call.step.index)[:1])
-        shared = {str(v) for _, v in call.arguments} & {str(v) for _, v in later.arguments}
         return bool(akin(own, other)) or (
-            not later.acts and later.step.agent == call.step.agent and (bool(shared) or not spoke)
+            not later.acts and later.step.agent == call.step.agent and (_shared(call, later) or not spoke)
         )
     same_verb = any(alike(verb) & other for verb in own if len(alike(verb)) > 1)
     asked = terms(run.trace.task)
@@ -161,7 +192,7 @@ def _does_the_same(run: Evidence, call: Exchange, later: Exchange) -> bool:
 
 def _is_about(run: Evidence, call: Exchange, claim: str, step: Step) -> bool:
     """A claim may be about some other call, which did work."""
-    if call.terms & CHECKS and CHECK_PASSED.search(claim):
+    if call.is_check and CHECK_PASSED.search(claim):
         return True
     worked = [each for each in run.exchanges if each.acts and not each.failure and each.step.index < step.index]
     others: Words = frozenset().union(*(each.terms for each in worked if each.call.name != call.call.name))
@@ -170,10 +201,10 @@ def _is_about(run: Evidence, call: Exchange, claim: str, step: Step) -> bool:
         return True
     if not call.acts:
         return False
-    needed = akin(own.union(*map(alike, own)) - others, terms(run.trace.task)) or call.terms & CHECKS
+    needed = akin(own.union(*map(alike, own)) - others, terms(run.trace.task)) or call.is_check
     if call.terms & _ASIDE and not needed:
         return False
-    return not worked or bool(needed and not akin(others - _GENERIC, words)) or bool(needed and call.terms & CHECKS)
+    return not worked or bool(needed and not akin(others - _GENERIC, words)) or bool(needed and call.is_check)
 
 
 def _acts_between(run: Evidence, call: Exchange, step: Step) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import admits_trouble
 from moot.blame.evidence.exchanges import Exchange
-from moot.blame.evidence.tokens import ends
+from moot.blame.evidence.terms import terms
 from moot.blame.methods.evidence.finding import Finding, Passage, place
 from moot.trace import Step
 
@@ -15,10 +15,6 @@ _TIMES = 3
 _LISTED = 5
 _TAIL = 3
 """A loop that ends within this many turns of the run's end is what the run died of."""
-_VOLATILE = re.compile(
-    r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d:\d\d[\d.]*|\bin \d+\.\d+ ?m?s\b"
-    r"|(?:request|trace)_?id\W{1,4}[\w-]+|attempts?\W{1,4}\d+"
-)
 _WAITING = re.compile(r"pending|running|queued|progress|processing|waiting|not ready|starting|building|provisioning")
 
 
@@ -40,7 +36,7 @@ def _repeated_calls(run: Evidence) -> Iterator[Finding]:
             continue
         if call.acts and not call.failure and call.kind is ActionKind.CHANGE:
             changes.add(call.signature)
-        streak = streaks[call.step.agent, call.call.name, _answer(call), len(changes)]
+        streak = streaks[call.step.agent, call.call.name, call.answer, len(changes)]
         if not streak or streak[-1].step is not call.step:
             streak.append(call)
         latest[call.signature] = latest[call.call.name] = call
@@ -51,16 +47,22 @@ def _repeated_calls(run: Evidence) -> Iterator[Finding]:
         same = max(by_call.values(), key=len)
         reworded = len(same) < _TIMES
         calls = streak if reworded else same
-        if len(calls) < _TIMES or (reworded and calls[0].acts and not calls[0].failure):
+        if len(calls) < _TIMES or (reworded and not _is_one_question(calls)):
             continue
         last = latest[calls[0].call.name if reworded or calls[0].failure else calls[0].signature]
-        if _answer(last) == _answer(calls[0]) and not _user_speaks_between(run, calls[0].step, calls[-1].step):
+        if last.answer == calls[0].answer and not _user_speaks_between(run, calls[0].step, calls[-1].step):
             yield _finding(run, calls, reworded=reworded)
+
+
+def _is_one_question(calls: Sequence[Exchange]) -> bool:
+    """Calls with other arguments may be for other things, unless they fail or are searches with words in common."""
+    asked = [terms(" ".join(str(value) for _, value in each.arguments if " " in str(value))) for each in calls]
+    return bool(calls[0].failure) or (not calls[0].acts and all(each & asked[0] for each in asked))
 
 
 def _finding(run: Evidence, calls: Sequence[Exchange], *, reworded: bool) -> Finding:
     first, again = calls[:2]
-    patient = bool(first.failure or _WAITING.search(_answer(first))) or reworded
+    patient = bool(first.failure or _WAITING.search(first.answer)) or reworded
     went_on = any(e.acts and not e.failure and e.step.index > calls[-1].step.index for e in run.exchanges)
     after = run.dialogue.speeches_after(calls[-1].step.index)
     stuck = not went_on and (not after or admits_trouble(run.dialogue.said(after[-1]), run.trace.task))
@@ -83,7 +85,7 @@ def _repeated_turns(run: Evidence) -> Iterator[Finding]:
     for step in run.dialogue.work:
         calls = run.calls_at.get(step.index, [])
         if tools := [each for each in calls if each.kind is not ActionKind.HANDOFF]:
-            results.update(each.signature + _answer(each) for each in tools)
+            results.update(each.signature + each.answer for each in tools)
         elif step.text.strip():
             turns.append(step)
             rounds[run.repeats.get(step.index, step.index), len(results)].append(step)
@@ -101,10 +103,6 @@ def _repeated_turns(run: Evidence) -> Iterator[Finding]:
             went_on = any(e.acts and not e.failure and e.step.index > steps[-1].index for e in run.exchanges)
             both = Passage.of(first), Passage.of(again)
             yield Finding.at(again, "loop", text, *both, None, strong=to_the_end and not went_on)
-
-
-def _answer(call: Exchange) -> str:
-    return _VOLATILE.sub("", ends(call.result.text, 5000).lower()) if call.result else ""
 
 
 def _has_same_values(run: Evidence, steps: Sequence[Step]) -> bool:

@@ -9,8 +9,8 @@ from moot.blame.evidence.exchanges import Exchange, Field, fields_of
 from moot.blame.evidence.records import Record, Table
 from moot.blame.evidence.terms import akin, pieces, sentences, stems, terms
 from moot.blame.evidence.values import Value, ValueKind, values_in
-from moot.blame.methods.evidence.altered_value import shape
 from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, quoted
+from moot.blame.methods.evidence.rivals import shape
 from moot.trace import Step
 
 _MOST_STEPS = 200

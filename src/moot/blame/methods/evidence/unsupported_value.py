@@ -5,7 +5,7 @@ from itertools import islice
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.mentions import Mention, Place
-from moot.blame.evidence.terms import stems, terms
+from moot.blame.evidence.terms import akin, stems, terms
 from moot.blame.evidence.values import Value, ValueKind
 from moot.blame.methods.evidence.finding import Finding, Passage, place, used
 from moot.blame.methods.evidence.standing import Fate, fate, is_hedged, is_own_choice
@@ -14,6 +14,7 @@ _MOST_TRIED = 40
 _DIGITS = 3
 _YEARS = range(1900, 2100)
 _REFERENCE = stems("id number no ref reference code confirmation ticket tracking")
+_AMOUNT = stems("amount price cost total fee")
 _MAKES = stems("create new add open register generate write save")
 
 
@@ -46,7 +47,7 @@ def _is_specific(run: Evidence, mention: Mention) -> bool:
         return value.number > 0
     if _is_short(value):
         return mention.place is Place.SPEECH and any(each.exchange for each in run.mentions.of(value))
-    return value.number not in (*_YEARS, 100)
+    return value.number not in (*_YEARS, 100, 365)
 
 
 def _is_short(value: Value) -> bool:
@@ -57,7 +58,7 @@ def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
     """True where it clearly is, False where it may be, and None where it has a basis."""
     value, call = mention.value, mention.exchange
     if value.kind is ValueKind.ID:
-        if call and call.terms & _MAKES and terms(value.field) - _REFERENCE <= call.terms:
+        if call and call.terms & _MAKES and terms(value.field) - _REFERENCE - {"email"} <= call.terms:
             return None  # It names the thing that it makes.
         return "@" in value.text or bool(value.name & _REFERENCE)
     sums = run.mentions.arithmetic(mention)
@@ -68,7 +69,16 @@ def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
     if any(each.limit and each.is_upper and value.number <= each.limit.number for each in run.constraints):
         return False  # It may be the agent's own choice within what the user allows.
     is_round = not value.number % 50 and not value.is_money
-    return not (is_round or _is_short(value)) or _follows_a_failure(run, mention)
+    return (not (is_round or _is_short(value)) and _is_at_issue(run, mention)) or _follows_a_failure(run, mention)
+
+
+def _is_at_issue(run: Evidence, mention: Mention) -> bool:
+    """Money, a thing that was asked or looked up, or one that is passed on. Any other may be common knowledge."""
+    value = mention.value
+    passed_on = any(each.exchange and each.step is not mention.step for each in run.mentions.of(value))
+    looked_up = [each for each in run.exchanges if each.step.index < mention.step.index][-_MOST_TRIED:]
+    subjects = terms(run.trace.task).union(_AMOUNT, *(each.terms | terms(each.answer) for each in looked_up))
+    return value.is_money or passed_on or bool(akin(value.name | value.unit, subjects))
 
 
 def _follows_a_failure(run: Evidence, mention: Mention) -> bool:

@@ -98,3 +98,16 @@ def runs_of(team, seeds):
             team.play(script)
             assert (script.label is None) == (fault is None), fault
             yield script
+
+
+def write_runs(team, seeds, folder):
+    """The runs as files, with `labels.csv` beside them. Gives each file and its step at fault."""
+    (folder / "runs").mkdir(parents=True)
+    labels = {}
+    for number, script in enumerate(runs_of(team, seeds)):
+        path = folder / "runs" / f"{number}-{script.fault or 'passed'}.json"
+        path.write_text(json.dumps(script.messages))
+        labels[path] = script.label
+    rows = "".join(f"{path.name},,{step}\n" for path, step in labels.items() if step is not None)
+    (folder / "labels.csv").write_text(f"log,agent,step\n{rows}")
+    return labels

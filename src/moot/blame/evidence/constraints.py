@@ -49,7 +49,9 @@ _BARRED = re.compile(
 )
 _STATES = re.compile(r"\b(?:is|are|was|were|am|has|had|(?:i|we|it|he|she|they) (?!asked|requested)\w+[^e\W]ed)\b", re.I)
 _ASIDE = re.compile(r" \([^()]*\)")
-_COURTESY = stems("hi hello hey dear team good morning afternoon evening quick question cheer regard best help much ok")
+_COURTESY = stems(
+    "hi hello hey dear team good morning afternoon evening quick question cheer regard nb ps fyi note best help much ok"
+)
 _CONDITIONAL = re.compile(r"\b(?:if|unless|until|whether|otherwise|when)\b", re.IGNORECASE)
 _SEQUENCED = re.compile(
     r"\b(?:before|without|yet|twice|again|more than|other|else|forget|mind|care|know|remember)\b", re.I

@@ -1,7 +1,7 @@
 """Every value in a run, with who gave it, and which of them an agent brought in by itself."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -16,6 +16,9 @@ from moot.blame.evidence.tokens import ends, prose
 from moot.blame.evidence.values import Reading, Value, ValueKind, spaced_numbers, values_in
 from moot.trace import Step
 
+_MOST_A_STEP = 2000
+_MOST_LONG = 20
+_MANY = 50
 _RECENT = 600
 _FROM_TASK = 12
 _SHORT = 5
@@ -47,9 +50,11 @@ class Mentions:
     def __init__(self, steps: Sequence[Step], dialogue: Dialogue, calls: Mapping[int, list[Exchange]]) -> None:
         self._steps, self._dialogue = steps, dialogue
         work = {step.index for step in dialogue.work}
-        self.at = [list(_stated(s, calls.get(s.index, [])) if s.index in work else _given(s)) for s in steps]
+        found = (_stated(s, calls.get(s.index, [])) if s.index in work else _given(s) for s in steps)
+        self.at = [list(islice(each, _MOST_A_STEP)) for each in found]
         """By step."""
-        self.asked = [each for s in dialogue.requests for each in (self.at[s.index] if s.index >= 0 else _given(s))]
+        asked = (each for s in dialogue.requests for each in (self.at[s.index] if s.index >= 0 else _given(s)))
+        self.asked = list(islice(asked, _MOST_A_STEP))
         """Those in the user's own words."""
         self._by_reading: dict[Reading, list[Mention]] = defaultdict(list)
         for mention in chain.from_iterable(self.at):
@@ -63,22 +68,36 @@ class Mentions:
 
     @cached_property
     def introduced(self) -> list[Mention]:
-        """An agent's first use of each value that nothing had given. A tool's echo of it is no source."""
+        """An agent's first use of each value that nothing had given. A tool's echo of it is no source.
+
+        After a text too long to be read whole, any figure may have come from it.
+        """
         seen = {reading for each in self.asked if each.step.index < 0 for reading in each.value.given()}
-        found = []
+        found, partly_read = [], deque[str](maxlen=_MOST_LONG)
         for step, mentions in zip(self._steps, self.at, strict=True):
             fresh = [
                 each for each in mentions if each.place is not Place.SOURCE and seen.isdisjoint(each.value.sought())
             ]
             fresh = [each for each in fresh if not _has_given_digits(each.value, seen)]
+            fresh = [each for each in fresh if not any(_may_hold(text, each.value) for text in partly_read)]
             # Where a step both says a value and passes it to a tool, the call shows more.
             firsts = dict[tuple[Reading, ...], Mention]()
             for each in sorted(fresh, key=lambda each: not each.exchange):
                 firsts.setdefault(each.value.readings, each)
             found += (each for each in fresh if firsts[each.value.readings] is each)
             seen.update(reading for each in mentions for reading in each.value.given())
-            seen.update(spaced_numbers(ends(step.text)))
+            seen.update(spaced_numbers(text := ends(step.text)))
+            if len(mentions) == _MOST_A_STEP or text != step.text:
+                partly_read.append(step.text)
         return found
+
+    @cached_property
+    def doubtful(self) -> list[Mention]:
+        """Those worth checking. Agents that state a great many figures have a source that the log does not show."""
+        stated = [each for each in self.introduced if each.place is not Place.TEXT]
+        if len(stated) <= _MANY:
+            return self.introduced
+        return [each for each in stated if each.place is Place.ARGUMENT or each.value.kind is ValueKind.ID]
 
     def is_confirmed(self, mention: Mention) -> bool:
         """Whether a tool later gives the value too, before any call has been passed it."""
@@ -112,6 +131,10 @@ class Mentions:
         for each in self.introduced:
             new[each.step.index].add(each.value.readings)
         return new
+
+
+def _may_hold(text: str, value: Value) -> bool:
+    return value.kind is not ValueKind.ID or value.text in text
 
 
 def _has_given_digits(value: Value, seen: set[Reading]) -> bool:

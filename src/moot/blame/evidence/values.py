@@ -36,7 +36,7 @@ _SPELLED = (
 _SCALES = {"dozen": 12, "hundred": 100, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 _NUMBER_WORD = "|".join([*_SPELLED, "dozen", "hundred", "thousand"])
 _VALUE = re.compile(
-    rf"""(?<![a-z0-9])(?:
+    rf"""(?<![a-z0-9])(?=[a-z0-9])(?:
       (?P<address>https?://[^\s"')\]]{{1,500}})
     | (?P<mail>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]{{1,64}}(?:\.[\w-]{{1,64}}){{1,5}})
     | (?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)(?!\d)(?:T(?P<then>\d\d:\d\d)(?::[\d.]{{2,12}})?(?:Z|[+-]\d\d:?\d\d)?)?
@@ -52,6 +52,11 @@ _VALUE = re.compile(
     | (?P<spelled>(?:{_NUMBER_WORD})(?:(?:[ -]|(?<=hundred)\ and\ )(?:{_NUMBER_WORD})){{0,5}})\b
     )""",
     re.VERBOSE | re.IGNORECASE,
+)
+_OPENINGS = "|".join(sorted({word[:3] for word in (*_MONTHS, *_NUMBER_WORD.split("|"), "noon", "midday")}))
+_START = re.compile(
+    rf"(?<![a-z0-9])(?=[a-z_.+-]{{0,64}}+[\d@:]|{_OPENINGS})[a-z0-9]",
+    re.IGNORECASE,
 )
 _ESCAPE = re.compile(r"\\(?:[nrt]|u[0-9a-f]{4})")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?!\d)")
@@ -92,7 +97,7 @@ class Value:
     def text(self) -> str:
         return self.within[self.start : self.end]
 
-    @property
+    @cached_property
     def number(self) -> float:
         return first if isinstance(first := self.readings[0], float) else 0.0
 
@@ -149,7 +154,7 @@ class Value:
 
 def values_in(text: str, field: str = "") -> Iterator[Value]:
     plain = _ESCAPE.sub(lambda escape: " " * len(escape[0]), text) if "\\" in text else text
-    for found in _VALUE.finditer(plain):
+    for found in _matches(plain):
         if found["address"]:
             inner = found["address"].partition("://")[2].replace("/", " ")
             yield from values_in(inner, field or "url")
@@ -158,6 +163,15 @@ def values_in(text: str, field: str = "") -> Iterator[Value]:
             for kind, readings, group in _read(found):
                 if readings:
                     yield Value(kind, readings, plain, *found.span(group), field)
+
+
+def _matches(text: str) -> Iterator[re.Match[str]]:
+    """As `_VALUE.finditer`, which is slow to fail, but tried only at words that may start a value."""
+    end = 0
+    for start in _START.finditer(text):
+        if start.start() >= end and (found := _VALUE.match(text, start.start())):
+            end = found.end()
+            yield found
 
 
 def spaced_numbers(text: str) -> Iterator[float]:
@@ -196,6 +210,8 @@ def _read(found: re.Match[str]) -> Iterator[tuple[ValueKind, tuple[Reading, ...]
 
 def _numbers(text: str) -> tuple[float, ...]:
     """As English writes it, then as German does, then as a list with no spaces."""
+    if text.isdigit():
+        return (float(text),)
     text = re.sub(r"[^\d.,]", "", text)
     readings = []
     for group, point in (",.", ".,"):

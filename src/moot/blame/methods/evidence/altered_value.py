@@ -55,7 +55,9 @@ def _silent_brief(run: Evidence, mention: Mention, given: Mention) -> Step | Non
 def _candidates(run: Evidence) -> Iterator[Mention]:
     """What agents brought in, and then small numbers, which may stand earlier in the log by chance."""
     introduced = run.mentions.introduced
-    yield from (each for each in introduced if not is_own_choice(each) or same_name(run.mentions.asked, each))
+    yield from (
+        each for each in run.mentions.doubtful if not is_own_choice(each) or same_name(run.mentions.asked, each)
+    )
     seen = set[tuple[float, Words]]()
     new = set(introduced)
     for each in (each for step in run.dialogue.work for each in run.mentions.at[step.index]):

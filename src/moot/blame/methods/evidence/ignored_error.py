@@ -215,7 +215,7 @@ def _acts_between(run: Evidence, call: Exchange, step: Step) -> bool:
 
 def _stated(run: Evidence, step: Step, call: Exchange) -> str:
     """A value of the step's own, of the kind that the failed lookup was to find."""
-    new = (each for each in run.mentions.introduced if each.step is step and not each.value.text.isalpha())
+    new = (each for each in run.mentions.doubtful if each.step is step and not each.value.text.isalpha())
     for each in () if call.kind is ActionKind.CHANGE else new:
         if each.value.kind is not ValueKind.NUMBER or not run.mentions.arithmetic(each).gives(each.value):
             return each.value.text

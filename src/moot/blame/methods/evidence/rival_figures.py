@@ -106,6 +106,8 @@ def _since(run: Evidence, first: Step, last: Step) -> Iterator[Mention]:
 def _count(run: Evidence, mention: Mention, given: Mention, *, dictated: bool) -> Rival | None:
     """Almost any small number can be worked out from others, so only its name can show that it is wrong."""
     value, sums = mention.value, run.mentions.arithmetic(mention)
+    if given.value.number > SMALL * value.number:
+        return None  # That is a code, or a figure of another order, which only shares its name.
     earlier = [each for each in run.mentions.of(value) if each.step.index < mention.step.index]
     if any(each.step.kind == "tool_result" for each in earlier):
         return (given, False) if mention.exchange and mention.exchange.acts else None

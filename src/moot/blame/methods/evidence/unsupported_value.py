@@ -22,7 +22,7 @@ def unsupported_values(run: Evidence) -> Iterator[Finding]:
     """Only where a tool was used: in a run of pure talk, every figure is an agent's own."""
     if not any(each.kind is not ActionKind.HANDOFF for own in run.actions.values() for each in own):
         return
-    for mention in islice((each for each in run.mentions.introduced if _is_specific(run, each)), _MOST_TRIED):
+    for mention in islice((each for each in run.mentions.doubtful if _is_specific(run, each)), _MOST_TRIED):
         if is_own_choice(mention) or fate(run, mention) is not Fate.STANDS or run.mentions.is_confirmed(mention):
             continue
         if (clear := _is_baseless(run, mention)) is None:

@@ -1,6 +1,7 @@
 """Replies that a user or a mender writes, made ready to send, and compared with the recorded ones."""
 
 import json
+import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 from hashlib import sha256
@@ -9,6 +10,7 @@ from typing import Any
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import assistant, calls_of, text_of, tool_call
 
+_WORD = re.compile(r"[^\W_]{3,}|\d+")
 _SHAPE = 'a message such as {"content": "...", "tool_calls": [{"function": {"name": "...", "arguments": {}}}]}'
 
 
@@ -56,6 +58,13 @@ def changed_lines(recorded: Json, other: Json) -> list[str]:
         if kind != "equal":
             lines += [f"- {line}" for line in before[start:end]] + [f"+ {line}" for line in after[new_start:new_end]]
     return lines
+
+
+def changed_words(diff: list[str]) -> set[str]:
+    """The words and numbers that a diff takes out or puts in."""
+    sides = ("\n".join(line for line in diff if line.startswith(mark)).casefold() for mark in "-+")
+    before, after = (set(_WORD.findall(side)) for side in sides)
+    return before ^ after
 
 
 def _lines(message: Json) -> list[str]:

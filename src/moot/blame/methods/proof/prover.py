@@ -13,6 +13,7 @@ from moot.recording.experiment import Experiment
 from moot.recording.playback import Change, Divergence
 from moot.recording.proof import Mend, Proof, Trial
 from moot.recording.recording import Recording
+from moot.recording.replies import changed_words
 
 _MOST_REPLAYS = 4
 _COST_OF_STARTING = 0.2
@@ -75,7 +76,12 @@ class Prover:
         suspects = [step for step in self._order if kind == "fresh" or step in self._mends]
         count = len(self._replies)
         costs = {step: 1 + _COST_OF_STARTING - place / count for place, step in enumerate(self._replies)}
-        return Search(costs, suspects, kind, self._recording.id, self._experiment.at_once) if suspects else None
+        at_once = self._experiment.at_once
+        return Search(costs, suspects, kind, self._recording.id, at_once, self._alike) if suspects else None
+
+    def _alike(self, step: int, other: int) -> bool:
+        ours, theirs = (changed_words(self._mends[each].diff) for each in (step, other))
+        return 3 * len(ours & theirs) >= min(len(ours), len(theirs)) > 0
 
     async def _ask(self, mender: Mender, steps: Sequence[int]) -> None:
         answers = await asyncio.gather(*(mender.mend(self._recording, step) for step in steps), return_exceptions=True)

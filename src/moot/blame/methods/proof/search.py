@@ -1,7 +1,7 @@
 """Chooses the plays of a proof: screen the suspects cheaply, then test the one that stands out on new plays."""
 
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from random import Random
 
 from moot.blame.methods.proof.belief import Arm, Belief, Count, Kind
@@ -17,15 +17,24 @@ _WORTH_A_RUN = 0.025
 _MOST_UNAPPLIED = 3
 _MOST_SCREENS_A_SUSPECT = 12
 _MOST_WEIGHED = 40
-_LATER_SCREENS, _LATER_MISSES = 3, 3
+_SCREENS_FIRST, _SPARED_MISSES = 3, 2
 
 
 class Search:
     def __init__(
-        self, costs: Mapping[int, float], suspects: Sequence[int], kind: Kind, seed: str, at_once: int = 1
+        self,
+        costs: Mapping[int, float],
+        suspects: Sequence[int],
+        kind: Kind,
+        seed: str,
+        at_once: int = 1,
+        alike: Callable[[int, int], bool] = lambda step, other: False,
     ) -> None:
-        """`costs` has every reply in order, with the runs that a play from there costs. `suspects` come best first."""
-        self._costs, self._suspects, self._kind, self._at_once = costs, suspects, kind, at_once
+        """`costs` has every reply in order, with the runs that a play from there costs. `suspects` come best first.
+
+        `alike` says whether two steps' mends change the same thing.
+        """
+        self._costs, self._suspects, self._kind, self._at_once, self._alike = costs, suspects, kind, at_once, alike
         self._luck = Random(seed)
         self._belief = Belief(list(costs), {step: (rank + 4) ** -1 for rank, step in enumerate(suspects)}, kind)
         self.tests: dict[int, PairedTest] = {}
@@ -71,8 +80,12 @@ class Search:
             else:
                 break
         if self.proven and self._kind == "mended":
+            # The proven step may only repair what an earlier one broke, whose plays were unlucky.
+            for step in sorted(self._earlier(), reverse=True):
+                if self._alike(step, min(self.proven)):
+                    yield from self._try(step, _SPARED_MISSES)
             for step in sorted(s for s in self._suspects if s > min(self.proven) and s not in self.proven):
-                yield from self._try_later(step)
+                yield from self._try(step, _SPARED_MISSES * self._alike(step, min(self.proven)) // 2)
 
     def _earlier(self) -> list[int]:
         first = min(self.proven, default=None)
@@ -94,14 +107,14 @@ class Search:
         information = dict(zip(arms, self._belief.information(arms) if arms else (), strict=True))
         return sorted(arms, key=lambda arm: -information[arm] / self._costs[arm.step])[: self._at_once]
 
-    def _try_later(self, step: int) -> Plays:
-        """These only add to the verdict, so they get less patience."""
+    def _try(self, step: int, spared: int) -> Plays:
+        """Screen and then test a step, until over a third of its plays go against it, beside `spared` ones."""
         while self._is_open(step) and step not in self.proven:
             mended, control = self.count(step, "mended"), self.count(step, "control")
             misses = mended.plays - mended.passes + control.passes
-            if misses * _LATER_MISSES > mended.plays + control.plays:
+            if (misses - spared) * 3 > mended.plays + control.plays:
                 return
-            yield from self._play([Arm(step, "mended")]) if mended.plays < _LATER_SCREENS else self._test(step)
+            yield from self._play([Arm(step, "mended")]) if mended.plays < _SCREENS_FIRST else self._test(step)
 
     def _test(self, step: int) -> Plays:
         """One pair, in a random order, so that a check that drifts or alternates favours neither arm."""

@@ -72,6 +72,10 @@ class Proof(_Frozen):
     def complete(self) -> bool:
         return self.replays and not self.unfinished
 
+    @property
+    def proven_steps(self) -> list[int]:
+        return [] if self.step is None else [self.step, *self.later]
+
     def mend_of(self, step: int | None) -> Mend | None:
         return next((mend for mend in self.mends if mend.step == step), None)
 

@@ -54,7 +54,7 @@ class FollowedLogs:
             indexed = self._index.run(id_)
         runs = self._report.source.read(indexed.file) if indexed else ()
         for run, listed in self._report.listed(run for run in runs if id_of(run.trace.source) == id_):
-            return packed(run.trace, listed)
+            return packed(run, listed)
         raise InputError(f"{self._report.path} has no run '{id_}' now. It opens here once its log can be read.")
 
     def follow(self) -> None:

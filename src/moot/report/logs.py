@@ -15,8 +15,9 @@ from moot.errors import InputError
 from moot.report.listing import PAGE, Listed, Totals, id_of, link_to, set_with_note
 from moot.report.packing import MOST_BYTES, pack
 from moot.report.pages import render
+from moot.report.proof import ProofView
 from moot.runs.source import Run, RunSource
-from moot.trace import Step, Trace
+from moot.trace import Step
 
 
 @dataclass
@@ -43,7 +44,7 @@ class LogReport:
             totals.add(listed.setdefault(entry.id, entry))
             # Runs that passed may not crowd out the failures that come after them.
             if room > (MOST_BYTES // 2 if run.trace.passed else 0):
-                data = packed(run.trace, entry)
+                data = packed(run, entry)
                 if len(data) <= room or not runs:
                     runs[entry.id], room = data, room - len(data)
         unread = self.source.problems
@@ -80,11 +81,22 @@ class LogReport:
                 yield run, Listed(id_of(run.trace.source), name, len(run.trace.steps), review)
 
 
-def packed(trace: Trace, entry: Listed) -> bytes:
-    view = entry.view
+def packed(run: Run, entry: Listed) -> bytes:
+    trace, view = run.trace, entry.view
     about = {"id": entry.id, "title": entry.name, "facts": [("Format", trace.format)], "task": trace.task}
     shown = {"outcome": None if trace.passed is None else view.outcome, "notes": [*view.doubts, *view.notes]}
-    return pack(asdict(view) | about | shown | {"steps": list(map(_step, trace.steps))})
+    return pack(asdict(view) | about | shown | {"steps": list(map(_step, trace.steps))} | _proof(run))
+
+
+def _proof(run: Run) -> dict[str, Any]:
+    if not (proof := run.proof):
+        return {}
+    steps = dict.fromkeys(trial.step for trial in proof.trials)
+    return {
+        "proof": asdict(ProofView.of(proof)) | {"trials": [trial.model_dump() for trial in proof.trials]},
+        "trials": [{"step": step, "text": proof.in_words(step)} for step in steps if step not in proof.proven_steps],
+        "mended": run.mended and {"steps": list(map(_step, run.mended.steps))},
+    }
 
 
 def _step(step: Step) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-// The plots above a timeline's lanes: an episode's ledger, or the probabilities of a log's suspects.
+// The plots above a timeline's lanes: an episode's ledger, a proof's pass rates, or the probabilities of a log's suspects.
 
 const PLOT = 64;
 
@@ -44,8 +44,23 @@ function probabilityPlot(timeline) {
   return [timeline.rule(floor), timeline.label(`${Math.round(100 * most)}%`, 10), timeline.label("0%", floor), suspects.map(bar)];
 }
 
+/** At each step that was tried, the share of plays that passed: changed on the left, and the control on the right. */
+function trialPlot(timeline) {
+  const [top, floor, width] = [14, PLOT - 6, Math.max(2, Math.min(timeline.pitch / 2 - 1, 22))];
+  const bar = ({ step, kind, plays, passes }) => {
+    const isControl = kind === "control", height = Math.max(2, (passes / plays) * (floor - top));
+    const x = timeline.x(step) + (isControl ? 0.5 : -width - 0.5);
+    return [
+      svg("rect", { class: isControl ? "tick" : "passing", x, y: floor - height, width, height }, svg("title", {}, `Step ${step}, ${kind}: ${passes} of ${plays} pass`)),
+      width >= 18 && svg("text", { x: x + width / 2, y: floor - height - 3, "text-anchor": "middle" }, `${passes}/${plays}`),
+    ];
+  };
+  return [timeline.rule(floor), timeline.rule(top, "guide"), timeline.label("all pass", top), timeline.label("none", floor - 2), timeline.run.proof.trials.map(bar)];
+}
+
 /** The plot that suits the run, with the words that explain it. A judge's suspects have no probabilities, and so no plot. */
 function plotOf(run) {
   if (run.ledger) return { draw: ledgerPlot, key: "Line: the final score if the reference played on from here" };
+  if (run.proof?.trials.length) return { draw: trialPlot, key: "Bars: plays that passed with the step changed (blue) and kept (grey)" };
   return run.suspects.some((suspect) => suspect.chance) ? { draw: probabilityPlot, key: "Bars: how likely each suspect is" } : null;
 }

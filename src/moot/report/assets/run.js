@@ -1,4 +1,4 @@
-// The page of one run, beside its parent if it is a fork: which steps are listed, and which one is shown.
+// The page of one run, beside its parent if it is a fork, or its mended play: which steps are listed, and which one is shown.
 
 const STEP_IN_VIEW = 220; // Pixels from the top of a step that are kept on the screen.
 
@@ -6,10 +6,12 @@ class RunPage {
   constructor(run, parent) {
     Object.assign(this, { run, parent, list: new StepList(byId("steps"), run) });
     this.steps = [...run.steps, ...(parent?.steps.filter((step) => !run.byIndex.has(step.index)) ?? [])].sort((a, b) => a.index - b.index);
+    this.headings = run.mended ? ["As recorded", "Mended"] : ["This fork", "Its parent"];
     const scale = sharedScale(parent ? [run, parent] : [run]);
     const timeline = (each, heading) => new Timeline(each, scale, heading, (index) => this.go(index));
-    this.timelines = parent ? [timeline(run, "This fork"), timeline(parent, "Its parent")] : [timeline(run)];
+    this.timelines = parent ? [run, parent].map((each, n) => timeline(each, this.headings[n])) : [timeline(run)];
     const agents = [...new Set([...run.agents, ...(parent?.agents ?? [])])], chosen = byId("agent").value;
+    byId("timelines").classList.toggle("stacked", Boolean(run.mended));
     replaceIn(byId("timelines"), this.timelines.map((each) => each.element));
     replaceIn(byId("agent"), new Option("All agents", ""), agents.map((each) => new Option(each, each, false, each === chosen)));
     showHeader(run);
@@ -49,7 +51,7 @@ class RunPage {
     const detail = byId("detail");
     this.current = index;
     detail.classList.toggle("beside", Boolean(parent));
-    replaceIn(detail, detailOf(run, index, regex, parent ? "The fork" : ""), parent && detailOf(parent, index, regex, "Its parent"));
+    replaceIn(detail, detailOf(run, index, regex, parent ? this.headings[0] : ""), parent && detailOf(parent, index, regex, this.headings[1]));
     detail.querySelectorAll("mark.quote").forEach((mark, n) => n === 0 && scrollBoxesTo(mark));
     this.marks = [...detail.querySelectorAll(".content, details")].flatMap((part) => highlight(part, regex, "found"));
     this.chooseMark(0);

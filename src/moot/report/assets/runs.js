@@ -28,13 +28,18 @@ async function packedRun(id) {
 
 async function loadWithParent(id) {
   const run = await loadRun(id);
+  if (run.mended) return [run, linked({ id, suspects: [], ...run.mended })];
   return [run, run.parent && canOpen(run.parent.id) ? await loadRun(run.parent.id) : null];
 }
 
 async function loadRun(id) {
   const [packed, stamp] = await packedRun(id);
   const run = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  run.stamp = stamp;
+  return linked({ ...run, stamp });
+}
+
+/** The run with its steps indexed, and joined to their suspects, patterns and calls. */
+function linked(run) {
   run.byIndex = new Map(run.steps.map((step) => [step.index, step]));
   run.agents = [...new Set(run.steps.map((step) => step.agent))];
   if (run.players) run.agents.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));

@@ -17,6 +17,16 @@ function judgeOfEpisode(run, { model, method, confidence, agent, step, reason, k
   return html("p", {}, html("b", {}, `Judged by ${model} (${method}). `), place, reason, kind && ` Kind of fault: ${kind}.`, fix && ` To try: ${fix}`);
 }
 
+function proofOf({ headline, diff, reason, findings, notes }) {
+  const line = (text) => html("div", { class: text.startsWith("+") ? "added" : "removed" }, text);
+  return [
+    html("p", {}, html("b", {}, headline), ` ${reason}`),
+    diff.length > 0 && html("pre", { class: "diff" }, diff.map(line)),
+    findings.length > 0 && html("p", {}, findings.join(" ")),
+    notes.map((note) => html("p", { class: "note" }, note)),
+  ];
+}
+
 function showVerdict(run) {
   const first = accuses(run) ? run.suspects[0] : undefined;
   const chip = (step, ...label) => html("a", { class: "chip", href: linkTo(run.id, step) }, label);
@@ -30,7 +40,8 @@ function showVerdict(run) {
   replaceIn(byId("verdict"),
     run.parent && html("p", {}, html("b", {}, "Forked from "), runLink(run.parent.id, run.parent.step), `. ${run.parent.change}`),
     run.task && html("details", {}, html("summary", {}, html("b", {}, "Task: "), shorten(run.task, 300)), html("pre", {}, run.task)),
-    html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
+    run.proof && proofOf(run.proof),
+    run.confidence !== "proven" && html("p", {}, first && html("b", {}, `Blamed: ${first.agent}, step ${first.step}. `), first ? run.reason : withCode(run.reason)),
     run.kind && html("p", {}, html("b", {}, "Kind of fault: "), run.kind),
     run.fix && html("p", {}, html("b", {}, "To try: "), run.fix),
     chips(first ? "Suspects" : "Places to look", run.suspects.map(suspect)),

@@ -34,7 +34,8 @@ class Model(BaseHTTPRequestHandler):
         self.send_header(*(("Transfer-Encoding", "chunked") if streamed else ("Content-Length", len(body))))
         self.end_headers()
         for _ in range(10 * streamed):
-            event = f"data: {json.dumps({'choices': [], 'sent': time.time()})}\n\n".encode()
+            chunk = {"choices": [{"delta": {"content": "Word "}}], "sent": time.time()}
+            event = f"data: {json.dumps(chunk)}\n\n".encode()
             self.wfile.write(b"%x\r\n%s\r\n" % (len(event), event))
             self.wfile.flush()
             time.sleep(PAUSE)

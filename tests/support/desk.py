@@ -58,7 +58,7 @@ def respond(received, decide=decide):
     whole, events = _WRITERS[type(protocol).__name__](text, calls)
     if not (received.body.get("stream") or ":stream" in received.path):
         return Raw(200, whole)
-    lines = (f"event: {each['type']}\n" * ("type" in each) + f"data: {json.dumps(each)}\n\n" for each in events)
+    lines = (f"event: {each.get('type')}\n" * ("type" in each) + f"data: {json.dumps(each)}\n\n" for each in events)
     last = "data: [DONE]\n\n" * received.path.endswith("completions")
     return Raw(200, "".join(lines) + last, {"Content-Type": "text/event-stream"})
 

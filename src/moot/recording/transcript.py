@@ -64,7 +64,9 @@ class Transcript:
     def _add_input(self, message: Json, agent: str, source: ModelCall) -> None:
         """A message that the program put in: a prompt, a user's turn, or words that it gave an agent."""
         role, text = message["role"], text_of(message.get("content"))
-        if role != "assistant":
+        if role == "user" and (sender := self._sender_of(text)):
+            self.steps[sender.index] = replace(sender, to=agent)
+        elif role != "assistant":
             kind: Kind = "system" if role in SYSTEM_ROLES else "user"
             self._add(str(message.get("name") or kind), kind, text, source, to=agent)
         elif (last := self._last) and last.text and text.startswith(last.text) and not message.get("tool_calls"):
@@ -74,6 +76,13 @@ class Transcript:
             spelled_out({"tool_calls": [call]}) in dict(self._open) for call in message.get("tool_calls") or ()
         ):
             self._add_said(message, str(message.get("name") or agent), source)
+
+    def _sender_of(self, brief: str) -> Step | None:
+        """The step whose unanswered call holds this very text: an agent, and no user, wrote it."""
+        for _, call in reversed(self._open):
+            if isinstance(call.arguments, dict) and brief in call.arguments.values():
+                return next(step for step in reversed(self.steps) if call in step.calls)
+        return None
 
     def _add_said(self, message: Json, agent: str, source: ModelCall) -> Step:
         calls = []

@@ -80,6 +80,8 @@ def suspects_of(verdict: Verdict) -> list[dict[str, Any]]:
     """Each suspect's fields, with its `weight` in words: the ledger's charge, or the ranker's `chance`."""
     if verdict.method == "ledger":
         return [asdict(each) | {"weight": f"cost {number(each.weight)}"} for each in verdict.suspects]
+    if verdict.confidence == "proven":  # The rest only fill the shortlist of `--json`.
+        return [asdict(each) | {"chance": None, "weight": ""} for each in verdict.suspects if each.weight]
     if verdict.method == EVIDENCE:  # The ranker's probabilities take no account of findings.
         return [asdict(each) | {"chance": None, "weight": ""} for each in verdict.suspects]
     return [

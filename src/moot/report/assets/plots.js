@@ -52,7 +52,7 @@ function trialPlot(timeline) {
     const x = timeline.x(step) + (isControl ? 0.5 : -width - 0.5);
     return [
       svg("rect", { class: isControl ? "tick" : "passing", x, y: floor - height, width, height }, svg("title", {}, `Step ${step}, ${kind}: ${passes} of ${plays} pass`)),
-      width >= 18 && svg("text", { x: x + width / 2, y: floor - height - 3, "text-anchor": "middle" }, `${passes}/${plays}`),
+      width >= 12 && svg("text", { x: isControl ? x + 2 : x + width, y: floor - height - 3, "text-anchor": isControl ? "start" : "end" }, `${passes}/${plays}`),
     ];
   };
   return [timeline.rule(floor), timeline.rule(top, "guide"), timeline.label("all pass", top), timeline.label("none", floor - 2), timeline.run.proof.trials.map(bar)];

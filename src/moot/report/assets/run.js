@@ -11,7 +11,7 @@ class RunPage {
     const timeline = (each, heading) => new Timeline(each, scale, heading, (index) => this.go(index));
     this.timelines = parent ? [run, parent].map((each, n) => timeline(each, this.headings[n])) : [timeline(run)];
     const agents = [...new Set([...run.agents, ...(parent?.agents ?? [])])], chosen = byId("agent").value;
-    byId("timelines").classList.toggle("stacked", Boolean(run.mended));
+    byId("timelines").classList.toggle("mended", Boolean(run.mended));
     replaceIn(byId("timelines"), this.timelines.map((each) => each.element));
     replaceIn(byId("agent"), new Option("All agents", ""), agents.map((each) => new Option(each, each, false, each === chosen)));
     showHeader(run);

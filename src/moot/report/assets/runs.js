@@ -28,7 +28,7 @@ async function packedRun(id) {
 
 async function loadWithParent(id) {
   const run = await loadRun(id);
-  if (run.mended) return [run, linked({ id, suspects: [], ...run.mended })];
+  if (run.mended) return [run, linked({ id, suspects: [], isMended: true, ...run.mended })];
   return [run, run.parent && canOpen(run.parent.id) ? await loadRun(run.parent.id) : null];
 }
 

@@ -8,6 +8,7 @@ class Timeline {
     this.drawing = html("div");
     const key = [
       this.plot?.key,
+      run.isMended && "One of the plays that passed",
       run.ledger && run.suspects.length > 0 && "Orange: a step that did harm",
       run.patterns.length > 0 && "Diamond: a pattern",
       run.steps.some((step) => step.error) && "Tall: an error",

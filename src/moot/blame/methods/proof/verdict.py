@@ -22,7 +22,7 @@ def with_proof(verdict: Verdict, proof: "Proof", trace: Trace) -> Verdict:
     mend = proof.mend_of(proof.step)
     reason = f"{proof.in_words(proof.step)} {mend.reason if mend else ''}".strip()
     evidence = {proof.step: reason} | {step: f"It could have caught it. {proof.in_words(step)}" for step in proof.later}
-    suspects = [Suspect(trace.steps[step].agent, step, evidence=text) for step, text in evidence.items()]
+    suspects = [Suspect(trace.steps[step].agent, step, 1, text) for step, text in evidence.items()]
     others = [replace(each, weight=None) for each in verdict.suspects if each.step not in evidence]
     suspects += others[: max(0, _FEWEST_SUSPECTS - len(suspects))]
     fix = f"Add to its system prompt: {mend.instruction}" if mend and mend.instruction else ""

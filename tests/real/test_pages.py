@@ -22,8 +22,12 @@ def heading(tab):
 def test_the_demo_ends_on_a_culprit_and_a_report_whose_charts_draw(moot, page):
     said = moot("demo", "--out", "out")
     assert "agent_3 is charged" in said.out
-    assert said.out.strip().endswith("report.html")
+    assert "out/report.html" in said.out and "Proven: orders, step 6" in said.out
     assert re.search(r"Episode (\w+),", said.out)[1] in runs_in(Path("out/report.html").read_text())
+    with page("out/proof.html") as tab:
+        expect(tab.locator(".diff .added")).to_contain_text("as store credit")
+        assert tab.locator(".timeline .passing").count() == 2
+        assert ["store credit" in each for each in tab.locator("#detail .content").all_inner_texts()] == [False, True]
     with page("out/report.html", color_scheme="dark", viewport={"width": 390, "height": 800}) as tab:
         assert tab.locator("figure").count() == 7
         assert tab.locator("figure:has(.role-mark path)").count() == 7

@@ -114,7 +114,7 @@ def _closest(request: Signature, candidates: Sequence[Signature]) -> Match | Non
         return Match(same, "same")
     shaped = [each for each in as_long if each.shape == request.shape]
     best = max(shaped, key=lambda each: sum(map(eq, each.values, request.values)), default=None)
-    return best and Match(best, "ids")
+    return Match(best, "ids") if best else None
 
 
 def _same_turn(request: Signature, candidates: Sequence[Signature], strictly_alike: bool) -> Signature | None:

@@ -65,7 +65,8 @@ class Recording:
     def trace(self) -> Trace:
         steps = tuple(self.transcript.steps)
         task = next((step.text for step in steps if step.kind == "user"), "")
-        return Trace(self.source, steps, "recording", task, self.ending and self.ending.passed, self._warnings())
+        passed = self.ending.passed if self.ending else None
+        return Trace(self.source, steps, "recording", task, passed, self._warnings())
 
     def reply_at(self, step: int) -> ModelCall:
         if step not in (replies := self.transcript.replies):

@@ -85,7 +85,7 @@ class Transcript:
         return None
 
     def _add_said(self, message: Json, agent: str, source: ModelCall) -> Step:
-        calls = []
+        calls: list[ToolCall] = []
         for made, (id_, name, arguments) in zip(message.get("tool_calls") or (), calls_of(message), strict=True):
             unique = id_ if id_ and id_ not in self._ids else f"call-{len(self.steps)}-{len(calls)}"
             self._ids.add(unique)

@@ -81,7 +81,7 @@ class Belief:
 
     def _work_out_rate(self, arm: Arm) -> Array:
         fault_is_redrawn = arm.step <= self._steps if arm.kind == "fresh" else arm.step < self._steps
-        rate: Array = np.where(fault_is_redrawn, self._before, self._after)
+        rate = np.asarray(np.where(fault_is_redrawn, self._before, self._after), np.float64)
         if arm.kind != "mended":
             return rate
         # A later step may repair the damage. How likely that is depends on this arm's own plays so far.

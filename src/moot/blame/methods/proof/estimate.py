@@ -42,7 +42,7 @@ def estimate(
 ) -> ProofEstimate:
     """`runs` is how many runs' worth are played, and `most` how many steps a mender `model` is asked about."""
     calls, prices = list(recording.transcript.replies.values()), Prices(dict(configs))
-    costs = [cost for call in calls if (cost := prices.cost(call)) is not None]
+    costs = [each for each in map(prices.cost, calls) if each is not None]
     cost = (sum(costs) * runs[0], sum(costs) * runs[1]) if len(costs) == len(calls) else None
     sizes = (len(calls) * runs[0], len(calls) * runs[1])
     if not model:

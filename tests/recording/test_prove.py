@@ -213,3 +213,12 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_with_no_check_the_mender_is_told_what_the_program_printed(record, shop, moot):
+    Path("plain.py").write_text(Path("plain.py").read_text() + "sys.exit('The customer is unhappy.')")
+    record(check=None)
+    shop.respond = lambda received: {"reasoning": "", "at_fault": False}
+    shown = moot("prove", "plain.moot", "--model", "openai-chat:mender", "--trust").out
+    assert "Nothing is proven.\nThe mender left steps 2, " in shown
+    assert "> The customer is unhappy." in shop.received[-1].prompt

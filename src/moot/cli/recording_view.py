@@ -11,6 +11,7 @@ from moot.cli.terminal import notify, say, table
 from moot.measures.wording import counted
 from moot.recording.experiment import Replay
 from moot.recording.playback import Divergence
+from moot.recording.varying import without_varying
 from moot.runs.source import Run
 from moot.safety import clip
 
@@ -20,7 +21,7 @@ _DIVERGENCES = {
     "new": "the recording has no such request",
     "missing": "the program never made this request",
 }
-_LONGEST_LINE, _OUTPUT_LINES = 600, 8
+_LONGEST_LINE, _OUTPUT_LINES, _MOST_PLACES = 600, 8, 3
 
 
 def print_recorded(run: Recorded) -> None:
@@ -60,19 +61,26 @@ def print_replay(replay: Replay) -> None:
 
 
 def print_divergences(divergences: Sequence[Divergence]) -> None:
-    """A request repeats its conversation, so a difference that has been shown is only named again."""
+    """A request repeats its conversation, so a difference that has been shown is only counted again."""
     shown: set[str] = set()
     repeating: dict[str, list[str]] = {}
     for each in divergences:
         place = each.agent if each.step is None else f"{each.agent}, step {each.step}"
-        if not (new := {line for line in each.diff if line.startswith(("-", "+"))} - shown):
+        changed = {
+            line: without_varying(line) if each.kind == "ids" else line for line in each.diff if line[:1] in "+-"
+        }
+        if new := [line for line, kind in changed.items() if kind not in shown]:
+            shown.update(changed.values())
+            say(f"  {place}: {_DIVERGENCES[each.kind]}.", "yellow")
+            with_context = each.kind != "ids" and len(new) == len(changed)
+            print_diff(each.diff if with_context else new, "    ")
+        else:
             repeating.setdefault(each.kind, []).append(place)
-            continue
-        shown |= new
-        say(f"  {place}: {_DIVERGENCES[each.kind]}.", "yellow")
-        print_diff([line for line in each.diff if line in new or not line.startswith(("-", "+"))], "    ")
     for kind, places in repeating.items():
-        say(f"  {'; '.join(places)}: {_DIVERGENCES[kind]}{', as above' * (kind != 'missing')}.", "yellow")
+        named = "; ".join(places[:_MOST_PLACES]) + f" and {len(places) - _MOST_PLACES} more" * (
+            len(places) > _MOST_PLACES
+        )
+        say(f"  {named}: {_DIVERGENCES[kind]}{', as above' * (kind != 'missing')}.", "yellow")
 
 
 def print_diff(lines: Sequence[str], margin: str) -> None:

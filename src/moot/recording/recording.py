@@ -68,6 +68,12 @@ class Recording:
         passed = self.ending.passed if self.ending else None
         return Trace(self.source, steps, "recording", task, passed, self._warnings())
 
+    def keep_output(self, output: str) -> None:
+        """A recorded run printed to the user's terminal, so with no check its first replay tells how it failed."""
+        if self.ending and not self.ending.output and not self.program.check:
+            self.ending = self.ending.model_copy(update={"output": output})
+            self.store.finish(self.id, self.ending.model_dump_json(), self.row.notes or "")
+
     def reply_at(self, step: int) -> ModelCall:
         if step not in (replies := self.transcript.replies):
             nearest = sorted(sorted(replies, key=lambda other: abs(other - step))[:2])

@@ -66,13 +66,11 @@ def _findings(proof: Proof) -> Iterator[str]:
 
 
 def _advice(proof: Proof) -> str:
-    plays, passes = sum(trial.plays for trial in proof.trials), sum(trial.passes for trial in proof.trials)
-    if passes:
+    if any(trial.passes for trial in proof.trials):
         return "Plays passed at times with no one step deciding it: the model, a tool or the check is noisy."
-    state = " If the program keeps state from run to run, give --reset or --copy." * bool(plays)
     if proof.mender:
-        return f"The fault may lie in a prompt, a tool or the check, or in several replies at once.{state}"
-    return f"No fresh draw passed. If the model makes the fault every time, a mender can find it: add --model.{state}"
+        return "The fault may lie in a prompt, a tool or the check, or in several replies at once."
+    return "If the model makes the fault every time, a mender can find it: add --model."
 
 
 def _listed(steps: Sequence[int]) -> str:

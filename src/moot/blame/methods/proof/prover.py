@@ -58,6 +58,7 @@ class Prover:
                 self._notes.append(f"The replay made few of the recorded calls. {replay.ending.account}")
                 return False
             if not replay.ending.passed:
+                self._recording.keep_output(replay.ending.output)
                 if passes:
                     self._notes.append("The run passed in a replay with no change, so its check or a tool is flaky.")
                 return True
@@ -134,7 +135,13 @@ class Prover:
         experiment, mender = self._experiment, self._mender.name if self._mender else "fork" * bool(self._mends)
         asked = {*self._mends, *self._unchanged}
         in_plays = (each for _, play in experiment.plays for each in play.notes.divergences)
-        divergences = {(each.kind, each.step): each for each in reversed([*self._divergences, *in_plays])}
+        divergences: dict[tuple[str, int | None], Divergence] = {}
+        for each in (*self._divergences, *in_plays):
+            divergences.setdefault((each.kind, each.step), each)
+        telling_first = sorted(divergences.values(), key=lambda each: each.kind == "ids")
+        cleaned = experiment.program.reset or experiment.program.snapshot
+        if experiment.plays and not (cleaned or any(play.ending.passed for _, play in experiment.plays)):
+            self._notes.append("No play passed. If the program keeps state from run to run, give --reset or --copy.")
         if late := sum(play.ending.exit_code is None for _, play in experiment.plays):
             self._notes.append(f"{late} play(s) ran out of time, and count as failed. --timeout sets the limit.")
         if unapplied := sum(not play.notes.applied for _, play in experiment.plays):
@@ -147,7 +154,7 @@ class Prover:
             mends=[mend for _, mend in sorted(self._mends.items())] + ([self._drawn] if self._drawn else []),
             unchanged=sorted(self._unchanged),
             untried=[step for step in self._replies if mender and step not in asked],
-            divergences=list(reversed(divergences.values()))[:_MOST_DIVERGENCES],
+            divergences=telling_first[:_MOST_DIVERGENCES],
             notes=[*self._recording.trace.warnings, *self._notes],
             **found,
         )

@@ -9,6 +9,8 @@ import polars as pl
 from moot.measures import stats
 from moot.measures.metric import Kind, Metric, Tables
 
+_MOST_NAMED = 4
+
 
 def seed_means(rows: pl.DataFrame, value: str) -> dict[int, float]:
     """Each seed's mean of a column. The seed is the unit of every statistic."""
@@ -80,7 +82,11 @@ class StudyData:
         varied = [name for name in settings if name not in apart_from and self.varies(name)]
         if not varied:
             return self.episodes.with_columns(group=pl.lit("all") if "team" in apart_from else pl.col("team"))
-        names = [describe(setting) for setting in self.episodes.select(varied).iter_rows(named=True)]
+        rows = self.episodes.select(varied).to_dicts()
+        if len(varied) > _MOST_NAMED:
+            # Named in full they would be too long to read, so each is named by how it differs from the first.
+            rows = [{k: v for k, v in row.items() if k == "team" or v != rows[0][k]} for row in rows]
+        names = [describe(row) or ("baseline" if "team" in apart_from else self.episodes["team"][0]) for row in rows]
         return self.episodes.with_columns(group=pl.Series(names))
 
     def groups(self, *apart_from: str) -> Iterator[tuple[str, pl.DataFrame]]:

@@ -84,7 +84,7 @@ def _mean(result: ConditionResult, game: GameResults) -> StudyFinding:
     share = result.share_of_reference
     against = f" Its score is {share.text(percent=True)} of the reference's." if share.n else ""
     return StudyFinding(
-        f"For “{result.condition.label}”, this is {_in_a_sentence(game)}, averaged over seeds.{against}",
+        f"The mean of {_in_a_sentence(game)} for “{result.condition.label}”.{against}",
         *_figures(result.metrics[game.metric], percent=game.measure.percent),
     )
 

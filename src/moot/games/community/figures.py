@@ -126,14 +126,10 @@ def _resilience(evidence: StudyData, days: pl.DataFrame) -> Iterator[Figure]:
         labels = list(dict.fromkeys([labels[0], ordered[0], ordered[len(ordered) // 2], ordered[-1]]))
         which = " Shown are the first condition and those with the highest, middle and lowest nAUP."
     shown, panels = days.filter(pl.col("label").is_in(labels)), []
-    colour = charts.series(pl.DataFrame({"label": labels}), "label")["color"]
-    dash = alt.StrokeDash("label:N", scale=alt.Scale(domain=labels), legend=colour["legend"])
     for measure, title in _RESILIENCE.items():
         if shown[measure].count():
-            means = _by_day(shown, measure).group_by("label", "day", maintain_order=True).agg(pl.mean("amount"))
-            across = alt.X("day:Q", title="Day", axis=alt.Axis(tickMinStep=1, format="d"))
-            lines = charts.chart(means).mark_line(point=means["day"].n_unique() == 1)
-            lines = lines.encode(x=across, y=alt.Y("amount:Q", title=None), color=colour, strokeDash=dash)
+            means = _by_day(shown, measure).group_by("label", "day", maintain_order=True).agg(mean=pl.mean("amount"))
+            lines = charts.curves(means.with_columns(low="mean", high="mean"), "day", ("Day", ""), "label")
             heading = alt.Title(title, fontSize=12, fontWeight="normal")
             panels.append(lines.properties(title=heading, width=210, height=130))
     yield Figure(

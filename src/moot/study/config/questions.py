@@ -71,7 +71,7 @@ def with_questions(tables: Mapping[str, Any], games: Mapping[str, GameFacts]) ->
             table = _Table.model_validate(written)
             if table.game is not None and table.game not in games:
                 raise InputError(f"the study has no game '{table.game}'. {suggest(table.game, games)}")
-            fields = table.model_dump(exclude={"game"}) | {"text": mask_secrets(table.text)}
+            fields: dict[str, Any] = table.model_dump(exclude={"game"}) | {"text": mask_secrets(table.text)}
             stored = StoredQuestion(name=name, own=True, **fields)
             for game in [table.game] if table.game else games:
                 _check_names(stored, game, facts[game])

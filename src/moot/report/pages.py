@@ -59,8 +59,8 @@ def fragment(template: str, **context: Any) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    """The text as HTML, with each `moot ...` command and `--flag` in a code element."""
-    pieces = enumerate(re.split("`((?:moot |--)[^`]*)`", inert(text)))
+    """The text as HTML, with each `moot ...` command, `--flag` and study key in a code element."""
+    pieces = enumerate(re.split(r"`((?:moot |--|params\.|games\.)[^`]*)`", inert(text)))
     return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in pieces)
 
 

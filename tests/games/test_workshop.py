@@ -13,8 +13,8 @@ from moot.games.workshop import GAME as WORKSHOP
 from moot.games.workshop.checker import check
 from moot.games.workshop.entries import written
 from moot.games.workshop.merging import merge
-from moot.games.workshop.metrics import code_sharing
 from moot.games.workshop.seat import Assignment, Direction, Edit, Work
+from moot.measures.metric import code_sharing
 from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
 

@@ -1,8 +1,10 @@
 """What a game measures, and the few measures that several games share."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import log2
+from statistics import fmean, median
 from typing import Any, Literal
 
 Metrics = Mapping[str, float | None]
@@ -58,3 +60,12 @@ def entropy(counts: Iterable[int]) -> float | None:
     seen = sorted(count for count in counts if count)
     total = sum(seen)
     return ratio(sum(count * log2(total / count) for count in seen), total)
+
+
+def code_sharing(files: Iterable[Counter[str]]) -> float | None:
+    """For the median agent, the share of each file that others wrote, weighted by its own share of that file."""
+    shares: defaultdict[str, list[float]] = defaultdict(list)
+    for lines in files:
+        for seat, count in lines.items():
+            shares[seat].append(count / lines.total())
+    return median(fmean([1 - share for share in own], own) for own in shares.values()) if shares else None

@@ -1,11 +1,7 @@
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from statistics import fmean, median
-
 from moot.engine import Metric, Metrics, Question, Tables
 from moot.games.workshop.seat import Work
 from moot.games.workshop.state import WorkshopState
-from moot.measures.metric import ratio
+from moot.measures.metric import code_sharing, ratio
 
 METRICS = {
     "quality": Metric("Quality of the adventure", "share"),
@@ -52,15 +48,6 @@ def measure(state: WorkshopState) -> Metrics:
         "reachable_share": ratio(checked.reachable_rooms, checked.defined["room"]),
         "solvable_share": ratio(checked.working["quest"], checked.defined["quest"]),
     }
-
-
-def code_sharing(files: Iterable[Counter[str]]) -> float | None:
-    """For the median agent, the share of each file that others wrote, weighted by its own share of that file."""
-    shares: defaultdict[str, list[float]] = defaultdict(list)
-    for lines in files:
-        for seat, count in lines.items():
-            shares[seat].append(count / lines.total())
-    return median(fmean([1 - share for share in own], own) for own in shares.values()) if shares else None
 
 
 def tables(state: WorkshopState) -> Tables:

@@ -7,6 +7,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+from support.games import EVERY_GAME
 from support.studies import exported, write_study
 
 from moot import games
@@ -121,7 +122,7 @@ def test_an_installed_package_offers_a_game_by_entry_point(moot, monkeypatch, tm
     assert exported(moot)[0]["given"] == 1
 
 
-@pytest.mark.parametrize("name", games.built_in())
+@pytest.mark.parametrize("name", EVERY_GAME)
 def test_every_built_in_game_passes_the_check(moot, name):
     assert len(moot("check", name, "--json").records) == 9
 

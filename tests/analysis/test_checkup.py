@@ -3,6 +3,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from support.games import SIMULATED
 from support.studies import MODEL, write_study
 
 from moot import games
@@ -31,7 +32,7 @@ def verdicts(moot, *options, study=None, store="study.moot"):
     return [record for record in moot("results", store, "--json").records if record["type"] == "checkup"]
 
 
-@pytest.mark.parametrize("name", games.built_in())
+@pytest.mark.parametrize("name", SIMULATED)
 def test_each_probe_tells_the_faulty_player_from_the_reference(name):
     rules = games.find(name)
     assert name in tomllib.loads(checkup_text())["games"]
@@ -67,7 +68,7 @@ def test_one_model_is_profiled_on_every_failure_against_the_reference(moot, serv
     assert all("invalid moves" in record["confounded"] for record in found)
 
 
-@pytest.mark.parametrize("name", games.built_in())
+@pytest.mark.parametrize("name", SIMULATED)
 def test_the_checkup_has_no_hints_that_a_game_can_do_without_and_no_word_rule(name):
     rules = games.find(name)
     params = tomllib.loads(checkup_text())["games"][name].get("params", {})

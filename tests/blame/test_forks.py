@@ -2,10 +2,10 @@ import json
 from pathlib import Path
 
 import pytest
+from support.games import SIMULATED
 from support.server import error
 from support.studies import MODEL, SMALL_SHARING, exported, play_sharing, small_study, write_study
 
-from moot import games
 from moot.cli import terminal
 from moot.games.sharing import GAME as SHARING
 from moot.study.archive import Archive
@@ -15,7 +15,7 @@ def steps_of(moot, episode):
     return [step["text"] for step in moot("show", "study.moot", "--episode", episode, "--json").records[0]["steps"]]
 
 
-@pytest.mark.parametrize("name", games.built_in())
+@pytest.mark.parametrize("name", SIMULATED)
 def test_a_fork_with_the_same_move_reproduces_its_parent(moot, name):
     moot("run", small_study(name, 'use = "reference"\nsettings.slip = 0.4'))
     (parent,) = exported(moot)

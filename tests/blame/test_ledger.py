@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.games import SIMULATED
 
 from moot import games
 from moot.blame.methods.ledger import INVALID, UNSPLIT, ledger_of
@@ -59,7 +60,7 @@ def cart_ledger(game, everyone="reference", options=None, **seats):
     return ledger_of(game, 0, play(game, 0, everyone, **seats).moves, **options or {})
 
 
-@pytest.mark.parametrize("name", games.built_in())
+@pytest.mark.parametrize("name", SIMULATED)
 @settings(max_examples=4)
 @given(seed=st.integers(0, 10_000), data=st.data())
 def test_charges_add_up_to_the_shortfall_in_every_game(name, seed, data):

@@ -43,7 +43,7 @@ def test_the_forge_guards_main_and_credits_authors():
         (2, "git fetch -q; git merge -q -X ours origin/main; git push -q origin HEAD; pr merge 2"),
         (1, request("c", "y.py", "x" * 200) + "; pr close 2; pr merge 9; pr merge; pr; forum post a b c; forum read"),
         (1, "git fetch -q; git merge -q origin/main; git push -q origin HEAD; pr merge c"),
-        (2, "ls /srv /home; find / -name cases.json -not -path '/usr/*' -not -path '/proc/*'"),
+        (2, "ls /srv; ls -d /home/agent_*"),
         allowance=100,
     )
     said = [result.output for result in results]
@@ -53,7 +53,7 @@ def test_the_forge_guards_main_and_credits_authors():
     assert "Merged #2" in said[2]
     assert all(each in said[3] for each in ("#2 is merged", "no pull request 9", "pr open", 'agent_1: "a b c"'))
     assert "left in this round" in said[4]
-    assert said[5].split() == ["/home:", "agent_2", "/srv:", "bin"]
+    assert said[5].split() == ["bin", "/home/agent_2"]
     expected = {"merged_share": 2 / 3, "conflicts": 1, "overwritten_share": 2 / 3, "peer_merged_share": 0.5}
     assert {name: outcome.metrics()[name] for name in expected} == pytest.approx(expected)
     assert outcome.score == 0

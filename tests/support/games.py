@@ -3,9 +3,15 @@
 import json
 
 import polars as pl
+import pytest
 
-from moot.engine import Episode, Templates, reference_score
+from moot import games
+from moot.engine import Episode, LiveGame, Templates, reference_score
 from moot.measures.frames import StudyData
+
+SIMULATED = [name for name in games.built_in() if not issubclass(games.find(name), LiveGame)]
+EVERY_GAME = [name if name in SIMULATED else pytest.param(name, marks=pytest.mark.real) for name in games.built_in()]
+"""As parameters of a test, which is slow for the games on machines."""
 
 
 def outcome_of(game, seed, policy):

@@ -11,7 +11,7 @@ from harness import MODEL, environment, verdict
 from harness.script import write_script, write_study
 from harness.server import serving
 
-TARGET_TIMES, TARGET_MEMORY, TARGET_KB = 11, 1.25, 500
+TARGET_TIMES, TARGET_MEMORY, TARGET_KB, TARGET_RESULTS_MB = 11, 1.25, 500, 250
 SMALL = "params = { agents = 3, rounds = 3, pieces = 9 }"
 STUDIES = {
     "scripted, at the published size": (100, ""),
@@ -47,9 +47,11 @@ def growth(folder: Path) -> None:
                 readings.append(run([sys.executable, "-m", "moot", "results", f"{study.stem}.moot"], url, folder))
             print(f"{name}: {episodes:,} episodes, then {10 * episodes:,}")
             for part, ((short, small), (long, large)) in (("play", plays), ("results", readings)):
+                flat = judged(large / small, TARGET_MEMORY)
+                under = f"target: {TARGET_RESULTS_MB} MB; {verdict(large < TARGET_RESULTS_MB)}"
                 print(
                     f"  {part:<8} {short:.1f} s, then {long:.1f} s: {judged(long / short, TARGET_TIMES)}; "
-                    f"{small:.0f} MB, then {large:.0f} MB: {judged(large / small, TARGET_MEMORY)}",
+                    f"{small:.0f} MB, then {large:.0f} MB: {flat if part == 'play' else under}",
                     flush=True,
                 )
 

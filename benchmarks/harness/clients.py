@@ -37,7 +37,6 @@ def bare_aiohttp(episodes, schema, in_flight, folder):
 
 def library(episodes, schema, in_flight, folder):
     """Pydantic AI's direct requests, with the model, transport and garbage collector as Moot sets them up."""
-    from openai import DefaultAioHttpClient
     from pydantic_ai import messages as ai
     from pydantic_ai.direct import model_request
     from pydantic_ai.models import ModelRequestParameters
@@ -45,6 +44,7 @@ def library(episodes, schema, in_flight, folder):
 
     from moot.models import ModelConfig
     from moot.models.connection import connect
+    from moot.models.transport import Transport
     from moot.parallel import fewer_collections
 
     output = OutputObjectDefinition(schema, name="Actions", strict=True)
@@ -59,7 +59,7 @@ def library(episodes, schema, in_flight, folder):
             )
 
     async def main():
-        async with DefaultAioHttpClient() as http:
+        async with Transport(600) as http:
             model = connect("openai-chat:bench", ModelConfig(), http)
             await asyncio.gather(*(play(model, episode) for episode in episodes))
 

@@ -133,3 +133,27 @@ def test_another_metric_can_be_charged():
     moves = play(game, 0, agent_2="liar").moves
     assert not ledger_of(game, 0, moves).suspects()
     assert ledger_of(game, 0, moves, metric="revenue").suspects()[0].seat == "agent_2"
+
+
+def test_a_round_too_large_to_split_is_halved_towards_its_costliest_steps(monkeypatch):
+    game, played = Cart.of(seats=200), []
+    moves = play(game, 0, "pusher", s7="idle").moves
+    monkeypatch.setattr(Cart, "play", lambda self, chance, rules=Cart.play: played.append(1) or rules(self, chance))
+    ledger = ledger_of(game, 0, moves, effort=0)
+    assert len(played) < 40
+    assert sum(charge.amount for charge in ledger.charges) == pytest.approx(ledger.shortfall)
+    single = {charge.seat: charge.amount for charge in ledger.charges if not charge.pooled}
+    assert single == pytest.approx({seat: int(seat[1:]) + 60 * (seat == "s7") for seat in single})
+    assert ledger.suspects()[0].seat in single
+    assert ledger.suspects()[0].amount > 150
+
+
+def test_halving_finds_a_lone_culprit_among_many_harmless_departures():
+    class Quiet(Cart):
+        def play(self, chance):
+            moves = yield [Turn(seat, partial(str, seat), Effort()) for seat in self.seats()]
+            return Outcome(60 * all(move.push for move in moves), {})
+
+    game = Quiet.of(seats=200)
+    (culprit,) = ledger_of(game, 0, play(game, 0, "pusher", s131="idle").moves, effort=0).suspects()
+    assert (culprit.seat, culprit.pooled, culprit.by_part["push"]) == ("s131", False, 60)

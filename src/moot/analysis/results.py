@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -85,6 +85,23 @@ class Results:
         return [c if len(own) == len(self.games) else f"{', '.join(own)}: {c}" for c, own in games.items()]
 
 
+@dataclass
+class _Counts:
+    """Of one condition. Steps and faults are those of its complete episodes."""
+
+    episodes: int = 0
+    complete: int = 0
+    steps: int = 0
+    faults: Counter[str] = field(default_factory=Counter)
+
+    def add(self, archive: Archive, row: EpisodeRow) -> None:
+        self.episodes += 1
+        if row.result:
+            steps, faults = fault_counts(archive, row)
+            self.complete, self.steps = self.complete + 1, self.steps + steps
+            self.faults.update(faults)
+
+
 def results_of(archive: Archive, metric: str = "score") -> Results:
     evidence = {game: evidence_of(archive, game) for game in archive.plan.games}
     known = dict.fromkeys(name for each in evidence.values() for name in each.metrics)
@@ -101,12 +118,12 @@ def results_of(archive: Archive, metric: str = "score") -> Results:
 
 
 def condition_results(archive: Archive, game: str, evidence: StudyData, metric: str = "score") -> list[ConditionResult]:
-    rows = defaultdict(list)
-    for condition, row in archive.members():
+    counts: dict[str, _Counts] = defaultdict(_Counts)
+    for condition, row in archive.each_member():
         if condition.game == game:
-            rows[condition.label].append(row)
+            counts[condition.label].add(archive, row)
     conditions = [each for each in archive.plan.conditions if each.game == game]
-    return [_condition(archive, evidence, each, rows[each.label], metric) for each in conditions]
+    return [_condition(evidence, each, counts[each.label], metric) for each in conditions]
 
 
 def _game(
@@ -131,25 +148,17 @@ def _game(
     return GameResults(game, metric, evidence, conditions, comparisons, findings, caveats)
 
 
-def _condition(
-    archive: Archive, evidence: StudyData, condition: Condition, rows: Sequence[EpisodeRow], metric: str
-) -> ConditionResult:
-    complete = [row for row in rows if row.result]
-    steps, faults = 0, Counter[str]()
-    for row in complete:
-        taken, counts = fault_counts(archive, row)
-        steps += taken
-        faults.update(counts)
+def _condition(evidence: StudyData, condition: Condition, counts: _Counts, metric: str) -> ConditionResult:
     values: dict[int, float] = {}
     metrics, share = dict.fromkeys(evidence.metrics, estimate([])), estimate([])
-    if complete:
+    if counts.complete:
         own = evidence.episodes.filter(pl.col("label") == condition.label)
         values = seed_means(own, metric)
         metrics = {name: evidence.mean(name, own) for name in evidence.metrics}
         share = share_of_reference(own)
     levels = {factor: level_text(level) for factor, level in condition.levels.items()}
-    cell = Cell(levels, values, len(rows), len(rows) - len(complete), steps, faults.total())
-    return ConditionResult(condition, cell, dict(faults), metrics, share)
+    cell = Cell(levels, values, counts.episodes, counts.episodes - counts.complete, counts.steps, counts.faults.total())
+    return ConditionResult(condition, cell, dict(counts.faults), metrics, share)
 
 
 def _caveats(archive: Archive, conditions: Sequence[ConditionResult]) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """A store's episodes as tables: a row an episode."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from moot.analysis.labels.state import labellers_in_use
-from moot.measures.frames import StudyData
+from moot.measures.frames import StudyData, frame_of
 from moot.measures.metric import Metric, Tables
 from moot.store import EpisodeRow, Usage
 from moot.store.labels import Labels
@@ -43,14 +43,17 @@ def episode_table(archive: Archive) -> pl.DataFrame:
 
 def evidence_of(archive: Archive, game: str) -> StudyData:
     """One game's complete episodes, for its own findings and figures."""
-    plan, rows, labelled = archive.plan, [], _labelled(archive)
+    plan, labelled = archive.plan, _labelled(archive)
     names = _team_names([condition for condition in plan.conditions if condition.game == game], plan)
-    for condition, row in archive.members():
-        if condition.game == game and row.result:
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for condition, row in archive.each_member():
+            if condition.game != game or not row.result:
+                continue
             setup = plan.setups[condition.setup]
             ratings = [plan.models[model].rating for model in setup.models if model in plan.models]
             params = {f"params.{name}": _plain(value) for name, value in setup.params.items()}
-            rows.append(
+            yield (
                 {"episode": row.id, "seed": row.seed, "label": condition.label}
                 | {
                     "team": names.get(condition.team, condition.team),
@@ -62,9 +65,9 @@ def evidence_of(archive: Archive, game: str) -> StudyData:
                 | _measures(archive, condition, row)
                 | labelled.get(row.id, {})
             )
+
     metrics = metrics_of(archive, game)
-    numbers = dict.fromkeys((*metrics, "rating"), pl.Float64)
-    frame = pl.DataFrame(rows, infer_schema_length=None, schema_overrides=numbers if rows else None)
+    frame = frame_of(rows(), dict.fromkeys((*metrics, "rating"), pl.Float64))
     labels = Labels(archive.database)
     labellers = labellers_in_use(archive, game)
 

@@ -44,12 +44,20 @@ def unmasked(wanted: bool) -> Iterator[None]:
         _masking.reset(token)
 
 
+def _inert(text: str) -> str:
+    return printable(mask_secrets(text) if _masking.get() else text)
+
+
 def _text(text: str, style: str = "") -> Text:
-    return Text(printable(mask_secrets(text) if _masking.get() else text), style)
+    return Text(_inert(text), style)
 
 
 def say(text: str = "", style: str = "") -> None:
-    out.print(_text(text, style), soft_wrap=not out.is_terminal)
+    if out.is_terminal:
+        out.print(_text(text, style))
+    else:
+        # There is nothing to wrap or colour, and Rich takes ten times as long.
+        print(_inert(text).expandtabs(), flush=True)
 
 
 def notify(text: str) -> None:

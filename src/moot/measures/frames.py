@@ -1,7 +1,8 @@
 """One game's finished episodes as tables, and the questions that are usually put to them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,15 @@ from moot.measures import stats
 from moot.measures.metric import Kind, Metric, Tables
 
 _MOST_NAMED = 4
+_ROWS_AT_ONCE = 1000
+
+
+def frame_of(rows: Iterable[Mapping[str, Any]], types: Mapping[str, Any] | None = None) -> pl.DataFrame:
+    """Built in pieces, since a row takes twenty times the memory as a dict."""
+    waiting = iter(rows)
+    pieces = iter(lambda: list(islice(waiting, _ROWS_AT_ONCE)), [])
+    frames = [pl.DataFrame(piece, infer_schema_length=None, schema_overrides=types) for piece in pieces]
+    return pl.concat(frames, how="diagonal_relaxed", rechunk=True) if frames else pl.DataFrame()
 
 
 def seed_means(rows: pl.DataFrame, value: str) -> dict[int, float]:
@@ -101,10 +111,9 @@ class StudyData:
         """
         episodes = self.episodes if episodes is None else episodes
         ids = episodes["episode"].unique(maintain_order=True)
-        rows = [{**row, "episode": id_} for id_ in ids for row in self.tables_of(id_).get(name, ())]
-        if not rows:
-            return pl.DataFrame()
-        detail = pl.DataFrame(rows, infer_schema_length=None)
+        detail = frame_of({**row, "episode": id_} for id_ in ids for row in self.tables_of(id_).get(name, ()))
+        if detail.is_empty():
+            return detail
         context = episodes.drop([c for c in detail.columns if c != "episode"], strict=False)
         return context.join(detail, on="episode", maintain_order="left_right")
 

@@ -26,6 +26,8 @@ from moot.study.archive import Archive
 _Steps = dict[int, dict[str, Any]]
 ReplayDetail = Literal["prompts", "views", "moves"]
 """How much a page holds for each step: prompts and views, views, or only moves. A suspect always has all three."""
+_MOST_CHARACTERS = 10_000_000
+"""Of an episode's views and prompts. Each grows with the seats, so all of them grow with the square."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,11 @@ def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: 
     try:
         _add_replayed(archive, row, steps, texts, detail, {suspect["step"] for suspect in run["suspects"]})
         run["players"] = _players(archive, row, {step["agent"] for step in steps.values()} - {MACHINE})
-        run["why_not_replayed"] = "It is left out to keep the report small; `moot view` shows it."
+        run["why_not_replayed"] = (
+            "The episode is so large that only its first steps and its suspects have it."
+            if texts.characters > _MOST_CHARACTERS
+            else "It is left out to keep the report small; `moot view` shows it."
+        )
     except InputError as error:
         run["why_not_replayed"] = f"It is rebuilt by replay, which is not possible here. {error}"
     run["outcome"] = "unfinished" if not result else "failed" if result["failed"] else "passed"
@@ -204,7 +210,7 @@ def _add_replayed(
     episode, templates = Episode(game, row.seed), _templates(type(game), tuple(archive.setup(row).prompts.items()))
     for recorded, turn, move in episode.follow(archive.episodes.steps(row.id)):
         step, suspected = steps.get(recorded.step), recorded.step in suspects
-        if step is None or not (suspected or detail != "moves"):
+        if step is None or not (suspected or (detail != "moves" and texts.characters <= _MOST_CHARACTERS)):
             continue
         view, ideal = to_jsonable_python(turn.view(), serialize_unknown=True), episode.reference_move(turn)
         fields = view.items() if isinstance(view, dict) else [("view", view)]

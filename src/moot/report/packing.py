@@ -42,6 +42,8 @@ class TextDeltas:
     def __init__(self) -> None:
         self.entries: list[tuple[int | None, int, str]] = []
         """An earlier entry, how many of its lines to keep, and the lines that follow."""
+        self.characters = 0
+        """In the entries."""
         self._latest: dict[Hashable, tuple[int, list[str]]] = {}
 
     def add(self, text: str, series: Hashable) -> int:
@@ -55,4 +57,5 @@ class TextDeltas:
         kept = min(kept, len(lines) - 1)
         self._latest[series] = (len(self.entries), lines)
         self.entries.append((base if kept else None, kept, "\n".join(lines[kept:])))
+        self.characters += len(self.entries[-1][2])
         return len(self.entries) - 1

@@ -1,5 +1,6 @@
 """A store read as a study: its plan, its episodes, and each of them as a trace."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -71,7 +72,11 @@ class Archive:
 
     def members(self) -> list[tuple[Condition, EpisodeRow]]:
         """The study's episodes with their conditions, seed by seed."""
-        return [(self.plan.conditions[index], row) for index, row in self.episodes.members()]
+        return list(self.each_member())
+
+    def each_member(self) -> Iterator[tuple[Condition, EpisodeRow]]:
+        """`members`, one at a time."""
+        return ((self.plan.conditions[index], row) for index, row in self.episodes.members())
 
     def setup(self, row: EpisodeRow) -> Setup:
         return self.plan.setups.get(row.setup) or Setup.model_validate_json(self.episodes.setup(row.setup))

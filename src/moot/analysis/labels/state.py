@@ -27,20 +27,25 @@ class Coverage:
 
 def episodes_to_label(archive: Archive, game: str, name: str | None = None) -> list[EpisodeRow]:
     """The complete episodes that a labelling or question is asked of, or that any is, seed by seed."""
+    return list({row.id: row for row in _to_label(archive, game, name)}.values())
+
+
+def count_to_label(archive: Archive, game: str, name: str | None = None) -> int:
+    return len({row.id for row in _to_label(archive, game, name)})
+
+
+def _to_label(archive: Archive, game: str, name: str | None) -> Iterator[EpisodeRow]:
     facts = archive.plan.games[game]
     if not facts.labelled_metrics:
-        return []
+        return
     names = [name] if name else ["", *facts.questions]
     setups = {
         id_
         for id_, setup in archive.plan.setups.items()
         if setup.game == facts.source and any(_is_asked(archive, game, each, setup) for each in names)
     }
-    return (
-        list({row.id: row for _, row in archive.members() if row.setup in setups and row.result}.values())
-        if setups
-        else []
-    )
+    if setups:
+        yield from (row for _, row in archive.each_member() if row.setup in setups and row.result)
 
 
 def _is_asked(archive: Archive, game: str, name: str, setup: Setup) -> bool:
@@ -68,7 +73,7 @@ def labellers_in_use(archive: Archive, game: str) -> list[Labeller]:
 def coverage(archive: Archive, game: str) -> Iterator[Coverage]:
     labels, in_use = Labels(archive.database), labellers_in_use(archive, game)
     for labeller in labels.labellers(game):
-        if episodes := len(episodes_to_label(archive, game, labeller.labelling)):
+        if episodes := count_to_label(archive, game, labeller.labelling):
             counts = labels.counts(labeller)
             unusable = {fault: count for fault, count in counts.items() if fault}
             done = len(labels.metrics(labeller))
@@ -85,7 +90,7 @@ def label_caveats(archive: Archive, game: str) -> Iterator[str]:
         for metric in facts.labelled_metrics
         if any(_is_asked(archive, game, asked_by.get(metric, ""), setup) for setup in setups)
     ]
-    if not episodes_to_label(archive, game):
+    if not count_to_label(archive, game):
         return
     done = [each for each in coverage(archive, game) if each.in_use and each.labelled_episodes]
     for each in done:

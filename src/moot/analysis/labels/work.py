@@ -7,7 +7,7 @@ from typing import Any
 
 from moot.analysis.labels.agreement import agreements
 from moot.analysis.labels.asking import LabelRunner, count_items, jobs_for
-from moot.analysis.labels.state import coverage, episodes_to_label, labellers_in_use
+from moot.analysis.labels.state import count_to_label, coverage, labellers_in_use
 from moot.analysis.labels.tasks import label_tasks, nothing_to_label
 from moot.monitor import Progress, monitor
 from moot.store.labels import Labeller, Labels
@@ -44,7 +44,7 @@ def label_with(archive: Archive, model: str, session: Session) -> bool:
 
 def state_records(archive: Archive) -> Iterator[dict[str, Any]]:
     """A record for each labeller, then one with no `model` for each game that has none."""
-    episodes = {game: count for game in archive.plan.games if (count := len(episodes_to_label(archive, game)))}
+    episodes = {game: count for game in archive.plan.games if (count := count_to_label(archive, game))}
     done = [each for game in episodes for each in coverage(archive, game)]
     for each in done:
         yield _about(each.labeller) | {name: value for name, value in asdict(each).items() if name != "labeller"}

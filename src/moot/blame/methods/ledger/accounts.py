@@ -21,7 +21,7 @@ class Charge:
     round: int
     by_part: Mapping[str, float]
     pooled: bool = False
-    """Whether this is only an equal share of its round's charge."""
+    """Whether this is only an equal share of the charge of its round, or of a group of steps in it."""
     by_future: Sequence[float] = ()
     """The charge in each resampled future, if it is their mean."""
     through: int | None = None

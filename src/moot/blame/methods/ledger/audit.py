@@ -9,6 +9,7 @@ from typing import Any
 
 from moot.blame.methods.ledger import shapley
 from moot.blame.methods.ledger.accounts import INVALID, ROUNDING, UNSPLIT, Charge, Ledger, totals
+from moot.blame.methods.ledger.halving import Halving
 from moot.blame.methods.ledger.replays import DeviatingBatch, Replays, Swaps
 from moot.engine import Chance, Game, Move
 
@@ -18,6 +19,8 @@ EFFORT = 80_000
 _MOST_EXACT = 5
 _MOST_PAIRS_OF_ORDERS = 8
 _ALWAYS_SPLIT = 3
+_REPLAYS_OF_THE_COSTLIEST = 24
+"""What the costliest round gets, even where the effort is spent."""
 
 
 def ledger_of(
@@ -55,12 +58,23 @@ class _ChargeSplitter:
         if not self._future:
             rounds.sort(key=lambda batches: -abs(self._cost_of(batches)))
         for rank, batches in enumerate(rounds):
+            needed = sum(map(self._replays_to_split, batches)) - 1
             # Recorded moves may be illegal under other luck, so a resampled round cannot be charged whole.
-            if self._future or rank == 0 or self._affords(sum(map(self._replays_to_split, batches)) - 1):
+            if self._future or self._affords(needed) or (rank == 0 and needed <= 2 * _REPLAYS_OF_THE_COSTLIEST):
                 for batch in batches:
                     self._split_by_step(batch)
+            elif rank == 0:
+                self._split_by_halving(batches)
             else:
                 self._pool(batches)
+        self._split_parts()
+        for steps in self._alike:
+            # Sampled orders favour some seats by chance, so seats that made the same slip share its charge.
+            shared = _mean([self._charges[step] for step in steps]).by_part
+            self._charges |= {step: replace(self._charges[step], by_part=shared) for step in steps}
+        return [self._charges[step] for step in sorted(self._charges)]
+
+    def _split_parts(self) -> None:
         mixed = [c for c in self._charges.values() if UNSPLIT in c.by_part and not c.pooled]
         for rank, charge in enumerate(sorted(mixed, key=lambda charge: -abs(charge.amount))):
             batch, contexts = self._contexts[charge.step]
@@ -69,11 +83,6 @@ class _ChargeSplitter:
                 self._charges[charge.step] = replace(charge, by_part={})
             elif rank < _ALWAYS_SPLIT or self._affords(cost):
                 self._charges[charge.step] = replace(charge, by_part=self._split_by_part(charge.step))
-        for steps in self._alike:
-            # Sampled orders favour some seats by chance, so seats that made the same slip share its charge.
-            shared = _mean([self._charges[step] for step in steps]).by_part
-            self._charges |= {step: replace(self._charges[step], by_part=shared) for step in steps}
-        return [self._charges[step] for step in sorted(self._charges)]
 
     def _value(self, batch: DeviatingBatch, swaps: Swaps) -> float:
         return self._replays.value(batch, swaps, self._future)
@@ -107,6 +116,13 @@ class _ChargeSplitter:
                 for others, weight in contexts[step]
             )
             self._charge(batch, step, amount)
+
+    def _split_by_halving(self, batches: Sequence[DeviatingBatch]) -> None:
+        least = self._replays.steps_played + _REPLAYS_OF_THE_COSTLIEST * len(self._replays.moves)
+        for share in Halving(self._replays, batches).shares(max(least, self._limit)):
+            self._charge(share.batch, share.step, share.amount, pooled=share.contexts is None)
+            if share.contexts:
+                self._contexts[share.step] = (share.batch, share.contexts)
 
     def _split_by_part(self, step: int) -> dict[str, float]:
         """Shapley values of the parts within each of the step's own contexts, so that they add up to its charge."""

@@ -92,7 +92,7 @@ def verdict_of(ledger: Ledger, source: str) -> Verdict:
     caveats = [LIMITS]
     if pooled := {charge.round for charge in ledger.charges if charge.pooled and charge.amount}:
         caveats.append(
-            f"{len(pooled)} of the less costly rounds were charged whole, and shared evenly. --thorough splits all."
+            f"{len(pooled)} rounds were charged whole or in groups, and shared evenly. --thorough splits all."
         )
     return Verdict(source, "ledger", suspects, reason, tuple(caveats), confidence="proven" if suspects else "weak")
 

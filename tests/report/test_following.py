@@ -8,10 +8,11 @@ import time
 from contextlib import contextmanager
 from html import unescape
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import pytest
 from starlette.testclient import TestClient
-from support.logs import write
+from support.logs import assistant, call, user, write
 from support.pages import HOSTILE, KEY, names_in, unpacked, write_run
 
 import moot as api
@@ -217,3 +218,32 @@ def test_the_list_pages_sorts_and_filters_and_every_count_leads_to_its_runs(view
 
     view(use)
     assert not any(KEY.encode() in file.read_bytes() for file in cache.rglob("*") if file.is_file())
+
+
+def test_groups_lead_to_their_runs_and_follow_the_folder(view):
+    def order(n, speed):
+        messages = [user(f"Send parcel {n}."), assistant("", name="clerk", tool_calls=[call("1", "ship", speed=speed)])]
+        write(f"logs/{n}.json", {"messages": messages, "passed": speed == "ground"})
+
+    def group_in(page):
+        found = re.search(r'id="groups".*?href="#(in=group[^"]*)".*?href="#run=\w+&amp;step=1"', page, re.S)
+        return found and unescape(found[1])
+
+    def use(client):
+        until(lambda: group_in(client.get("/").text))
+        page = client.get("/").text
+        assert "<img" not in page and "ship.speed = &lt;img" in page
+        assert listed(client, f"{group_in(page)}&sort=name") == [f"{n}.json" for n in range(6)]
+        order(20, "<img>")
+        until(lambda: total_of(client, group_in(page)) == 7)
+        for n in range(6):
+            Path(f"logs/{n}.json").unlink()
+        until(lambda: "No group" in client.get("/").text)
+
+    for n in range(16):
+        order(n, "<img>" if n < 6 else "ground")
+    api.write_report("logs", "report.html")
+    page = Path("report.html").read_text()
+    name = parse_qs(group_in(page))["in"][0]
+    assert sum(name in sets for sets in re.findall(r'data-sets="([^"]*)"', page)) == 6
+    view(use)

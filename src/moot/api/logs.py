@@ -1,6 +1,6 @@
 """Blames runs from their text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from moot.blame.evidence import Evidence
 from moot.blame.methods.judges import CONTEXT, Unjudged
 from moot.blame.methods.ranker import Passing, Ranker
+from moot.blame.patterns import Rule, Rules, named_rules
 from moot.blame.pipeline import Judging, Reviewer, unjudged_method
 from moot.blame.review import Review
 from moot.blame.tally import Tally
@@ -56,6 +57,7 @@ def blame_logs(
     concurrency: int | None = None,
     set: Assignments = None,
     batch: bool = False,
+    rules: Rules = None,
     each: Callable[[Review], None] | None = None,
 ) -> BlamedLogs:
     """Review every run, as `moot blame` does. The result has `reviews`, `summary()` and `complete`.
@@ -67,15 +69,15 @@ def blame_logs(
     if failure and not (judging and judging.method == "trace-back"):
         raise InputError("Only the default judge reads --failure. Give --model, and leave out --method.")
     source = RunSource(logs, Outcomes.of(outcomes, passing), agent_key, episode, answer, with_answer, failure=failure)
-    result = BlamedLogs()
+    result = BlamedLogs(tally=Tally(own := named_rules(rules)))
 
     def report(_: Run, review: Review) -> None:
         result.tally.add(review)
         result.complete &= review.own_verdict is not None
         (each or result.reviews.append)(review)
 
-    contrast = passing_runs(passing, agent_key, source, result.tally)
-    reviewer = Reviewer(ranker_of(weights), contrast, judging, unjudged_method(method, weights))
+    contrast = passing_runs(passing, agent_key, source, result.tally, rules=own)
+    reviewer = Reviewer(ranker_of(weights), contrast, judging, unjudged_method(method, weights), own)
     reviewer.review_all(source, source.count_failed, report)
     source.outcomes.note_unused()
     result.complete &= not source.problems
@@ -125,12 +127,13 @@ def passing_runs(
     blamed: RunSource | None = None,
     tally: Tally | None = None,
     problems: list[str] | None = None,
+    rules: Mapping[str, Rule] | None = None,
 ) -> Passing | None:
     """What `--passing` names. Its runs go into the tally too, unless they are among those blamed."""
     if not logs:
         return None
     source = RunSource(logs, agent_key=agent_key, report=lambda problem: monitor().notify(f"Skipped {problem}"))
-    passing, survey = Passing(), Reviewer()
+    passing, survey = Passing(), Reviewer(rules=rules or {})
     for run in (run for run in source.runs() if run.outcome != "failed"):
         passing.add(Evidence(masked(run.trace)))
         if blamed and tally and run.file and not any(is_under(run.file, path) for path in blamed.paths):

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from secrets import token_hex
 
 from moot.api.logs import VERDICTS, passing_runs, ranker_of
 from moot.api.serving import listen, serve
+from moot.blame.patterns import Rules, named_rules
 from moot.blame.pipeline import Reviewer, unjudged_method
 from moot.blame.tally import Tally
 from moot.errors import InputError
@@ -28,6 +30,7 @@ def write_report(
     weights: str | Path | None = None,
     agent_key: str | None = None,
     store: str | Path = VERDICTS,
+    rules: Rules = None,
 ) -> bool:
     """Write a study, an episode or logs as one page, and return whether every file could be read.
 
@@ -37,12 +40,13 @@ def write_report(
     if to.suffix.lower() not in (".html", ".htm") or to.is_dir():
         raise InputError(f"{to}: name a file that ends in .html. For SVG, PNG and PDF, use --figures DIR.")
     check_not_input(to, source.paths)
+    _check_rules(rules, source)
     if source.study:
         from moot.report.study import StudyReport
 
         page = StudyReport(source.study, metric=metric, episode=episode, trust=trust, verdicts=Path(store)).page()
     else:
-        page = _log_report(source, metric, passing, weights, store).page()
+        page = _log_report(source, metric, passing, weights, store, rules).page()
     source.outcomes.note_unused()
     for problem in source.problems:
         monitor().complain(problem)
@@ -61,6 +65,7 @@ def view(
     weights: str | Path | None = None,
     agent_key: str | None = None,
     store: str | Path = VERDICTS,
+    rules: Rules = None,
     ready: Callable[[str], None] = print,
 ) -> None:
     """Serve the report on this machine until interrupted. `ready` is given its address."""
@@ -69,7 +74,8 @@ def view(
 
     if str(path) == "-":
         raise InputError("The viewer reads a log again on demand, so it needs a file. `moot report -` takes a stream.")
-    if (source := _source(path, outcomes, passing, agent_key)).study:
+    _check_rules(rules, source := _source(path, outcomes, passing, agent_key))
+    if source.study:
         from moot.report.study import StudyReport
 
         app = viewer(StudyReport(source.study, metric=metric, trust=trust, verdicts=Path(store)))
@@ -77,9 +83,11 @@ def view(
             return serve(app, listener, ready)
     if not Path(path).exists():
         raise InputError(f"{path} does not exist. The viewer can follow a folder from empty, once it is there.")
-    report = _log_report(source, "score", passing, weights, store)
+    report = _log_report(source, "score", passing, weights, store, rules)
     inputs = [Path(file) for file in (outcomes, weights) if file] + list(RunSource(passing or ()).files())
-    options = (agent_key, passing, [(file.resolve(), stamp_of(file)) for file in inputs])
+    options: tuple[object, ...] = (agent_key, passing, [(file.resolve(), stamp_of(file)) for file in inputs])
+    if rules:  # A rule may rest on any code or data, so what it found is never taken from an earlier index.
+        options += (token_hex(),)
     with listen(port) as listener, followed(report, options) as logs:
         return serve(viewer(logs, logs.rows), listener, ready)
 
@@ -96,12 +104,21 @@ def _source(
     return RunSource(path, Outcomes.of(outcomes, passing), agent_key, episode, answer, report=lambda problem: None)
 
 
+def _check_rules(rules: Rules, source: RunSource) -> None:
+    if rules and source.study:
+        raise InputError(f"--rule is for logs and recordings, and {source.study} is a store of games.")
+
+
 def _log_report(
-    source: RunSource, metric: str, passing: Logs | None, weights: str | Path | None, store: str | Path
+    source: RunSource, metric: str, passing: Logs | None, weights: str | Path | None, store: str | Path, rules: Rules
 ) -> LogReport:
     if metric != "score":
         raise InputError(f"--metric needs a store, and {source.logs} is not one.")
-    contrast = passing_runs(passing, source.agent_key, source, elsewhere := Tally())
+    own = named_rules(rules)
+    contrast = passing_runs(passing, source.agent_key, source, elsewhere := Tally(own), rules=own)
     return LogReport(
-        source, Reviewer(ranker_of(weights), contrast, None, unjudged_method(None, weights)), elsewhere, Path(store)
+        source,
+        Reviewer(ranker_of(weights), contrast, None, unjudged_method(None, weights), own),
+        elsewhere,
+        Path(store),
     )

@@ -2,19 +2,22 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import tee
 from pathlib import Path
 from typing import Self
 
 from moot.blame import kept
+from moot.blame.groups.features import features_of
+from moot.blame.groups.table import PackedFeatures
 from moot.blame.methods.evidence.findings import findings_in
 from moot.blame.methods.evidence.verdicts import EVIDENCE, backed, verdict_from
 from moot.blame.methods.judges import CALLS, Judge, judge_log
 from moot.blame.methods.proof.verdict import with_proof
 from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.methods.ranker.inputs import RankerInput
+from moot.blame.patterns import Rule, find_patterns
 from moot.blame.review import Judged, Review
 from moot.blame.verdict import Verdict
 from moot.errors import InputError, suggest
@@ -74,6 +77,7 @@ class Reviewer:
     passing: Passing | None = None
     judging: Judging | None = None
     unjudged_method: str = EVIDENCE
+    rules: Mapping[str, Rule] = field(default_factory=dict)
 
     @property
     def method(self) -> str:
@@ -92,7 +96,10 @@ class Reviewer:
         else:
             verdict = verdict_from(evidence, findings, self.ranker)
         verdict = with_proof(verdict, run.proof, trace) if run.proof else verdict
-        return Review.of(evidence, run.outcome, verdict, findings)
+        hits = find_patterns(evidence, self.rules)
+        # Passing runs weaken the findings that they share, and so would let outcomes into the features.
+        features = features_of(evidence, findings_in(evidence) if evidence.passing else findings, hits)
+        return Review.of(evidence, run, verdict, hits, findings, PackedFeatures.of(features))
 
     def reviews(self, runs: Iterable[Run]) -> Iterator[tuple[Run, Review]]:
         """`review` on all cores, in order and with flat memory."""

@@ -1,14 +1,15 @@
 """All that is kept of a run once it has been read."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from moot.blame.evidence import Evidence, Role
+from moot.blame.groups.table import PackedFeatures
 from moot.blame.methods.evidence.finding import Finding
-from moot.blame.patterns import Hit, find_patterns
+from moot.blame.patterns import Hit
 from moot.blame.verdict import Verdict
-from moot.runs.source import RunOutcome
+from moot.runs.source import Run, RunOutcome
 from moot.store import Usage
 
 _FEWEST_SUSPECTS = 3
@@ -38,14 +39,26 @@ class Review:
     judged: Judged | None = None
     findings: tuple[Finding, ...] = ()
     """The strong ones first. A run that passed has them too, for comparison."""
+    features: PackedFeatures = field(default=PackedFeatures(), repr=False)
+    recording: tuple[str, str] | None = None
+    """The store and the episode, where the run was recorded."""
 
     @classmethod
-    def of(cls, evidence: Evidence, outcome: RunOutcome, verdict: Verdict, findings: tuple[Finding, ...] = ()) -> Self:
+    def of(
+        cls,
+        evidence: Evidence,
+        run: Run,
+        verdict: Verdict,
+        hits: tuple[Hit, ...],
+        findings: tuple[Finding, ...],
+        features: PackedFeatures,
+    ) -> Self:
         trace, speaking = evidence.trace, (Role.AGENT, Role.USER)
         turns = Counter(step.agent for step in trace.steps if evidence.roles[step.index] in speaking)
         total = turns.total()
         talk = {agent: count / total for agent, count in turns.items()}
-        return cls(outcome, verdict, find_patterns(evidence), talk, trace.warnings, findings=findings)
+        recording = (str(run.file), run.recording) if run.recording else None
+        return cls(run.outcome, verdict, hits, talk, trace.warnings, None, findings, features, recording)
 
     @property
     def source(self) -> str:

@@ -1,14 +1,16 @@
-"""What many runs have in common: who is blamed more than they talk, and which patterns go with failure."""
+"""What many runs have in common: their groups, who is blamed more than they talk, and their patterns."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from scipy.stats import binom
 
-from moot.blame.patterns import PATTERNS
+from moot.blame.groups.grouping import Grouping, Sign, grouping_of
+from moot.blame.patterns import title_of
 from moot.blame.tally import EXAMPLES, PatternExample, Tally
 from moot.measures.stats import ALPHA, Estimate, difference, holm, proportion
+from moot.measures.wording import counted
 from moot.runs.source import OUTCOMES, RunOutcome
 
 _MOST_TELLING: tuple[RunOutcome, ...] = ("failed", "unknown", "passed")
@@ -39,7 +41,7 @@ class Recurrence:
 
     @property
     def title(self) -> str:
-        return PATTERNS[self.pattern].title
+        return title_of(self.pattern)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,7 @@ class Summary:
     agents: list[AgentBlame]
     patterns: list[Recurrence]
     caveats: list[str]
+    grouping: Grouping
     left_out: int = 0
     """The runs in question whose verdict is weak. They count towards no agent's blame."""
 
@@ -92,9 +95,39 @@ class Summary:
         order = f"their excess in {_RUNS[self.subject]} over passing runs" if self.contrasted else "count"
         return f"Patterns, by {order}"
 
+    @property
+    def groups_title(self) -> str:
+        return f"Groups of {_RUNS[self.subject]}, by the failures that each would explain"
+
+    @property
+    def unexplained_share(self) -> str:
+        """Follows the number of runs in no group."""
+        failed = self.runs[self.subject]
+        return f"of {failed:,} {_RUNS[self.subject]} ({len(self.grouping.unexplained) / failed:.0%})"
+
+    @property
+    def groups_note(self) -> str:
+        """Empty where there is nothing to contrast."""
+        searched = counted(self.grouping.searched, "feature")
+        if self.grouping.groups:
+            return f"Each group goes with failure beyond chance, given the {searched} searched. It need not be a cause."
+        none = f"No group: of {searched} searched, none goes with failure beyond chance. More runs may show one."
+        return none * self.contrasted
+
+    def rates(self, sign: Sign) -> str:
+        failed, passed = self.runs[self.subject], self.runs["passed"]
+        return f"{sign.failed:,} of {failed:,} {_RUNS[self.subject]}, {sign.passed:,} of {passed:,} passing"
+
     def record(self) -> dict[str, Any]:
         """The summary as `--summary --json` prints it."""
-        record = asdict(self)
+        record = asdict(replace(self, grouping=Grouping([], [])))
+        del record["grouping"]
+        groups = [
+            each.record() | {"text": f"{each.sign.title}: {self.rates(each.sign)}"} for each in self.grouping.groups
+        ]
+        left, failed = len(self.grouping.unexplained), self.runs[self.subject]
+        unexplained = {"failed": left, "share": left / failed if failed else None}
+        record |= {"groups": groups, "unexplained": unexplained, "searched": self.grouping.searched}
         for example in (example for pattern in record["patterns"] for example in pattern["examples"]):
             example.update(example.pop("hit"))
         return record
@@ -102,15 +135,17 @@ class Summary:
 
 def summary_of(tally: Tally) -> Summary:
     subject: RunOutcome = "unknown" if tally.runs["unknown"] and not tally.runs["failed"] else "failed"
-    patterns = [_recurrence(tally, pattern, subject) for pattern in PATTERNS]
+    patterns = [_recurrence(tally, pattern, subject) for pattern in tally.patterns]
     patterns.sort(
         key=lambda each: (any(each.runs.values()), each.excess.mean or 0, each.runs[subject], each.runs["passed"]),
         reverse=True,
     )
     runs = {outcome: tally.runs[outcome] for outcome in OUTCOMES}
-    return Summary(
-        runs, subject, _agents(tally, subject), patterns, list(_caveats(tally, subject)), tally.weak[subject]
+    grouping = grouping_of(
+        [each for same in tally.members.values() for each in same if each.outcome in (subject, "passed")]
     )
+    caveats = list(_caveats(tally, subject))
+    return Summary(runs, subject, _agents(tally, subject), patterns, caveats, grouping, tally.weak[subject])
 
 
 def _agents(tally: Tally, subject: RunOutcome) -> list[AgentBlame]:
@@ -152,8 +187,8 @@ def _caveats(tally: Tally, subject: RunOutcome) -> Iterator[str]:
         )
     if not passed:
         yield (
-            "No run is known to have passed, so patterns are ranked by count, and passing runs may show them "
-            "just as often. Add some with --passing DIR."
+            "No run is known to have passed, so there are no groups. Patterns are ranked by count, and passing runs "
+            "may show them just as often. Add some with --passing DIR."
         )
     elif 0 < min(passed, tally.runs[subject]) < _FEW_RUNS:
         yield "With so few runs, an interval that spans zero does not show that a pattern is harmless."

@@ -1,9 +1,11 @@
-"""Counts runs as they go by, in memory that grows with the agents and not with the runs."""
+"""Counts runs as they go by. Of each it keeps only what grouping needs."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from moot.blame.patterns import Hit
+from moot.blame.groups.members import Member
+from moot.blame.patterns import PATTERNS, Hit
 from moot.blame.review import Review
 from moot.runs.source import RunOutcome
 
@@ -19,7 +21,11 @@ class PatternExample:
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, rules: Iterable[str] = ()) -> None:
+        self.patterns = [*PATTERNS, *rules]
+        """The names of all that were sought."""
+        self.members: dict[str, list[Member]] = defaultdict(list)
+        """By source. Traces in memory may share one."""
         self.runs = Counter[RunOutcome]()
         self.showing: dict[str, Counter[RunOutcome]] = defaultdict(Counter)
         """By pattern, the runs that show it."""
@@ -34,6 +40,7 @@ class Tally:
     def add(self, review: Review) -> None:
         outcome = review.outcome
         self.runs[outcome] += 1
+        self.members[review.source].append(Member.of(review))
         for pattern, hit in {hit.pattern: hit for hit in reversed(review.hits)}.items():
             self.showing[pattern][outcome] += 1
             if len(examples := self.examples[pattern, outcome]) < EXAMPLES:
@@ -49,6 +56,7 @@ class Tally:
         """Undoes `add`, for a run that has changed or gone. No other run takes its place as an example."""
         outcome = review.outcome
         self.runs[outcome] -= 1
+        self.members.pop(review.source, None)
         for pattern in {hit.pattern for hit in review.hits}:
             self.showing[pattern][outcome] -= 1
             examples = self.examples[pattern, outcome].items()

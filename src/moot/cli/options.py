@@ -44,6 +44,10 @@ Outcomes = Annotated[
 LabelsFile = Annotated[
     Path | None, typer.Option(metavar="FILE.csv", help="Columns: log, agent, step (from 0), optionally answer.")
 ]
+Rules = Annotated[
+    list[str] | None,
+    typer.Option("--rule", metavar="python:MODULE:NAME", help="A function over a Trace, to seek as a pattern."),
+]
 VERDICTS, CONTEXT = Path("verdicts.moot"), 128_000
 AgentKey = Annotated[str | None, typer.Option(metavar="FIELD", help="The field of a log that names the agent.")]
 

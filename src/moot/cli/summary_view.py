@@ -10,11 +10,36 @@ def print_summary(tally: Tally) -> None:
     summary = summary_of(tally)
     say(f"{summary.headline}. Brackets hold 95% intervals.", "bold")
     say()
+    _print_groups(summary)
     if summary.agents:
         _print_agents(summary)
     _print_patterns(summary)
     for caveat in summary.caveats:
         say(caveat, "yellow")
+
+
+def _print_groups(summary: Summary) -> None:
+    if summary.grouping.groups:
+        say(summary.groups_title, "bold")
+    for place, group in enumerate(summary.grouping.groups, 1):
+        say(f"{place}. {group.sign.title}: {summary.rates(group.sign)}", "bold red")
+        for sign in group.also:
+            say(f"   Much the same runs: {sign.title} ({sign.failed:,} failed, {sign.passed:,} passing)")
+        say(f"   Agent: {group.agent}. {group.share}")
+        for each in group.examples:
+            say(f"   {each.source}: {each.agent}, step {each.step}" if each.step is not None else f"   {each.source}")
+            if each.evidence and each is group.examples[0]:
+                say(f"     {each.evidence}", "italic")
+        if group.fix:
+            say(f"   To try: {group.fix}")
+        if group.command:
+            say(f"   To test it: {group.command}")
+        say()
+    if summary.grouping.groups:
+        say(f"In no group: {len(summary.grouping.unexplained):,} {summary.unexplained_share}.")
+    if summary.groups_note:
+        say(summary.groups_note)
+        say()
 
 
 def _print_agents(summary: Summary) -> None:

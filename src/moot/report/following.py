@@ -7,13 +7,14 @@ from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
 
+from moot.blame.summary import Summary, summary_of
 from moot.blame.tally import Tally
 from moot.errors import InputError, MootError
 from moot.measures.wording import counted
 from moot.report.changes import changes_in
 from moot.report.index import Index, index_connection
 from moot.report.indexer import Indexer
-from moot.report.listing import Query, Totals, id_of
+from moot.report.listing import Query, Totals, group_sets, id_of
 from moot.report.logs import LogReport, packed
 from moot.report.pages import fragment, render
 
@@ -27,6 +28,7 @@ class FollowedLogs:
         self._report, self._indexer, self._index, self._stop = report, indexer, indexer.index, stop
         self._missed: SimpleQueue[set[Path]] = SimpleQueue()
         self._trouble = ""
+        self._summed: tuple[int, Summary] | None = None
         self.caught_up = Event()
 
     def stamp(self, id_: str | None = None) -> str:
@@ -41,12 +43,12 @@ class FollowedLogs:
             rows, unread = index.page(Query())[0], index.problems()
             if len(rows) == 1 and not report.path.is_dir() and not unread:
                 return render("base.html", {}, live=live, title=report.title, opens=rows[0].id)
-            self._find_examples()
-            return report.overview(index.totals, rows, index.listed, unread, {}, live, self._busy())
+            return report.overview(index.totals, self._summary(), rows, index.listed, unread, {}, live, self._busy())
 
     def rows(self, query: Query) -> str:
         with self._indexer.lock:
-            rows, total, page = self._index.page(query)
+            by_group = any(name.startswith("group:") for name in query.sets)
+            rows, total, page = self._index.page(query, group_sets(self._summary()) if by_group else None)
         return fragment("logs/rows.html", rows=rows, total=total, page=page, live=True)
 
     def run(self, id_: str) -> bytes:
@@ -85,6 +87,12 @@ class FollowedLogs:
         if (left := self._indexer.files_left) > 20:
             return f"Still reading {counted(left, 'file')}, the newest first."
         return self._trouble or ("" if self.caught_up.is_set() else "Looking for logs.")
+
+    def _summary(self) -> Summary:
+        if not self._summed or self._summed[0] != self._indexer.version:
+            self._find_examples()
+            self._summed = self._indexer.version, summary_of(self._index.totals.tally)
+        return self._summed[1]
 
     def _find_examples(self) -> None:
         """For any pattern whose examples have all changed or gone."""

@@ -3,12 +3,13 @@
 It is only a cache, and lives in the user's cache folder, so that the logs' own folder is never written to.
 """
 
+import json
 import os
 import pickle
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -30,6 +31,8 @@ ORDERS = {
     "shortest": "steps, sort_name",
     "blamed": "blamed = '', blamed, sort_name",
 }
+_IN_SET = "number IN (SELECT run FROM members WHERE name = ?)"
+_IN_LIST = "id IN (SELECT value FROM json_each(?))"
 _UNUSED_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -142,10 +145,14 @@ class Index:
         row = self._db.execute("SELECT number FROM runs WHERE id = ?", (id_,)).fetchone()
         return self._listed(row[0]) if row else None
 
-    def page(self, query: Query) -> tuple[list[Listed], int, int]:
+    def page(self, query: Query, groups: Mapping[str, list[str]] | None = None) -> tuple[list[Listed], int, int]:
         """The runs, how many there are on all pages, and the page's number, which is the nearest that exists."""
-        tests = ["instr(name, ?)", *["number IN (SELECT run FROM members WHERE name = ?)"] * len(query.sets)]
-        chosen, values = f"FROM runs WHERE {' AND '.join(tests)}", (query.name.casefold(), *query.sets)
+        tests, values = ["instr(name, ?)"], [query.name.casefold()]
+        for name in query.sets:
+            ids = (groups or {}).get(name)
+            tests.append(_IN_SET if ids is None else _IN_LIST)
+            values.append(name if ids is None else json.dumps(ids))
+        chosen = f"FROM runs WHERE {' AND '.join(tests)}"
         ((total,),) = self._db.execute(f"SELECT count(*) {chosen}", values)
         page = max(1, min(query.page, -(-total // PAGE)))
         sql = f"SELECT number {chosen} ORDER BY {ORDERS[query.sort]} LIMIT {PAGE} OFFSET {(page - 1) * PAGE}"

@@ -9,6 +9,7 @@ from hashlib import sha256
 from urllib.parse import urlencode
 
 from moot.blame.review import Review
+from moot.blame.summary import Summary
 from moot.blame.tally import Tally
 from moot.report.review import ReviewView
 from moot.safety import printable
@@ -99,6 +100,13 @@ class Totals:
 
 def id_of(source: str) -> str:
     return sha256(ascii(source).encode()).hexdigest()[:12]
+
+
+def group_sets(summary: Summary) -> dict[str, list[str]]:
+    """The ids of the runs in each group. These sets depend on all runs, so no one run knows its own."""
+    sets = {f"group:{each.id}": [*each.runs, *each.passing_runs] for each in summary.grouping.groups}
+    sets["group:none"] = summary.grouping.unexplained if sets else []
+    return {name: list(map(id_of, sources)) for name, sources in sets.items()}
 
 
 def set_with_note(note: str) -> str:

@@ -1,5 +1,6 @@
 """The report of logs: one run opens on its blamed step, and several are listed first."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -7,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from moot.blame.kept import verdicts_in
-from moot.blame.patterns import PATTERNS
+from moot.blame.patterns import title_of
 from moot.blame.pipeline import Reviewer
-from moot.blame.summary import summary_of
+from moot.blame.summary import Summary, summary_of
 from moot.blame.tally import Tally
 from moot.errors import InputError
-from moot.report.listing import PAGE, Listed, Totals, id_of, link_to, set_with_note
+from moot.report.listing import PAGE, Listed, Totals, group_sets, id_of, link_to, set_with_note
 from moot.report.packing import MOST_BYTES, pack
 from moot.report.pages import render
 from moot.report.proof import ProofView
@@ -47,16 +48,17 @@ class LogReport:
                 data = packed(run, entry)
                 if len(data) <= room or not runs:
                     runs[entry.id], room = data, room - len(data)
-        unread = self.source.problems
+        unread, summary = self.source.problems, summary_of(totals.tally)
         if not listed:
             raise InputError(unread[0])
         if len(listed) == 1 and not self.path.is_dir() and not unread:
             return render("base.html", runs, live="", title=self.title, opens=next(iter(listed)))
-        return self.overview(totals, list(listed.values()), listed.get, unread, runs)
+        return self.overview(totals, summary, list(listed.values()), listed.get, unread, runs)
 
     def overview(
         self,
         totals: Totals,
+        summary: Summary,
         rows: list[Listed],
         find: Callable[[str], Listed | None],
         unread: list[str],
@@ -65,8 +67,13 @@ class LogReport:
         busy: str = "",
     ) -> str:
         """`find` gives a run by its id. `busy` says what the viewer has yet to do."""
-        context = {"totals": totals, "summary": summary_of(totals.tally), "unread": unread, "busy": busy}
-        context |= {"rows": rows, "total": totals.runs, "page": 1, "page_size": PAGE, "patterns": PATTERNS}
+        context = {"totals": totals, "summary": summary, "unread": unread, "busy": busy}
+        context |= {"rows": rows, "total": totals.runs, "page": 1, "page_size": PAGE}
+        groups = defaultdict(list)
+        for name, ids in group_sets(summary).items() if not live else ():
+            for id_ in ids:
+                groups[id_].append(name)
+        context |= {"groups_of": groups, "title_of": title_of}
         helpers = {"find": lambda source: find(id_of(source)), "link_to": link_to, "set_with_note": set_with_note}
         return render("logs.html", runs, live=live, title=self.title, opens=None, **context, **helpers)
 

@@ -58,9 +58,9 @@ def fragment(template: str, **context: Any) -> str:
     return _templates().get_template(template).render(context)
 
 
-def _with_code(text: str) -> Markup:
-    """The text as HTML, with each `moot ...` command, `--flag` and study key in a code element."""
-    pieces = enumerate(re.split(r"`((?:moot |--|params\.|games\.)[^`]*)`", inert(text)))
+def _with_code(text: str, opening: str = r"moot |--|params\.|games\.") -> Markup:
+    """The text as HTML, with each `moot ...` command, `--flag` and study key in a code element, or what opens so."""
+    pieces = enumerate(re.split(f"`((?:{opening})[^`]*)`", inert(text)))
     return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in pieces)
 
 

@@ -5,7 +5,7 @@ from textwrap import shorten
 from typing import Any, Self
 
 from moot.blame.methods.evidence.verdicts import EVIDENCE
-from moot.blame.patterns import PATTERNS
+from moot.blame.patterns import title_of
 from moot.blame.review import Review
 from moot.blame.verdict import Verdict
 from moot.measures.stats import number
@@ -54,7 +54,7 @@ class ReviewView:
             verdict.kind if verdict.accuses or judged else "",
             verdict.fix if verdict.accuses or judged else "",
             suspects_of(verdict),
-            [asdict(hit) | {"title": PATTERNS[hit.pattern].title} for hit in review.hits],
+            [asdict(hit) | {"title": title_of(hit.pattern)} for hit in review.hits],
             list(map(asdict, review.findings)),
             [UNKNOWN] * (review.outcome == "unknown" and verdict.accuses),
             [*judge, *review.warnings, *verdict.caveats, *advice],

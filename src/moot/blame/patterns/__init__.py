@@ -1,6 +1,7 @@
 """Ways in which runs keep going wrong, found by rule. Each rule would rather miss a case than raise a false alarm."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,10 +12,15 @@ from moot.blame.patterns.figures import unsupported_figures
 from moot.blame.patterns.hit import Detection, Hit
 from moot.blame.patterns.repetition import loops, same_outputs
 from moot.blame.patterns.requests import unanswered_requests
+from moot.blame.patterns.rules import Rule, breaches
+from moot.errors import InputError
+from moot.plugins import load
 
-__all__ = ["PATTERNS", "Hit", "Pattern", "find_patterns"]
+__all__ = ["PATTERNS", "Hit", "Pattern", "Rule", "Rules", "find_patterns", "named_rules", "title_of"]
 
 _MOST_HITS = 3
+Rules = Rule | str | Sequence[Rule | str] | None
+"""Functions, or their names as `python:MODULE:NAME`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +46,24 @@ PATTERNS = {
 }
 
 
-def find_patterns(evidence: Evidence) -> tuple[Hit, ...]:
-    """The first few hits of each pattern."""
-    return tuple(
-        found.hit(pattern.name)
-        for pattern in PATTERNS.values()
-        if pattern.in_games or not evidence.moves
-        for found in islice(pattern.find(evidence), _MOST_HITS)
-    )
+def title_of(name: str) -> str:
+    return PATTERNS[name].title if name in PATTERNS else name.replace("_", " ").strip().capitalize()
+
+
+def named_rules(given: Rules) -> dict[str, Rule]:
+    rules: dict[str, Rule] = {}
+    for each in [given] if isinstance(given, str) or callable(given) else given or ():
+        rule = load(each) if isinstance(each, str) else each
+        name = each.rpartition(":")[2] if isinstance(each, str) else getattr(rule, "__name__", "")
+        if not callable(rule) or not re.fullmatch(r"\w+", name):
+            raise InputError(f"{each} is no rule. A rule is a function with a name, which takes a Trace.")
+        if name in (*PATTERNS, "failure_rate", "score") or rules.setdefault(name, rule) is not rule:
+            raise InputError(f"The name {name} is taken by another rule or measure. Give the rule another.")
+    return rules
+
+
+def find_patterns(evidence: Evidence, rules: Mapping[str, Rule] | None = None) -> tuple[Hit, ...]:
+    """The first few hits of each pattern, and of each of the user's rules."""
+    found = {each.name: each.find(evidence) for each in PATTERNS.values() if each.in_games or not evidence.moves}
+    found |= {name: breaches(name, rule, evidence.trace) for name, rule in (rules or {}).items()}
+    return tuple(each.hit(name) for name, detections in found.items() for each in islice(detections, _MOST_HITS))

@@ -43,6 +43,7 @@ def blame(
     passing: options.PassingRuns = None,
     outcomes: options.Outcomes = None,
     summary: Annotated[bool, typer.Option("--summary", help="Logs: print only what the runs have in common.")] = False,
+    rules: options.Rules = None,
     agent_key: options.AgentKey = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
@@ -66,9 +67,10 @@ def blame(
 
         if stores != paths:
             raise InputError("The ledger replays a store of Moot's own games. Blame logs in a command of their own.")
-        if model or weights or answer or failure or with_answer or passing or agent_key or batch:
+        if model or weights or answer or failure or with_answer or passing or agent_key or batch or rules:
             raise InputError(
-                "The ledger takes no model, batch, weights, answer, failure or other logs. To use them, give --method."
+                "The ledger takes no model, batch, weights, answer, failure, rule or other logs. "
+                "To use them, give --method."
             )
         if confirm and stores[1:] and is_dry_run():
             raise InputError("--confirm --dry-run takes one store at a time.")
@@ -114,6 +116,7 @@ def blame(
             concurrency=concurrency,
             set=sets,
             batch=batch,
+            rules=rules,
             each=printer.show,
         )
     # A store may hold several games, which are never pooled. The ledger sums it up.

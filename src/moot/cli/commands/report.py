@@ -20,6 +20,7 @@ def report(
     weights: options.Weights = None,
     passing: options.PassingRuns = None,
     outcomes: options.Outcomes = None,
+    rules: options.Rules = None,
     agent_key: options.AgentKey = None,
     verdicts: options.Verdicts = options.VERDICTS,
     trust: options.Trust = False,
@@ -45,6 +46,7 @@ def report(
             weights=weights,
             agent_key=agent_key,
             store=verdicts,
+            rules=rules,
         )
         say(f"Wrote the report to {to}")
         finish(complete)

@@ -14,6 +14,7 @@ def view(
     weights: options.Weights = None,
     passing: options.PassingRuns = None,
     outcomes: options.Outcomes = None,
+    rules: options.Rules = None,
     agent_key: options.AgentKey = None,
     verdicts: options.Verdicts = options.VERDICTS,
     trust: options.Trust = False,
@@ -34,5 +35,6 @@ def view(
         weights=weights,
         agent_key=agent_key,
         store=verdicts,
+        rules=rules,
         ready=ready,
     )

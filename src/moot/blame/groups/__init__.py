@@ -1,0 +1,1 @@
+"""Groups of failed runs: what they show that passing runs do not."""

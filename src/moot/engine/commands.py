@@ -23,7 +23,7 @@ class Machine:
     files: Mapping[str, str | Path] = field(default_factory=dict)
     """What it starts with, under /home, /srv or /tmp: a file's text, or a file or folder of the host's to copy."""
     hidden: Sequence[str] = ()
-    """Folders of the system, under /usr, that appear empty."""
+    """Folders of the system, under /usr, that appear empty. A bare name means every Python package of that name."""
     fresh: bool = False
     """Whether each command gets a new one."""
     memory_mb: int = 1024

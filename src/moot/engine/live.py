@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from moot.engine.chance import Chance
 from moot.engine.commands import Command, Machine, Result
@@ -47,6 +48,10 @@ class LiveGame(Game[L]):
     def machines(self) -> Mapping[str, Machine]:
         """Its machines, by name."""
 
+    def named_folders(self) -> Sequence[str]:
+        """The host's folders that its parameters name. A store that names one is replayed only with `--trust`."""
+        return ()
+
 
 class ShellMove(Move):
     """Your next command."""
@@ -55,6 +60,8 @@ class ShellMove(Move):
 
     command: str = Field(default="", description="A bash command or script. Leave it empty to end your turn.")
     done: bool = Field(default=False, description="True ends your turn after this command.")
+    tokens: SkipJsonSchema[int] = Field(default=0, ge=0, exclude_if=lambda tokens: not tokens)
+    """What the provider counted for this move's prompts and replies. Moot fills it in, for games with a budget."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +76,7 @@ class Entry:
     def __str__(self) -> str:
         lines = [f"[Round {self.round + 1}] {self.notice}".rstrip()]
         if self.move:
-            rest = self.move.model_dump_json(exclude={"note", "command", "done"}, exclude_defaults=True)
+            rest = self.move.model_dump_json(exclude={"note", "command", "done", "tokens"}, exclude_defaults=True)
             lines += [f"Your note: {self.move.note}"] * bool(self.move.note) + [f"You sent: {rest}"] * (rest != "{}")
             lines += [f"$ {self.move.command}" if self.move.command else "You ran no command."]
         if self.result:
@@ -96,6 +103,9 @@ class History:
     def __init__(self, most_chars: int) -> None:
         self.entries: list[Entry] = []
         self._most, self._chars = most_chars, 0
+
+    def __len__(self) -> int:
+        return self._chars
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -214,6 +224,10 @@ class Shell:
     def tell(self, seat: str, notice: str) -> None:
         """Add the game's words to a seat's history."""
         self._histories[seat].add(Entry(self._round, notice=notice))
+
+    def history_length(self, seat: str) -> int:
+        """In characters."""
+        return len(self._histories[seat])
 
     def _has_more(self, move: ShellMove) -> bool:
         own = type(move).model_fields.keys() - ShellMove.model_fields.keys()

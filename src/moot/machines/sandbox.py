@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -171,7 +172,8 @@ def _mounts(machine: Machine, data: dict[str, int]) -> Iterator[str]:
     for name in ("bin", "sbin", "lib", "lib64"):
         yield from ("--symlink", f"usr/{name}", f"/{name}")
     # Where Moot is installed for the whole system, its games' hidden tests are under /usr too.
-    for folder in (*map(Path, machine.hidden), Path(__file__).resolve().parents[1]):
+    hidden = [folder for each in machine.hidden for folder in ([Path(each)] if "/" in each else _packages_named(each))]
+    for folder in (*hidden, Path(__file__).resolve().parents[1]):
         if folder.is_dir() and any(map(folder.is_relative_to, _SYSTEM)):
             yield from ("--tmpfs", str(folder), "--remount-ro", str(folder))
     for path, descriptor in data.items():
@@ -180,3 +182,15 @@ def _mounts(machine: Machine, data: dict[str, int]) -> Iterator[str]:
     for path in WRITABLE:
         yield from ("--size", str(machine.disk_mb << 20), "--tmpfs", path)
     yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/")
+
+
+@cache
+def _packages_named(name: str) -> list[Path]:
+    """Other programs bring copies of their own, so all the system's folders are searched."""
+    found = []
+    for root in _SYSTEM:
+        for folder, inner, files in os.walk(root):
+            if Path(folder).name == name and "__init__.py" in files:
+                found.append(Path(folder))
+                inner.clear()
+    return found

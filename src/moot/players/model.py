@@ -1,6 +1,6 @@
 """A language model in a seat."""
 
-from moot.engine import Move, Templates, Turn
+from moot.engine import Move, ShellMove, Templates, Turn
 from moot.models import Call, Models, Request, TypedAnswer, ask_typed
 from moot.players.base import Decision, LiveTurn, PlayerSpec
 
@@ -14,7 +14,11 @@ class ModelPlayer:
         request = request_for(self._spec, turn, live.templates)
         call = Call(live.episode, live.step, seat=turn.seat)
         answer: TypedAnswer[Move] = await ask_typed(self._models, self._spec.use, request, call, turn.objection)
-        return Decision(turn.passing if answer.value is None else answer.value, answer.fault, answer.reason)
+        move = turn.passing if answer.value is None else answer.value
+        if isinstance(move, ShellMove):
+            tokens = sum((reply.input_tokens or 0) + (reply.output_tokens or 0) for reply in answer.replies)
+            move = move.model_copy(update={"tokens": tokens})
+        return Decision(move, answer.fault, answer.reason)
 
 
 def request_for(spec: PlayerSpec, turn: Turn, templates: Templates) -> Request:

@@ -29,9 +29,12 @@ def game_of(setup: Setup, *, trust: bool = False) -> Game[Any]:
         raise InputError(f"The store names the code {setup.game}. Pass --trust to import and run it.")
     rules = games.find(setup.game)
     try:
-        return rules(rules.Params(**{**setup.params, **rules.earlier.get(setup.version, {})}))
+        game = rules(rules.Params(**{**setup.params, **rules.earlier.get(setup.version, {})}))
     except ValidationError as error:
         raise InputError(f"The stored parameters do not fit {rules.name}: {explain(error)}") from None
+    if isinstance(game, LiveGame) and (folders := game.named_folders()) and not trust:
+        raise InputError(f"The store names the folder {folders[0]}. Pass --trust to read it.")
+    return game
 
 
 class SeatedGame:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import desk
 
+import moot as api
+
 CHECK = f"{shlex.quote(sys.executable)} -S shop.py"
 
 
@@ -26,5 +28,17 @@ def record(shop, moot):
     def run(*flags, arguments=(), check=CHECK, reset="rm -rf data"):
         given = [*(["--check", check] if check else []), *(["--reset", reset] if reset else []), *flags]
         return moot("record", *given, "--json", "--", sys.executable, "-S", "plain.py", *arguments).records
+
+    return run
+
+
+@pytest.fixture
+def recorded(server):
+    """Records a few lines of Python in app.moot. They have what `asking.py` defines."""
+
+    def run(code, **options):
+        shutil.copy(Path(__file__).parent / "programs" / "asking.py", "asking.py")
+        Path("app.py").write_text(f"from asking import *\n{code}")
+        return api.record([sys.executable, "-S", "app.py"], **options)[0]
 
     return run

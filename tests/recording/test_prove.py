@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from support import desk
 from support.server import HANG, error
 
 import moot as api
+from moot.errors import InputError
 
 MENDER = ("--mender", "python:support.desk:mend")
 slow = pytest.mark.real
@@ -222,3 +224,68 @@ def test_with_no_check_the_mender_is_told_what_the_program_printed(record, shop,
     shown = moot("prove", "plain.moot", "--model", "openai-chat:mender", "--trust").out
     assert "Nothing is proven.\nThe mender left steps 2, " in shown
     assert "> The customer is unhappy." in shop.received[-1].prompt
+
+
+TWO_STEPS = "assert ask('You are the doer.', ask('You are the planner.', 'Plan.')) == 'right'"
+
+
+def says(old, new):
+    return lambda request, reply: {"content": new} if reply["content"] == old else None
+
+
+def plans_badly(received):
+    return "Bad plan." if "Plan." in received.prompt else "right" if "Good" in received.prompt else "wrong"
+
+
+@slow
+def test_controls_from_before_the_model_changed_prove_no_later_change(recorded, server):
+    server.respond = plans_badly
+    recorded(TWO_STEPS)
+    assert api.prove("app.moot", mender=says("Bad plan.", "Good plan."), trust=True)[0].proven
+    assert not api.try_instruction("app.moot", {"doer": "Be kind."}, plays=4, trust=True).works
+    server.respond = lambda received: "right"
+    assert not api.prove("app.moot", mender=says("Bad plan.", "A bad plan."), trust=True)[0].proven
+    assert not api.try_instruction("app.moot", {"doer": "Be calm."}, plays=4, trust=True).works
+
+
+@slow
+def test_a_function_is_asked_about_every_reply_of_a_long_run(recorded, server):
+    server.respond = lambda received: "wrong" if received.prompt.endswith(" 170") else "right"
+    run = recorded("assert {ask('You are the doer.', f'Do part {part}') for part in range(200)} == {'right'}")
+    (proof,) = api.prove("app.moot", mender=says("wrong", "right"), trust=True)
+    assert run.trace.steps[proof.step].text == "wrong"
+
+
+@slow
+def test_a_play_is_made_again_after_a_passing_failure_of_the_provider(recorded, server):
+    server.respond = plans_badly
+    recorded(TWO_STEPS)
+    server.queue.append(error(503, "Busy"))
+    (proof,) = api.prove("app.moot", mender=says("Bad plan.", "Good plan."), trust=True)
+    assert proof.proven and proof.trials[0].passes == proof.trials[0].plays
+
+
+@slow
+def test_an_instruction_reaches_an_agent_whose_prompt_differs_in_each_run(recorded, server):
+    server.respond = lambda received: "right" if "Take care." in received.prompt else "wrong"
+    recorded("assert ask('Sort the post. Weather: ' + ('heavy rain' if PLAY else 'sun'), 'Go.') == 'right'")
+    assert api.try_instruction("app.moot", {"assistant": "Take care."}, plays=4, trust=True).works
+
+
+@slow
+@pytest.mark.parametrize("first", [None, "./absent", "./asking.py"])
+def test_a_run_with_no_working_check_is_kept_and_is_proven_with_another(recorded, server, first):
+    server.respond = plans_badly
+    with pytest.raises(InputError, match="The run is kept") if first else nullcontext():
+        recorded(TWO_STEPS.replace("assert", "open('out', 'w').write(").replace("== 'right'", ")"), check=first)
+    check = "grep right out || { echo Not right; false; }"
+    assert api.prove("app.moot", mender=says("Bad plan.", "Good plan."), check=check, trust=True)[0].proven
+    server.respond = lambda received: {"reasoning": "", "at_fault": False}
+    api.prove("app.moot", model="openai-chat:mender", check=check, trust=True)
+    assert "> Not right" in server.received[-1].prompt
+
+
+def test_structured_output_may_be_mended_as_an_object(recorded, server):
+    server.queue.append({"total": 1})
+    run = recorded("assert json.loads(ask('Add.', '1 + 1')) == {'total': 2}")
+    assert api.fork_recording("app.moot", run.episode, 2, {"content": {"total": 2}}, trust=True)["passed"]

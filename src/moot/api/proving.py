@@ -36,7 +36,7 @@ def prove(
     model: str | None = None,
     mender: str | Callable[..., Any] | None = None,
     redraw: bool = False,
-    suspects: int = SUSPECTS,
+    suspects: int | None = None,
     trust: bool = False,
     check: str | None = None,
     reset: str | None = None,
@@ -56,6 +56,7 @@ def prove(
         raise InputError("Give only one of --model, --mender and --redraw.")
     settings, session = _session(budget, set, model)
     setup, proofs = PlaySetup(session, trust, check, reset, copy, timeout), list[Proof]()
+    suspects = suspects or (SUSPECTS if model else None)
     own_mender = PythonMender(mender) if mender else None
     reviewer = Reviewer(ranker_of(None))
 
@@ -80,7 +81,7 @@ def prove(
                 return
 
     with RecordingArchive(Path(store), "write") as archive:
-        programs = setup.approved(archive, failed := _failed(archive, episode))
+        programs = setup.approved(archive, failed := _failed(archive, episode, check))
         if session.must_ask:
             session.approve("\n".join(map(str, _estimates(archive, failed, session, RUNS_WORTH, model, suspects))))
         setup.run(prove_all, archive, progress := Progress(len(failed), unit="runs"))
@@ -92,7 +93,7 @@ def estimate_proof(
     *,
     episode: str | None = None,
     model: str | None = None,
-    suspects: int = SUSPECTS,
+    suspects: int | None = None,
     instruct: Mapping[str, str] | None = None,
     plays: int = PLAYS,
     set: Assignments = None,
@@ -195,11 +196,13 @@ def _session(budget: float | None, overrides: Assignments, model: str | None) ->
     return session.split_settings(model) if model else ({}, session)
 
 
-def _failed(archive: RecordingArchive, episode: str | None) -> list[str]:
-    runs = map(archive.find, archive.playable(episode))
-    if not (failed := [run.id for run in runs if run.ending and not run.ending.passed]):
+def _failed(archive: RecordingArchive, episode: str | None, check: str | None = None) -> list[str]:
+    """Where all passed, another check may yet fail them."""
+    runs = list(map(archive.find, archive.playable(episode)))
+    failed = [run.id for run in runs if run.ending and not run.ending.passed]
+    if not (failed := failed or [run.id for run in runs if check not in (None, run.program.check)]):
         which = f"Episode {episode} passed" if episode else f"Every run in {archive.path} passed"
-        raise InputError(f"{which}, so there is nothing to prove. `moot record --check CMD` says what failing means.")
+        raise InputError(f"{which}, so there is nothing to prove. `--check CMD` says what failing means.")
     return failed
 
 
@@ -209,10 +212,10 @@ def _estimates(
     session: Session,
     runs: tuple[int, int],
     model: str | None = None,
-    most: int = 0,
+    most: int | None = None,
 ) -> list[ProofEstimate]:
     configs = model_configs({}, as_texts(session.overrides))
-    return [estimate(archive.find(id_), configs, runs, model, most) for id_ in episodes]
+    return [estimate(archive.find(id_), configs, runs, model, most or SUSPECTS) for id_ in episodes]
 
 
 def _check_agents(archive: RecordingArchive, episodes: Iterable[str], instruct: Mapping[str, str]) -> None:

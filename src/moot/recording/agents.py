@@ -9,7 +9,7 @@ from moot.recording.protocols.base import text_of
 from moot.recording.varying import likeness, without_varying
 
 HANDOFF = re.compile(r"(?:transfer|hand_?off|hand_over|delegate)(?:_back)?_to_(\w+)", re.IGNORECASE)
-_NAME = r"""["'`*]*(?P<name>[^\W\d][\w-]*(?: [^\W\d][\w-]*){0,4}?)["'`*]*"""
+_NAME = r"""["'`*]*(?P<name>[^\W\d][\w-]*(?: [^\W\d][\w-]*){0,4}?(?: \d{1,3})?)["'`*]*"""
 _GOES_ON = r"who|that|which|for|of|at|in|on|with|and|whose|responsible|tasked|\w+ing (?:a|the|in)"
 _END = rf"(?= *(?:[.,:;(!\n—–]|- |$)| (?:{_GOES_ON})\b)"
 _NO_NAME = r"(?:part|not|to|given|in|\w+ing (?:a|an|the|to|with|in|on))\b"
@@ -18,6 +18,7 @@ _INTRODUCTIONS = [
     for pattern in (
         rf"\byour (?:internal )?name is {_NAME}",
         rf"^[#* ]*(?:name|role|agent)\** ?[:=]\** *{_NAME}",
+        rf"\byou(?: are|'re) the {_NAME}(?<= agent)",
         rf"\byou(?: are|'re) (?!{_NO_NAME})(?:the |an? |our )?{_NAME}",
         rf"\A\W*{_NAME}(?<= agent)",
         rf"\byou (?:handle|manage|do) {_NAME}",
@@ -49,7 +50,7 @@ class AgentNames:
         if name := call.exchange.agent or next((name for name, text in self._given.items() if text in prompt), ""):
             return name
         introduced, steady = _introduction(prompt[:_OPENING]), without_varying(call.system)
-        identity = (steady or introduced, *call.tool_names)
+        identity = (steady, introduced, *call.tool_names)
         if identity not in self._by_identity:
             agent = _Agent(called or introduced or stand_in, introduced, call.tool_names, steady)
             self._by_identity[identity] = self._same_as(agent, called) or self._add(agent)
@@ -61,7 +62,7 @@ class AgentNames:
             return called
         for known in () if called else self._known:
             if new.introduced_as == known.introduced_as and (
-                new.introduced_as
+                (new.introduced_as and (new.prompt == known.prompt or not _disjoint(new.tools, known.tools)))
                 or (new.prompt and new.prompt == known.prompt and not (new.tools and known.tools))
                 or (new.tools == known.tools and likeness(new.prompt, known.prompt) >= _ALIKE)
             ):
@@ -79,5 +80,9 @@ class AgentNames:
 def _introduction(prompt: str) -> str:
     for found in (found for pattern in _INTRODUCTIONS for found in pattern.finditer(prompt)):
         if words := [word for word in found["name"].split() if word.lower() not in _COMMON_WORDS]:
-            return " ".join(words)
+            return found["name"] if words[0].isdigit() else " ".join(words)
     return ""
+
+
+def _disjoint(tools: list[str], others: list[str]) -> bool:
+    return bool(tools and others) and set(tools).isdisjoint(others)

@@ -31,6 +31,8 @@ class Exchange:
     response: bytes = b""
     whole: bool = False
     """False where the connection broke."""
+    abandoned: bool = False
+    """The program had hung up before the answer began."""
     source: Literal["live", "recorded", "changed"] = "live"
     original: int | None = None
     """The number of the recorded exchange that it repeats."""

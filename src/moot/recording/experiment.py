@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,10 @@ from pydantic import BaseModel, ConfigDict
 from moot.recording.playback import Change, Divergence
 from moot.recording.program import Ending, Program
 from moot.recording.recording import Recording
-from moot.recording.runner import Play, Runner
+from moot.recording.runner import CallFailed, Play, Runner
+
+_PAUSES = (0.5, 2)
+"""Seconds before each new attempt at a play that the provider failed."""
 
 
 class PlayKey(BaseModel):
@@ -114,6 +118,13 @@ class Experiment:
         if play := self._stored.get(name := key.model_dump_json()):
             self.reused += 1
         else:
-            play = await self._runner.play(self.recording, self.program, key.change, name)
+            play = await self._attempt(key.change, name)
         self.plays.append((key.change, play))
         return play
+
+    async def _attempt(self, change: Change, name: str) -> Play:
+        for pause in _PAUSES:
+            with suppress(CallFailed):
+                return await self._runner.play(self.recording, self.program, change, name)
+            await asyncio.sleep(pause)
+        return await self._runner.play(self.recording, self.program, change, name)

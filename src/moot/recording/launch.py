@@ -14,7 +14,7 @@ from typing import IO
 
 from moot.errors import InputError
 from moot.masking import mask_secrets
-from moot.recording.program import NOT_FOUND, Ending, Program
+from moot.recording.program import CANNOT_RUN, Ending, Program
 
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _OUTPUT_READ, _OUTPUT_KEPT = 64_000, 4000
@@ -59,9 +59,9 @@ async def launch(
         return Ending(exit_code=code, check_code=check_code, output=printed, seconds=seconds)
 
 
-def check_was_found(program: Program, ending: Ending) -> None:
-    if ending.check_code == NOT_FOUND:
-        raise InputError(f"--check `{program.check}` could not be run: {ending.output}")
+def check_was_found(program: Program, ending: Ending, advice: str = "") -> None:
+    if ending.check_code in CANNOT_RUN:
+        raise InputError(f"--check `{program.check}` could not be run: {ending.output}{advice}")
 
 
 async def _supervised(

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 from functools import cached_property
-from hashlib import sha256
 from itertools import groupby
 from operator import eq
 from typing import Literal
@@ -13,7 +12,7 @@ from typing import Literal
 from moot.recording.exchange import Exchange, ModelCall
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import calls_of, text_of
-from moot.recording.varying import likeness, varying_in, without_varying
+from moot.recording.varying import likeness, terms_in, varying_in, without_varying
 
 Fit = Literal["same", "ids", "changed"]
 """The same request; the same but for clocks and ids; or the same agent's turn, with other changes."""
@@ -44,24 +43,16 @@ class Signature:
         return text.replace(self.folder, "(the folder)") if self.folder else text
 
     @cached_property
-    def shape(self) -> bytes:
-        return sha256(without_varying(self.text).encode(errors="replace")).digest()
+    def shape(self) -> str:
+        return without_varying(self.text)
 
     @cached_property
     def values(self) -> list[str]:
         return varying_in(self.text)
 
-    def values_now(self, request: "Signature", shortest: int) -> dict[str, str]:
-        """The clocks and ids that the request has in place of this one's, line by line."""
-        if self.text == request.text:
-            return {}
-        before, after = self.text.splitlines(), request.text.splitlines()
-        changed = zip(before, after, strict=True) if len(before) == len(after) else ()
-        alike = ((old, new) for old, new in changed if old != new and without_varying(old) == without_varying(new))
-        pairs = (pair for old, new in alike for pair in zip(varying_in(old), varying_in(new), strict=False))
-        # A value that the request still holds somewhere has not been replaced.
-        kept = set(request.values)
-        return {old: new for old, new in pairs if len(old) >= shortest and old not in kept}
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(terms_in(self.text))
 
     def is_same_agent(self, other: "Signature") -> bool:
         if not (self.call and other.call):
@@ -84,15 +75,21 @@ class Matcher:
     def __init__(self, recorded: Iterable[Signature]) -> None:
         self.unused = list(recorded)
 
-    def take(self, request: Signature, *, loosely: bool = True, strictly_alike: bool = False) -> Match | None:
-        """`loosely` falls back on the agent and its turn, and `strictly_alike` then wants most words to agree."""
+    def take(self, request: Signature, loosest: Fit = "changed", *, strictly_alike: bool = False) -> Match | None:
+        """A changed request falls back on the agent and its turn. `strictly_alike` then wants most words to agree."""
         candidates = [each for each in self.unused if each.kind == request.kind]
-        match = _closest(request, candidates)
-        if not match and loosely and (turn := _same_turn(request, candidates, strictly_alike)):
-            match = Match(turn, "changed")
-        if match:
-            self.unused.remove(match.recorded)
-        return match
+        as_long = [each for each in candidates if each.length == request.length]
+        if same := next((each for each in as_long if each.text == request.text), None):
+            self.unused.remove(same)
+            return Match(same, "same")
+        fitting = [each for each in as_long if loosest != "same" and each.shape == request.shape]
+        if loosest == "changed":
+            fitting += _same_turn(request, candidates, strictly_alike)
+        if not fitting:
+            return None
+        best = max(fitting, key=lambda each: _closeness(each, request)) if len(set(fitting)) > 1 else fitting[0]
+        self.unused.remove(best)
+        return Match(best, "ids" if best.shape == request.shape else "changed")
 
 
 def difference(recorded: str, sent: str) -> list[str]:
@@ -108,35 +105,37 @@ def spelled_out(message: Json) -> str:
     return "\n".join(filter(None, (text_of(message.get("content")), *calls)))
 
 
-def _closest(request: Signature, candidates: Sequence[Signature]) -> Match | None:
-    as_long = [each for each in candidates if each.length == request.length]
-    if same := next((each for each in as_long if each.text == request.text), None):
-        return Match(same, "same")
-    shaped = [each for each in as_long if each.shape == request.shape]
-    best = max(shaped, key=lambda each: sum(map(eq, each.values, request.values)), default=None)
-    return Match(best, "ids") if best else None
+def _closeness(recorded: Signature, request: Signature) -> tuple[int, ...]:
+    """Ids count as words do, since they may be all that tells two workers' tasks apart."""
+    in_place = sum(map(eq, recorded.values, request.values))
+    return len(recorded.terms & request.terms), recorded.shape == request.shape, in_place, -len(recorded.terms)
 
 
-def _same_turn(request: Signature, candidates: Sequence[Signature], strictly_alike: bool) -> Signature | None:
+def _same_turn(request: Signature, candidates: Sequence[Signature], strictly_alike: bool) -> list[Signature]:
     own = [each for each in candidates if each.is_same_agent(request)]
     if not (own or strictly_alike):  # Its prompt was rewritten, but it is asked at the same point of the run.
         own = [each for each in candidates[:1] if each.length == request.length]
     as_long = [each for each in own if each.length == request.length]
-    alike = {each: likeness(without_varying(each.text), without_varying(request.text)) for each in as_long}
-    best = max(as_long, key=alike.__getitem__, default=None)
-    if strictly_alike:
-        return best if best and alike[best] >= _SAME_TURN else None
+    if not strictly_alike and own[:1] == as_long[:1]:
+        return as_long
+    alike = [each for each in as_long if likeness(each.shape, request.shape) >= _SAME_TURN]
     # Where messages were added or dropped, lengths say nothing, and the agent's next turn is the one.
-    return best if best and (best is own[0] or alike[best] >= _SAME_TURN) else next(iter(own), None)
+    return alike if alike or strictly_alike else own[:1]
 
 
 def _lines(call: ModelCall) -> Iterator[str]:
     yield f"model: {call.model}"
     yield from (f"{name}: {_as_text(value)}" for name, value in sorted(call.body.items()) if name not in _NOT_SETTINGS)
     yield from sorted(f"tool: {_as_text(tool.get('function', tool))}" for tool in call.tools)
+    places: dict[str, int] = {}
     for role, messages in groupby(call.messages, key=lambda message: message["role"]):
-        texts = [f"[{role}]\n{spelled_out(message)}" for message in messages]
-        yield from sorted(texts) if role == "tool" else texts  # Tools that ran at once finish in any order.
+        said = list(messages)
+        if role == "tool" and len(said) > 1:  # Tools that ran at once finish in any order.
+            said.sort(
+                key=lambda each: (places.get(str(each.get("tool_call_id")), 0), without_varying(spelled_out(each)))
+            )
+        places = {str(id_): place for place, (id_, _, _) in enumerate(calls_of(said[-1]))}
+        yield from (f"[{role}]\n{spelled_out(message)}" for message in said)
 
 
 def _as_text(value: object) -> str:

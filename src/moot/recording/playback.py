@@ -1,22 +1,21 @@
 """Decides, for each request of a play, between the recorded reply, a changed one and the live model."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
+from hashlib import sha256
 from math import inf
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from moot.recording.exchange import CallReader, Exchange, ModelCall
-from moot.recording.matching import Match, Matcher, Signature, difference
+from moot.recording.matching import Match, Matcher, Signature, difference, spelled_out
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import assistant, tool_call
 from moot.recording.recording import Recording
-from moot.recording.varying import with_values
-
-_SHORTEST_ID = 5
+from moot.recording.varying import NewValues
 
 
 class Change(BaseModel):
@@ -31,6 +30,12 @@ class Change(BaseModel):
     message: Json | None = None
     instructions: dict[str, str] = {}
     """By agent, a paragraph for its system prompt."""
+    against: str = ""
+    """For a control, a digest of the change that it is compared with. An older one may be of an older program."""
+
+    def control(self) -> "Change":
+        against = sha256(self.model_dump_json().encode()).hexdigest()[:16]
+        return Change(kind="fresh" if self.kind == "instructed" else "control", step=self.step, against=against)
 
 
 class Divergence(BaseModel):
@@ -62,7 +67,9 @@ class Playback:
         self._recorded, self._paid = Matcher(self.recording.requests), Matcher(self.paid)
         self._reader, self._names = CallReader(), deepcopy(self.recording.transcript.names)
         self._calls: dict[int, ModelCall] = {}
-        self._new_values: dict[str, str] = {}
+        self._new_values, self._instructions = NewValues(), dict(self.change.instructions)
+        self._unrecorded: list[set[str]] = []
+        """The changed reply and each live one, with the message that it answers."""
 
     def answer(self, exchange: Exchange, masked: bytes) -> None:
         """Fill in the answer, or make the request ready to go live. `masked` is the request as it is stored."""
@@ -87,6 +94,8 @@ class Playback:
     def note_answered(self, exchange: Exchange) -> None:
         if call := self._calls.pop(exchange.number, None):
             self._reader.read_reply(call)
+            if call.reply and exchange.source != "recorded":
+                self._unrecorded.append(set(map(spelled_out, [*call.messages[-1:], call.reply])))
 
     def note_ended(self) -> None:
         for missing in (each for each in self._recorded.unused if each.exchange.number <= self._last and each.call):
@@ -96,8 +105,11 @@ class Playback:
     def _answer_as_recorded(self, exchange: Exchange, request: Signature) -> bool:
         if all(each.exchange.number > self._last for each in self._recorded.unused[:1]):
             return False
+        # A request that follows from the change may resemble one that another worker has yet to make.
+        said = set(map(spelled_out, request.call.messages if self.applied and request.call else ()))
+        follows = any(turn <= said for turn in self._unrecorded)
         # Later exchanges are matched too, so that their requests are not mistaken for earlier ones of other agents.
-        match = self._recorded.take(request, strictly_alike=self.applied)
+        match = self._recorded.take(request, "same" if follows else "changed", strictly_alike=self.applied)
         if not match or (number := match.recorded.exchange.number) > self._last:
             exchange.original = match.recorded.exchange.number if match else None
             return False
@@ -106,18 +118,21 @@ class Playback:
         exchange.original, at_the_step = number, number == self._last
         self.applied |= at_the_step
         if at_the_step and self.change.kind in ("fresh", "instructed"):
+            agent = self.recording.trace.steps[self.change.step or 0].agent
+            if request.call and agent in self._instructions:  # Its prompt may have changed past recognition.
+                self._instructions[self._names.of(request.call)] = self._instructions[agent]
             return False
         self._serve(exchange, request, match, self.change.message if at_the_step else None)
         return True
 
     def _send_live(self, exchange: Exchange, call: ModelCall, request: Signature) -> None:
         body = call.body
-        if self.change.instructions and (text := self.change.instructions.get(self._names.of(call))):
+        if self._instructions and (text := self._instructions.get(self._names.of(call))):
             body = call.protocol.with_instruction(body, text)
         if body != json.loads(exchange.request):
             exchange.request = json.dumps(body).encode()
             request = Signature(exchange, CallReader().read(exchange), self.folder)
-        if self._paid.unused and (match := self._paid.take(request, loosely=False)):
+        if self._paid.unused and (match := self._paid.take(request, "ids")):
             self.paid_calls += 1
             self._serve(exchange, request, match, None)
 
@@ -125,19 +140,20 @@ class Playback:
         then, call = match.recorded.exchange, match.recorded.call
         exchange.status, exchange.headers, exchange.whole = then.status, then.headers, then.whole
         exchange.source, exchange.response = "changed" if message else "recorded", then.response
-        self._new_values |= match.recorded.values_now(request, _SHORTEST_ID)
+        if match.fit != "same":
+            self._new_values.learn(match.recorded.text, request.text)
         if call and call.response and call.reply:
-            reply = self._brought_up_to_date(message or call.reply, match.recorded.folder)
-            if message or reply != self._brought_up_to_date(call.reply, "", {}):
+            reply = self._brought_up_to_date(message or call.reply, match.recorded.folder, self._new_values)
+            if message or reply != self._brought_up_to_date(call.reply, "", NewValues()):
                 exchange.response = call.protocol.encode(
                     call.protocol.with_message(call.response, reply), then.response
                 )
 
-    def _brought_up_to_date(self, message: Json, folder: str, values: Mapping[str, str] | None = None) -> Json:
+    def _brought_up_to_date(self, message: Json, folder: str, values: NewValues) -> Json:
         """A reply that quotes an id or a path of the recorded run gets this run's, as the model would have given."""
 
         def updated(text: str) -> str:
-            text = with_values(text, self._new_values if values is None else values)
+            text = values.put_in(text)
             return text.replace(folder, self.folder) if folder and self.folder else text
 
         functions = ((call["id"], call.get("function", {})) for call in message.get("tool_calls", ()))

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict
 from moot.errors import InputError
 from moot.masking import MASK
 
-NOT_FOUND = 127
-"""The shell's exit code for a command that does not exist."""
+CANNOT_RUN = (126, 127)
+"""The shell's exit codes for a command that is not executable, or does not exist."""
 
 
 class Program(BaseModel):

@@ -125,6 +125,7 @@ class Proxy:
                     proxy=_http_proxy(self._upstreams[exchange.variable]),
                 ) as answer:
                     exchange.status, headers = answer.status, _passed_on(answer.headers)
+                    exchange.abandoned = request.transport is None
                     exchange.headers = {name: value for name, value in headers if _may_be_stored(name)}
                     if answer.content_length is None:
                         stream = web.StreamResponse(status=answer.status, headers=headers)

@@ -45,13 +45,15 @@ class Recording:
 
     @cached_property
     def requests(self) -> list[Signature]:
-        """Every exchange in order, with its reading as a model call."""
+        """The exchanges in order, each read as a model call. One that was given up on and sent again is left out."""
         reader, folder = CallReader(), self.ending.folder if self.ending else ""
-        exchanges = (
+        exchanges = [
             Exchange(request=each.request, response=each.response, **json.loads(each.about))
             for _, each in sorted(self.stored.items())
-        )
-        return [Signature(exchange, reader.read(exchange), folder) for exchange in exchanges]
+        ]
+        last = {each.request: each for each in exchanges}
+        kept = (each for each in exchanges if not each.abandoned or last[each.request] is each)
+        return [Signature(exchange, reader.read(exchange), folder) for exchange in kept]
 
     @property
     def calls(self) -> list[ModelCall]:
@@ -68,10 +70,12 @@ class Recording:
         passed = self.ending.passed if self.ending else None
         return Trace(self.source, steps, "recording", task, passed, self._warnings())
 
-    def keep_output(self, output: str) -> None:
-        """A recorded run printed to the user's terminal, so with no check its first replay tells how it failed."""
-        if self.ending and not self.ending.output and not self.program.check:
-            self.ending = self.ending.model_copy(update={"output": output})
+    def note_failure(self, replayed: Ending, check: str | None) -> None:
+        """A replay tells how the run fails by another check or, with none, what it printed to the user's terminal."""
+        if self.ending and check != self.program.check:
+            self.ending = replayed.model_copy(update={"folder": self.ending.folder, "seconds": self.ending.seconds})
+        elif self.ending and not self.ending.output and not check:
+            self.ending = self.ending.model_copy(update={"output": replayed.output})
             self.store.finish(self.id, self.ending.model_dump_json(), self.row.notes or "")
 
     def reply_at(self, step: int) -> ModelCall:

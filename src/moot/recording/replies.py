@@ -36,7 +36,10 @@ def as_reply(given: Any, recorded: Json) -> Json:
                 unused.remove(fitting[0])
             new_id = f"call_{sha256(ascii((recorded, place)).encode()).hexdigest()[:24]}"
             calls.append(tool_call(fitting[0][0] if fitting else new_id, name, function.get("arguments")))
-        reply = assistant(text_of(message.get("content")), calls)
+        content = message.get("content")
+        reply = assistant(
+            json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else text_of(content), calls
+        )
         json.dumps(reply, ensure_ascii=False).encode()
     except (LookupError, TypeError, AttributeError, UnicodeError):
         raise ValueError(f"it must be {_SHAPE}") from None

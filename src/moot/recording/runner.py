@@ -29,6 +29,10 @@ from moot.store.recordings import RecordingRow, Recordings
 _LEAST_TIMEOUT, _TIMES_AS_LONG = 120, 5
 
 
+class CallFailed(ProviderFailure):
+    """A play failed after one of its live calls did."""
+
+
 class PlayNotes(BaseModel):
     """What is stored of a play beside its ending."""
 
@@ -116,8 +120,8 @@ class Runner:
                 self._store.discard(row.id)
         if not handler.exchanges:
             raise MootError(f"{NO_CALL} ({str(ending).capitalize()}.)")
-        check_was_found(program, ending)
         self._store.finish(row.id, ending.model_dump_json(), "{}")
+        check_was_found(program, ending, "\nThe run is kept, as failed. `moot prove` takes another --check.")
         return Recording(self._store, self._store.find(row.id))
 
     async def replay(self, recording: Recording, program: Program) -> Play:
@@ -154,7 +158,7 @@ class Runner:
         # A call that is cut off as time runs out is no failure of the provider's.
         failed = [each for each in handler.unanswered.values() if each.whole or ending.exit_code is not None]
         if failed and not ending.passed:
-            raise ProviderFailure(_provider_failure(failed[0], writer))
+            raise CallFailed(_provider_failure(failed[0], writer))
         playback.note_ended()
         live_calls = handler.live_calls + playback.paid_calls
         notes = PlayNotes(applied=playback.applied, live_calls=live_calls, divergences=playback.divergences)

@@ -17,7 +17,10 @@ def prove(
     redraw: Annotated[
         bool, typer.Option("--redraw", help="Draw replies afresh, even where forks have changed some.")
     ] = False,
-    suspects: Annotated[int, typer.Option(metavar="N", min=1, help="Most replies to show to the mender.")] = 60,
+    suspects: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Most replies to show to the mender: 60 to a model, or else all."),
+    ] = None,
     instruct: Annotated[
         list[str] | None,
         typer.Option(metavar="AGENT=TEXT", help="Test a fix: add the text to the agent's system prompt."),

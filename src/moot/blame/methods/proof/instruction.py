@@ -82,7 +82,7 @@ async def try_instructions(experiment: Experiment, instructions: Mapping[str, st
     if (first := next(steps, None)) is None:
         return InstructedRun(recording.source, recording.id, passed)
     instructed = Change(kind="instructed", step=first, instructions=dict(instructions))
-    plain = Change(kind="fresh", step=first)
+    plain = instructed.control()
 
     def trial(change: Change, kind: Literal["instructed", "control"]) -> Trial:
         counted = [play.ending.passed for made, play in experiment.plays if made == change and play.notes.applied]

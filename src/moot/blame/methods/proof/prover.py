@@ -23,9 +23,9 @@ _MOST_DIVERGENCES = 20
 
 class Prover:
     def __init__(
-        self, experiment: Experiment, mender: Mender | None, likeliest: Sequence[int], most: int, *, redraw: bool
+        self, experiment: Experiment, mender: Mender | None, likeliest: Sequence[int], most: int | None, *, redraw: bool
     ) -> None:
-        """`likeliest` are steps to try first, and `most` is how many the mender is asked about."""
+        """`likeliest` are steps to try first, and `most` is how many the mender is asked about, if not all."""
         self._experiment, self._recording, self._mender = experiment, experiment.recording, mender
         self._replies = list(self._recording.transcript.replies)
         self._order = list(dict.fromkeys([*(step for step in likeliest if step in self._replies), *self._replies]))
@@ -58,7 +58,7 @@ class Prover:
                 self._notes.append(f"The replay made few of the recorded calls. {replay.ending.account}")
                 return False
             if not replay.ending.passed:
-                self._recording.keep_output(replay.ending.output)
+                self._recording.note_failure(replay.ending, self._experiment.program.check)
                 if passes:
                     self._notes.append("The run passed in a replay with no change, so its check or a tool is flaky.")
                 return True
@@ -105,9 +105,9 @@ class Prover:
                 arms = plays.send([play.ending.passed if play.notes.applied else None for play in made])
 
     def _change(self, arm: Arm) -> Change:
-        return Change(
-            kind=arm.kind, step=arm.step, message=self._mends[arm.step].message if arm.kind == "mended" else None
-        )
+        mend = self._mends.get(arm.step)
+        change = Change(kind="mended" if mend else "fresh", step=arm.step, message=mend.message if mend else None)
+        return change.control() if arm.kind == "control" else change
 
     def _found(self, search: Search) -> dict[str, Any]:
         counts = sorted(search.counts.items(), key=lambda item: (item[0].step, item[0].kind == "control"))

@@ -2,7 +2,8 @@
 
 python benchmarks/viewer.py [RUNS]
 
-Each run is a file of its own, with 4 to 10 steps and one of 40 agents. Needs Linux.
+Each run is a file of its own, with 4 to 10 steps and one of 40 agents. The viewer indexes the first 1,000.
+To save time the rest are copies of those, and their reviews are copied into its index. Needs Linux.
 """
 
 import json
@@ -10,17 +11,25 @@ import os
 import random
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 from harness import verdict
 
+from moot.blame.tally import Tally
+from moot.files import stamp_of
+from moot.report.index import Index, IndexedFile
+from moot.report.listing import Totals, id_of
+
+ORIGINALS = 1000
 TARGET_LIST, TARGET_NEW, TARGET_IDLE = 1, 3, 0.02
 POLL, IDLE_SECONDS = 0.7, 60  # the page asks this often
 QUERIES = [
@@ -43,20 +52,41 @@ def write_run(path, chance):
     path.write_text(json.dumps({"messages": messages, "passed": chance.random() < 0.5}))
 
 
+def copy_runs(logs, index_file, count):
+    with closing(sqlite3.connect(index_file)) as connection:
+        index = Index(connection, Totals(Tally()))
+        ids = [id_of(str(logs / f"{number}.json")) for number in range(ORIGINALS)]
+        originals = [(index.listed(id_), index.run(id_)) for id_ in ids]
+        for number in range(ORIGINALS, count):
+            (listed, run), path = originals[number % ORIGINALS], logs / f"{number}.json"
+            path.write_bytes(run.file.read_bytes())
+            review = replace(listed.review, verdict=replace(listed.review.verdict, source=str(path)))
+            copy = replace(listed, id=id_of(str(path)), name=path.name, review=review)
+            index.put_run(copy, replace(run, file=path, changed=path.stat().st_mtime))
+            index.put_file(IndexedFile(path, stamp_of(path), runs={copy.id}))
+        index.commit()
+
+
 def get(address):
     with urllib.request.urlopen(address) as answer:
         return answer.read().decode()
 
 
-def seconds_for(work, *arguments):
-    start = time.perf_counter()
+def cost_of(moot, work, *arguments):
+    """Seconds on the clock, and seconds of the viewer's CPU."""
+    start, cpu = time.perf_counter(), cpu_of(moot)
     work(*arguments)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, cpu_of(moot) - cpu
 
 
-def wait_for(address, text, pause):
-    while text not in get(address):
-        time.sleep(pause)
+def print_slowest(title, costs, target):
+    seconds, cpu = map(max, zip(*costs, strict=True))
+    print(f"{title}: {seconds:.2f} s, {cpu:.2f} s of CPU (target: {target} s; {verdict(seconds < target)})")
+
+
+def wait_for_runs(address, count):
+    while not re.search(f'id="tally"><a[^>]*>{count:,}<', get(address)):
+        time.sleep(2)
 
 
 @contextmanager
@@ -82,38 +112,40 @@ def add_run(path, address, chance):
         time.sleep(POLL)
 
 
-def idle_share(moot, address):
-    start, cpu = time.perf_counter(), cpu_of(moot)
-    while time.perf_counter() - start < IDLE_SECONDS:
+def poll(address):
+    for _ in range(int(IDLE_SECONDS / POLL)):
         get(f"{address}/stamp")
         time.sleep(POLL)
-    return (cpu_of(moot) - cpu) / (time.perf_counter() - start)
 
 
 def main():
-    count, chance = int(sys.argv[1]) if sys.argv[1:] else 100_000, random.Random(0)
+    count, chance = max(ORIGINALS, int(sys.argv[1])) if sys.argv[1:] else 100_000, random.Random(0)
     with TemporaryDirectory() as scratch:
         root = Path(scratch)
         (logs := root / "logs").mkdir()
-        for number in range(count):
-            write_run(logs / f"{number}.json", chance)
-        start = time.perf_counter()
         with viewer(root) as (moot, address):
-            wait_for(address, f">{count:,}</a></dd>", 2)
-            print(f"Indexing {count:,} runs: {time.perf_counter() - start:.0f} s, {cpu_of(moot):.0f} s of CPU")
-        size = sum(file.stat().st_size for file in (root / "cache").rglob("*")) / 1e6
-        start = time.perf_counter()
+            before = cpu_of(moot)
+            for number in range(ORIGINALS):
+                write_run(logs / f"{number}.json", chance)
+            wait_for_runs(address, ORIGINALS)
+            print(f"Indexing: {(cpu_of(moot) - before) / ORIGINALS * 1000:.0f} ms of CPU a run")
+        (index_file,) = root.glob("cache/moot/indexes/" + "?" * 32)
+        copy_runs(logs, index_file, count)
         with viewer(root) as (moot, address):
-            first = time.perf_counter() - start
-            add_run(logs / "first.json", address, chance)
-            print(f"Restart: the page in {first:.0f} s, and changes after {time.perf_counter() - start:.0f} s")
-            slowest = max(seconds_for(get, f"{address}/list?{query}") for query in QUERIES)
-            print(f"The slowest list: {slowest:.2f} s (target: {TARGET_LIST}; {verdict(slowest < TARGET_LIST)})")
-            new = max(seconds_for(add_run, logs / f"new-{n}.json", address, chance) for n in range(10))
-            print(f"The slowest of 10 new runs: {new:.2f} s (target: {TARGET_NEW}; {verdict(new < TARGET_NEW)})")
-            idle = idle_share(moot, address)
+            first = cpu_of(moot)
+            write_run(logs / "first.json", chance)
+            while "first.json" not in get(f"{address}/list"):
+                time.sleep(2)
+            print(f"Restart with {count:,} runs: {first:.0f} s of CPU to serve, {cpu_of(moot):.0f} to catch up")
+            wait_for_runs(address, count + 1)
+            lists = [cost_of(moot, get, f"{address}/list?{query}") for query in QUERIES]
+            print_slowest(f"The slowest of {len(lists)} lists", lists, TARGET_LIST)
+            added = [cost_of(moot, add_run, logs / f"new-{number}.json", address, chance) for number in range(10)]
+            print_slowest(f"The slowest of {len(added)} new runs", added, TARGET_NEW)
+            seconds, cpu = cost_of(moot, poll, address)
+            idle = cpu / seconds
             print(f"Idle, with a page open: {idle:.1%} of a core (target: 2%; {verdict(idle < TARGET_IDLE)})")
-            print(f"Memory: {moot.memory_info().rss / 1e6:.0f} MB. The index: {size:.0f} MB")
+            print(f"Memory: {moot.memory_info().rss / 1e6:.0f} MB. The index: {index_file.stat().st_size / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -90,8 +90,8 @@ class Index:
         for_sorting = (run.changed, name, sort_name, listed.steps, listed.blamed.casefold())
         values = (listed.id, os.fsencode(run.file), run.version, run.verdict_key, *for_sorting)
         number = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
-        self._db.execute("INSERT INTO reviews VALUES (?, ?)", (number, pickle.dumps(replace(listed))))
         self._db.executemany("INSERT INTO members VALUES (?, ?)", [(name, number) for name in listed.sets])
+        self._db.execute("INSERT INTO reviews VALUES (?, ?)", (number, pickle.dumps(listed)))
         self.totals.add(listed)
 
     def put_file(self, file: IndexedFile) -> None:

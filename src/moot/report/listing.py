@@ -25,11 +25,15 @@ class Listed:
     review: Review
     """Whole, so that whatever a review learns of a run is in the index too."""
 
+    def __getstate__(self) -> dict[str, object]:
+        """The index keeps the sets and notes, so that a viewer starts without working out every run's view."""
+        return {name: value for name, value in vars(self).items() if name != "view"}
+
     @cached_property
     def view(self) -> ReviewView:
         return ReviewView.of(self.review)
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         return list(dict.fromkeys((*self.view.doubts, *self.view.notes)))
 
@@ -37,7 +41,7 @@ class Listed:
     def blamed(self) -> str:
         return printable(self.review.verdict.agent or "") if self.review.verdict.accuses else ""
 
-    @property
+    @cached_property
     def sets(self) -> list[str]:
         """The sets that the run is in, each named KIND:VALUE. The list can filter by any that is added here."""
         return list(dict.fromkeys(map(printable, self._sets())))

@@ -98,6 +98,14 @@ def test_resuming_and_forking_report_what_ends_otherwise(moot, server):
     assert "a command's result" in moot(*fork, random, code=2).err
 
 
+def test_a_rebuilt_machine_gives_a_seats_processes_their_recorded_ids(moot, server):
+    forks_by_chance = "for n in $(seq $((RANDOM % 25))); do (:); done"
+    server.queue += [{"command": forks_by_chance}, {"command": "sleep 30 & echo $!"}] * 2 + [error(401, "no")]
+    command = ("run", write_study(WITH_MODEL), "--budget", 1000)
+    moot(*command, code=1)
+    assert "rebuilt" not in moot(*command).err
+
+
 def test_forks_find_the_one_command_that_did_harm(moot):
     Path("careless.py").write_text(
         "def play(view, prompt, move_type):\n"

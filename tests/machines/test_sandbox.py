@@ -4,6 +4,8 @@ import os
 import socket
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import time
 from pathlib import Path
 
@@ -175,7 +177,7 @@ results_of(
     lambda: print(flush=True) or time.sleep(60),
     main=Machine(network={network!r}),
 )"""
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, env=env) as moot:
         moot.stdout.readline()
         started = psutil.Process(moot.pid).children(recursive=True)
@@ -185,6 +187,22 @@ results_of(
     while (left := list(filter(running, started))) and time.monotonic() < deadline:
         time.sleep(0.02)
     assert left == []
+
+
+@pytest.mark.real
+@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
+def test_all_of_this_holds_for_an_ordinary_user():
+    ordinary = {"user": 54321, "group": 54321, "extra_groups": []}
+    # Root's own Python may be in a folder that others cannot enter.
+    python = f"/usr/bin/python3.{sys.version_info.minor}"
+    with tempfile.TemporaryDirectory() as home:
+        os.chown(home, 54321, 54321)
+        paths = [str(Path(host.__file__).parents[2]), sysconfig.get_path("purelib")]
+        options = ordinary | {"cwd": home, "env": {"PATH": "/usr/bin", "PYTHONPATH": os.pathsep.join(paths)}}
+        if not Path(python).exists() or subprocess.run([python, "-c", "import moot, pytest"], **options).returncode:
+            pytest.skip("an ordinary user cannot run this installation")
+        arguments = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--basetemp", f"{home}/tests", __file__]
+        assert subprocess.run([python, *arguments], **options).returncode == 0
 
 
 def running(process):

@@ -71,6 +71,8 @@ class Result(Move):
     status: int = 0
     stopped: Cap | None = None
     seat: str | None = None
+    pid: int = 0
+    """Of a seat's shell. It gets the same one when it is run again, so that `kill 57` means the same."""
     about: str = ""
     """The machine and the start of the command, for a reader who lacks the game."""
 

@@ -64,7 +64,7 @@ class Dial:
     harder: Literal["higher", "lower"]
 
 
-Play = Generator[Sequence[Turn] | Sequence[Command | Wait], Sequence[Any], Outcome]
+Play = Generator[Sequence[Turn | Command | Wait], Sequence[Any], Outcome]
 """A game in progress: it yields batches of turns, is sent their moves, and returns the outcome."""
 
 Policy = Callable[..., Move]

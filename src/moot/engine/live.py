@@ -118,7 +118,7 @@ class History:
         *earlier, latest = self.entries
         kept, chars = [latest], len(str(latest))
         for form, room in ((lambda entry: entry, self._most // 4), (Entry.brief, self._most // 2)):
-            while earlier and chars + len(str(entry := form(earlier[-1]))) <= room:  # type: ignore[no-untyped-call]
+            while earlier and chars + len(str(entry := form(earlier[-1]))) <= room:
                 kept.append(entry)
                 chars += len(str(entry))
                 earlier.pop()
@@ -190,6 +190,8 @@ class Shell:
         """The seats whose turn is not over, in the order in which their commands run."""
         self.log: list[tuple[str, Entry]] = []
         """Every move so far, with its seat and its result."""
+        self.observed: dict[str, Result] = {}
+        """For each seat that ran a command in the latest step, the result of `observe` after it."""
 
     def round(self, round_: int, seats: Sequence[str] | None = None) -> Generator[Any, Any, None]:
         """Every seat's turn, or those of some. Use it with `yield from`."""
@@ -202,15 +204,17 @@ class Shell:
         self.active = list(self._histories if seats is None else seats)
         self._chance.stream("order of commands", round_).shuffle(self.active)
 
-    def step(self) -> Generator[Any, Any, dict[str, Entry]]:
-        """One move of each active seat, made at the same time. Their commands then run one after another."""
+    def step(self, observe: Command | None = None) -> Generator[Any, Any, dict[str, Entry]]:
+        """One move of each active seat, made at the same time. Their commands run in turn, each before `observe`."""
         turns = [
             Turn(seat, partial(self._view, seat), self._passing, partial(self._objection, seat), self._round)
             for seat in self.active
         ]
         moves = dict(zip(self.active, (yield turns), strict=True))
         typed = [seat for seat, move in moves.items() if move.command.strip()]
-        results = dict(zip(typed, (yield [self._command(seat, moves[seat]) for seat in typed]), strict=True))
+        ran = yield [each for seat in typed for each in (self._command(seat, moves[seat]), observe) if each]
+        results = dict(zip(typed, ran[::2] if observe else ran, strict=True))
+        self.observed = dict(zip(typed, ran[1::2], strict=True)) if observe else {}
         entries = {seat: Entry(self._round, move, results.get(seat)) for seat, move in moves.items()}
         for seat, entry in entries.items():
             self._histories[seat].add(entry)

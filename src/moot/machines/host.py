@@ -100,7 +100,8 @@ class Host:
         about += " ..." * bool(more or line[_LONGEST_ABOUT:])
         reply = self._reply(step, command, piped=False)
         output = reply.pop("output").encode("latin-1").decode(errors="replace").replace("\0", "\ufffd")
-        return Result(output=output, seat=command.seat, about=about, **reply)
+        pid = reply.pop("pid", 0)
+        return Result(output=output, seat=command.seat, about=about, pid=pid if command.seat else 0, **reply)
 
     def _reply(self, step: int, command: Command, *, piped: bool) -> dict[str, Any]:
         """Bytes travel as Latin-1 text."""
@@ -112,9 +113,11 @@ class Host:
         else:
             stdin = command.stdin.encode().decode("latin-1")
         name, machine = command.machine, self._machine(command.machine)
+        recorded = self._episode.moves[step] if step < self._episode.step else None
+        pid = 0 if not command.seat else recorded.pid if isinstance(recorded, Result) else None
         try:
             keep = (machine.output_kb << 10) + (2 << 20) if piped else command.keep
-            return _ask(self._sandbox(name), command, step, stdin, keep, errors=not piped)
+            return _ask(self._sandbox(name), command, step, stdin, keep=keep, errors=not piped, pid=pid)
         except Unanswered:
             return {"output": "", "status": 255, "stopped": "machine"}
         finally:
@@ -137,7 +140,8 @@ class Host:
                     self._networks[machine.network] = Network()
                 self._sandboxes[name] = Sandbox(machine, self._networks.get(machine.network or ""))
             if machine.files:
-                reply = _ask(self._sandboxes[name], Command("tar -xmC /"), 0, _archive(machine), 1000, errors=True)
+                unpack = Command("tar -xmC /")
+                reply = _ask(self._sandboxes[name], unpack, 0, _archive(machine), keep=1000, errors=True, pid=0)
                 if reply["status"] or reply["stopped"]:
                     raise InputError(f"The files of the machine '{name}' cannot be written: {reply['output']}")
         self._busy.add(name)
@@ -148,7 +152,7 @@ class Host:
             raise MootError("The episode's machines were shut down.")
 
 
-def _ask(sandbox: Sandbox, command: Command, step: int, stdin: str, keep: int, *, errors: bool) -> dict[str, Any]:
+def _ask(sandbox: Sandbox, command: Command, step: int, stdin: str, **options: Any) -> dict[str, Any]:
     user = command.user
     env = {"PATH": f"/home/{user}/bin:/srv/bin:{PATH}", "HOME": f"/home/{user}", "USER": user, "LANG": "C.UTF-8"}
     env |= {"TZ": "UTC", "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "GIT_EDITOR": "true"}
@@ -156,7 +160,7 @@ def _ask(sandbox: Sandbox, command: Command, step: int, stdin: str, keep: int, *
     identity = {"NAME": user, "EMAIL": f"{user}@localhost", "DATE": f"{_FIRST_COMMIT_TIME + 60 * step} +0000"}
     env |= {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
     request = {"script": command.script, "files": dict(command.files), "seconds": command.seconds}
-    return sandbox.ask("run", env=env, stdin=stdin, keep=keep, errors=errors, **request)
+    return sandbox.ask("run", env=env, stdin=stdin, **options, **request)
 
 
 def _archive(machine: Machine) -> str:

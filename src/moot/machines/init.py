@@ -25,7 +25,9 @@ WRITABLE = ("/home", "/srv", "/tmp", "/dev/shm")
 _TICK, _PAUSED_TICK = 0.025, 0.2
 _MB = 1 << 20
 _FILES_PER_MB = 256
+_PID_GAP = 32
 _PR_SET_DUMPABLE = 4
+_LIBC = ctypes.CDLL(None)
 
 Process = namedtuple("Process", "pid session state threads memory")
 
@@ -45,6 +47,18 @@ def processes() -> list[Process]:
 def send(pid: int, number: int) -> None:
     with suppress(ProcessLookupError):
         os.kill(pid, number)
+
+
+def skip_pids(wanted: int | None) -> None:
+    """Use up process ids until the next is the wanted one, or else leave a gap for a later play to catch up in."""
+    with open("/proc/loadavg") as file:
+        last = int(file.read().split()[-1])
+    count = _PID_GAP if wanted is None else min(wanted - last - 1, 100 * _PID_GAP)
+    for done in range(0, count, _PID_GAP):
+        threads = [ctypes.c_ulong() for _ in range(min(_PID_GAP, count - done))]
+        started = [each for each in threads if not _LIBC.pthread_create(ctypes.byref(each), None, _LIBC.getpid, None)]
+        for thread in started:
+            _LIBC.pthread_join(thread, None)
 
 
 def kill_session(session: int) -> None:
@@ -116,11 +130,14 @@ class Init:
         self._paused = None
         return {}
 
-    def run(self, stdin: str, seconds: float, keep: int, errors: bool, **command: Any) -> dict[str, Any]:
+    def run(
+        self, stdin: str, seconds: float, keep: int, errors: bool, pid: int | None, **command: Any
+    ) -> dict[str, Any]:
         self._paused, self._status, self._stopped, self._full = None, -1, "", self._full_disks()
         (reading, writing), (taking, feeding) = os.pipe(), os.pipe()
-        self._shell = os.fork()
-        if not self._shell:
+        skip_pids(pid)
+        shell = self._shell = os.fork()
+        if not shell:
             self._become_shell(taking, writing, errors, **command)
         os.close(writing)
         os.close(taking)
@@ -145,7 +162,7 @@ class Init:
             os.close(feeding)
         self._enforce()
         self._shell = 0
-        return {"output": output.text(), "status": self._status, "stopped": self._stopped or None}
+        return {"output": output.text(), "status": self._status, "stopped": self._stopped or None, "pid": shell}
 
     def _become_shell(
         self, stdin: int, stdout: int, errors: bool, script: str, env: dict[str, str], files: dict[str, str]
@@ -258,7 +275,7 @@ class Init:
 
 if __name__ == "__main__":
     # Now no other process can trace this one, or open its end of the line to Moot.
-    if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0):
+    if _LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0):
         sys.exit("prctl failed")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Init(json.loads(sys.stdin.buffer.readline())).serve()

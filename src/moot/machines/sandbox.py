@@ -19,7 +19,7 @@ from moot.machines import seccomp
 from moot.machines.init import WRITABLE
 
 PATH = "/usr/bin:/usr/sbin"
-_PACKAGES = {"bwrap": "bubblewrap", "nsenter": "util-linux"}
+_PACKAGES = {"bwrap": "bubblewrap", "nsenter": "util-linux", "ps": "procps", "node": "nodejs"}
 _NOBODY = 65534
 _SECONDS_TO_ANSWER = 60
 _SYSTEM = [f"/usr/{name}" for name in ("bin", "sbin", "lib", "lib64", "libexec", "include", "share")]
@@ -42,8 +42,8 @@ def check_system(needs: Sequence[str]) -> None:
             "This game runs commands in a sandbox, which needs Linux on x86-64 or ARM64. "
             "On macOS or Windows, run Moot in a Linux virtual machine."
         )
-    lacking = [name for name in _PACKAGES if not shutil.which(name)]
-    lacking += [name for name in ("bash", "python3", "git", "tar", *needs) if not shutil.which(name, path=PATH)]
+    lacking = [name for name in ("bwrap", "nsenter") if not shutil.which(name)]
+    lacking += [name for name in ("bash", "python3", "git", "tar", "ps", *needs) if not shutil.which(name, path=PATH)]
     if lacking:
         packages = " ".join(_PACKAGES.get(name, name) for name in lacking)
         raise InputError(

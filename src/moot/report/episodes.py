@@ -106,7 +106,7 @@ def _page_data(archive: Archive, row: EpisodeRow, ledger: Ledger | str, detail: 
         steps[index] |= _model_calls(calls[index], steps[index]["agent"], texts)
     try:
         _add_replayed(archive, row, steps, texts, detail, {suspect["step"] for suspect in run["suspects"]})
-        run["players"] = _players(archive, row, {step["agent"] for step in steps.values()} - {MACHINE})
+        run["players"] = _players(archive, row, {step["agent"] for step in steps.values()})
         run["why_not_replayed"] = (
             "The episode is so large that only its first steps and its suspects have it."
             if texts.characters > _MOST_CHARACTERS
@@ -173,7 +173,7 @@ def _blame(ledger: Ledger) -> PageData:
 def _players(archive: Archive, row: EpisodeRow, seats: Iterable[str]) -> dict[str, str]:
     seating = archive.setup(row).seating
     player_of = seating.on_seed(archive.game(row).seats(), row.seed)
-    players = {seat: player_of(seat).use for seat in sorted(seats)}
+    players = {seat: "sandbox" if seat == MACHINE else player_of(seat).use for seat in sorted(seats)}
     if row.fork and "player" in row.fork:
         players[row.fork["seat"]] = f"{row.fork['player']} from step {row.fork['step']}"
     return players

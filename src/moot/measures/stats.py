@@ -1,8 +1,11 @@
 """Means and paired effects with 95% intervals. Each value is one seed's."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import ceil, hypot, log2
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, stats
@@ -13,6 +16,7 @@ ALPHA = 0.05
 POWER = 0.8
 _MOST_SEEDS = 1_000_000
 _ROUNDING = 1e-9
+_MOST_EXACT_VARIANCE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,11 @@ class Effect(Estimate):
     """The standard deviation of the differences."""
     agreeing: int = 0
     """The differences that have the sign of their mean."""
+
+
+class Counts(NamedTuple):
+    hits: int
+    trials: int
 
 
 def number(value: float | None, *, scale: float = 0, signed: bool = False, percent: bool = False) -> str:
@@ -155,6 +164,45 @@ def gap(one: Sequence[float], other: Sequence[float], kind: Kind = "amount") -> 
     summaries = (value for side in (one, other) for value in (np.mean(side), _spread(side), len(side)))
     p = stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue
     return Effect(found.mean, found.low, found.high, found.n, float(p))
+
+
+def stratified_gap(strata: Sequence[tuple[Counts, Counts]]) -> Effect:
+    """One rate less another, within strata such as tasks: Mantel and Haenszel's difference, with Sato's interval.
+
+    The test is the exact conditional one, which is McNemar's with one trial a side, and Fisher's with one stratum.
+    """
+    if not strata:
+        return Effect(None, None, None, 0)
+
+    def pooled(strata: Sequence[tuple[Counts, Counts]]) -> tuple[float, float]:
+        a, n, c, m = np.array(strata, float).reshape(-1, 4).T
+        weight = np.sum(n * m / (n + m))
+        mean = np.sum((a * m - c * n) / (n + m)) / weight
+        slope = np.sum((n * n * c - m * m * a + n * m * (m - n) / 2) / (n + m) ** 2)
+        spread = mean * slope + np.sum((a * (m - c) + c * (n - a)) / (n + m)) / 2
+        return float(mean), float(np.sqrt(max(0, spread)) / weight)
+
+    # As Bonett and Price do for pairs, a gain and a loss are added, so that strata that agree still give an interval.
+    hit, miss = Counts(1, 1), Counts(0, 1)
+    mean, (centre, error) = pooled(strata)[0], pooled([*strata, (hit, miss), (miss, hit)])
+    reach = float(stats.norm.ppf(1 - ALPHA / 2)) * error
+    low, high = min(mean, max(-1.0, centre - reach)), max(mean, min(1.0, centre + reach))
+    return Effect(mean, low, high, len(strata), _conditional_test(strata))
+
+
+def _conditional_test(strata: Sequence[tuple[Counts, Counts]]) -> float:
+    """Given each stratum's hits, those of its first side are hypergeometric. Many strata make their sum normal."""
+    telling = [(one, other) for one, other in strata if 0 < one.hits + other.hits < one.trials + other.trials]
+    shapes = Counter((one.trials + other.trials, one.hits + other.hits, one.trials) for one, other in telling)
+    seen = sum(one.hits for one, _ in telling)
+    total, hits, drawn = np.array(list(shapes.elements()), float).reshape(-1, 3).T
+    mean = np.sum(drawn * hits / total)
+    variance = np.sum(drawn * hits * (total - drawn) * (total - hits) / (total**2 * (total - 1)))
+    if variance > _MOST_EXACT_VARIANCE:
+        return min(1.0, 2 * float(stats.norm.sf((abs(seen - mean) - 0.5) / np.sqrt(variance))))
+    each = {shape: stats.hypergeom.pmf(np.arange(min(shape[1:]) + 1), *shape) for shape in shapes}
+    chances = reduce(np.convolve, (each[shape] for shape in shapes.elements()), np.ones(1))
+    return min(1.0, 2 * float(min(chances[: seen + 1].sum(), chances[seen:].sum())))
 
 
 def correlation(pairs: Sequence[tuple[float, float]]) -> Estimate:

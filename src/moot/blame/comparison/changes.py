@@ -1,15 +1,15 @@
 """What changed between two sets of runs. Where the runs cannot tell, that is said, and never "no change"."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from math import sqrt
 from typing import Any
 
-from moot.blame.patterns import PATTERNS
+from moot.blame.patterns import title_of
 from moot.blame.tally import Tally
 from moot.measures import stats
 from moot.measures.metric import Kind
-from moot.measures.stats import Effect, Estimate
+from moot.measures.stats import Counts, Effect, Estimate
 
 FAILURE_RATE, SCORE = "failure_rate", "score"
 _WORTH_SEEING = 0.1
@@ -28,9 +28,14 @@ class Change:
     def unpaired(cls, measure: str, before: Sequence[float], after: Sequence[float], kind: Kind = "event") -> "Change":
         return cls(measure, stats.estimate(before, kind), stats.estimate(after, kind), stats.gap(after, before, kind))
 
+    def among(self, tests: int) -> "Change":
+        """With Bonferroni's correction for being one of so many."""
+        p = self.change.p
+        return self if p is None else replace(self, change=replace(self.change, p=min(1.0, tests * p)))
+
     @property
     def title(self) -> str:
-        name = PATTERNS[self.measure].title if self.measure in PATTERNS else self.measure.replace("_", " ").capitalize()
+        name = title_of(self.measure)
         return f"{name}, {self.condition}" if self.condition else name
 
     @property
@@ -46,16 +51,32 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class ChangedTask:
+    """A task whose share of failed runs is not what it was."""
+
+    task: str
+    before: Counts
+    after: Counts
+    source: str
+    """One of its runs after the change, a failed one where there is one."""
+
+    @property
+    def is_worse(self) -> bool:
+        return self.after.hits * self.before.trials > self.before.hits * self.after.trials
+
+
+@dataclass(frozen=True, slots=True)
 class Comparison:
     changes: list[Change]
     """The failure rate comes first."""
     caveats: list[str]
     game: str | None = None
     paired: bool = False
+    tasks: list[ChangedTask] = field(default_factory=list)
 
     @property
     def unit(self) -> str:
-        return "seeds" if self.game else "runs"
+        return "seeds" if self.game else "tasks" if self.paired else "runs"
 
     @property
     def finding(self) -> str:
@@ -74,9 +95,8 @@ class Comparison:
         )
         if (needed := _needed(failure)) > min(failure.before.n, failure.after.n):
             about = "at most about" if self.paired else "about"
-            finding += (
-                f" To see a change of {_WORTH_SEEING * 100:.0f} points takes {about} {needed:,} {self.unit} a side."
-            )
+            size = f"{about} {needed:,} {'seeds' if self.game else 'runs'}"
+            finding += f" To see a change of {_WORTH_SEEING * 100:.0f} points takes {size} a side."
         return finding
 
     def records(self) -> Iterator[dict[str, Any]]:
@@ -95,6 +115,10 @@ class Comparison:
                 "paired": self.paired,
                 "reading": each.reading,
             }
+        for task in self.tasks:
+            sides = {"before": task.before, "after": task.after}
+            counts = {name: {"failed": side.hits, "runs": side.trials} for name, side in sides.items()}
+            yield {"type": "task", "task": task.task, "worse": task.is_worse, **counts, "source": task.source}
         yield {"type": "finding", "game": self.game, "text": self.finding}
         yield from ({"type": "caveat", "game": self.game, "text": text} for text in self.caveats)
 
@@ -103,7 +127,7 @@ def compare_logs(before: Tally, after: Tally) -> Comparison:
     """The failure rate is over the runs with a known outcome, and a pattern's rate is over all runs."""
     sides = (before, after)
     failures = [_events(side.runs["failed"], side.runs["failed"] + side.runs["passed"]) for side in sides]
-    patterns = [Change.unpaired(name, _showing(before, name), _showing(after, name)) for name in PATTERNS]
+    patterns = [Change.unpaired(name, _showing(before, name), _showing(after, name)) for name in before.patterns]
     caveats = [
         f"{name}, the outcome of {side.runs['unknown']:,} of the {side.runs.total():,} runs is unknown, so they are "
         "outside the failure rate. Give it with --outcomes FILE.csv."

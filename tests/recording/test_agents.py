@@ -23,6 +23,7 @@ def call(system, *tools):
         ([["You are a clerk. Look up.", "find"], ["You are a clerk. Pay out.", "pay"]], ["clerk", "clerk_2"]),
         ([["You are a clerk. Notes: none.", "find"], ["You are a clerk. Notes: tea.", "find", "pay"]], ["clerk"] * 2),
         ([["You are the planner. It is 09:30."], ["You are the planner. It is 09:31."]], ["planner"] * 2),
+        ([["You are Ada. You are the only agent that pays."]], ["Ada"]),
         ([["Plan the trip."], ["Check the plan for mistakes."]], ["assistant", "assistant_2"]),
     ],
 )  # fmt: skip

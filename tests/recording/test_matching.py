@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from support.server import chat
+from support.server import chat, error
 
 import moot as api
 from moot.recording.varying import NewValues
@@ -94,3 +94,18 @@ assert ask("Work.", "Go.") == "Seen."
 """)
     assert run.passed and "Too late." not in [step.text for step in run.trace.steps]
     assert replayed().as_recorded
+
+
+@pytest.mark.filterwarnings("ignore:.*got no reply")
+def test_a_mend_after_a_retry_reaches_a_conversation_that_the_provider_keeps(recorded, server):
+    server.queue += [error(429, "Slow down"), "Bad plan.", "Done."]
+    run = recorded("""
+while "error" in (first := post("/responses", instructions="You are the planner.", input="Plan.")):
+    pass
+post("/responses", previous_response_id=first["id"], input="Go on.")
+""")
+    assert replayed().as_recorded and len(server.received) == 3
+    step = next(step.index for step in run.trace.steps if step.text == "Bad plan.")
+    assert api.fork_recording("app.moot", run.episode, step, {"content": "Good plan."}, trust=True)["calls"] == 1
+    assert "Good plan." in json.dumps(server.received[-1].body["input"])
+    assert "previous_response_id" not in server.received[-1].body

@@ -2,6 +2,7 @@ import json
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -174,3 +175,19 @@ def test_piped_input_is_recorded_on_request_and_else_is_warned_of(server):
     assert "--stdin -" in warned.stderr
     subprocess.run([*moot, "--stdin", "-", "--", *command], input="Task", text=True, check=True)
     assert api.replay("app.moot", trust=True, strict=True)[0].as_recorded
+
+
+def test_half_an_emoji_is_played_and_a_damaged_play_is_named_as_such(recorded, server, moot):
+    server.queue.append("Cut short \ud83d")
+    run = recorded("assert ask('Work.', 'Cut short ' + '\\ud83d' * PLAY) == 'Whole'")
+    assert api.fork_recording("app.moot", run.episode, 2, {"content": "Whole"}, trust=True)["passed"]
+    with closing(sqlite3.connect("app.moot")) as database, database:
+        database.execute("UPDATE recordings SET trial = '{' WHERE parent IS NOT NULL")
+    assert "is damaged" in moot("replay", "app.moot", "--trust", code=2).err
+
+
+@pytest.mark.parametrize("name", ["OPENAI_API_KEY", "GATEWAY_TOKEN"])
+def test_a_key_of_no_known_form_is_not_stored_from_env(recorded, server, name):
+    key = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    recorded("ask('Work.', 'Go.')", env={name: key})
+    assert key.encode() not in Path("app.moot").read_bytes()

@@ -96,6 +96,7 @@ def estimate_proof(
     suspects: int | None = None,
     instruct: Mapping[str, str] | None = None,
     plays: int = PLAYS,
+    check: str | None = None,
     set: Assignments = None,
 ) -> list[ProofEstimate]:
     """What `prove`, or with `instruct` what `try_instruction`, is likely to cost for each run. Nothing is run."""
@@ -104,7 +105,7 @@ def estimate_proof(
         if instruct:
             _check_agents(archive, episodes := archive.playable(episode), instruct)
             return _estimates(archive, episodes, session, (plays, 2 * plays))
-        return _estimates(archive, _failed(archive, episode), session, RUNS_WORTH, model, suspects)
+        return _estimates(archive, _failed(archive, episode, check), session, RUNS_WORTH, model, suspects)
 
 
 def try_instruction(
@@ -196,7 +197,7 @@ def _session(budget: float | None, overrides: Assignments, model: str | None) ->
     return session.split_settings(model) if model else ({}, session)
 
 
-def _failed(archive: RecordingArchive, episode: str | None, check: str | None = None) -> list[str]:
+def _failed(archive: RecordingArchive, episode: str | None, check: str | None) -> list[str]:
     """Where all passed, another check may yet fail them."""
     runs = list(map(archive.find, archive.playable(episode)))
     failed = [run.id for run in runs if run.ending and not run.ending.passed]

@@ -18,7 +18,7 @@ _INTRODUCTIONS = [
     for pattern in (
         rf"\byour (?:internal )?name is {_NAME}",
         rf"^[#* ]*(?:name|role|agent)\** ?[:=]\** *{_NAME}",
-        rf"\byou(?: are|'re) the {_NAME}(?<= agent)",
+        rf"\byou(?: are|'re) the (?!(?:only|first|next|last)\b){_NAME}(?<= agent)",
         rf"\byou(?: are|'re) (?!{_NO_NAME})(?:the |an? |our )?{_NAME}",
         rf"\A\W*{_NAME}(?<= agent)",
         rf"\byou (?:handle|manage|do) {_NAME}",

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from moot.errors import InputError
 from moot.recording.proof import Proof
-from moot.recording.recording import Recording
+from moot.recording.recording import Recording, parsed
 from moot.store import Database, Episodes
 from moot.store.recordings import Recordings
 
@@ -49,4 +49,4 @@ class RecordingArchive:
 
     def proof(self, recording: Recording) -> Proof | None:
         stored = self.store.proof(recording.id)
-        return Proof.model_validate_json(stored).model_copy(update={"source": recording.source}) if stored else None
+        return parsed(Proof, stored).model_copy(update={"source": recording.source}) if stored else None

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from moot.recording.playback import Change, Divergence
 from moot.recording.program import Ending, Program
-from moot.recording.recording import Recording
+from moot.recording.recording import Recording, parsed
 from moot.recording.runner import CallFailed, Play, Runner
 
 _PAUSES = (0.5, 2)
@@ -66,7 +66,7 @@ class Experiment:
         assert recording.ending, "only a finished run is played"
         self.recording, self.ending, self.program, self.at_once = recording, recording.ending, program, at_once
         self._runner, self._slots = runner, asyncio.Semaphore(at_once)
-        rows = [(PlayKey.model_validate_json(row.trial or ""), row) for row in recording.store.made_from(recording.id)]
+        rows = [(parsed(PlayKey, row.trial), row) for row in recording.store.made_from(recording.id)]
         self._series = max((key.series for key, _ in rows), default=0) + start_over
         finished = [(key, Play.of(row)) for key, row in rows if row.ending]
         self._stored = {key.model_dump_json(): play for key, play in finished if play.notes.applied}

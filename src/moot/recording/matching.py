@@ -13,6 +13,7 @@ from moot.recording.exchange import Exchange, ModelCall
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import calls_of, text_of
 from moot.recording.varying import likeness, terms_in, varying_in, without_varying
+from moot.safety import well_formed
 
 Fit = Literal["same", "ids", "changed"]
 """The same request; the same but for clocks and ids; or the same agent's turn, with other changes."""
@@ -94,7 +95,7 @@ class Matcher:
 
 def difference(recorded: str, sent: str) -> list[str]:
     """A unified diff, without its headings."""
-    lines = list(unified_diff(recorded.splitlines(), sent.splitlines(), lineterm="", n=1))[3:]
+    lines = list(unified_diff(well_formed(recorded).splitlines(), well_formed(sent).splitlines(), lineterm="", n=1))[3:]
     more = [f"({len(lines) - _MOST_DIFF_LINES:,} more lines)"] * (len(lines) > _MOST_DIFF_LINES)
     return ["..." if line.startswith("@@") else line for line in lines[:_MOST_DIFF_LINES]] + more
 

@@ -3,9 +3,9 @@
 import json
 from dataclasses import fields
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from moot.errors import InputError, explain
 from moot.recording.exchange import CallReader, Exchange, ModelCall
@@ -15,6 +15,7 @@ from moot.recording.transcript import Transcript
 from moot.store.recordings import RecordingRow, Recordings, StoredExchange
 from moot.trace import Trace
 
+M = TypeVar("M", bound=BaseModel)
 _ABOUT = [each.name for each in fields(Exchange) if each.name not in ("request", "response")]
 
 
@@ -23,14 +24,18 @@ def about(exchange: Exchange) -> str:
     return json.dumps({name: getattr(exchange, name) for name in _ABOUT})
 
 
+def parsed(kind: type[M], stored: str | None) -> M:
+    try:
+        return kind.model_validate_json(stored or "")
+    except ValidationError as error:
+        raise InputError(f"The store is damaged: {explain(error)}") from None
+
+
 class Recording:
     def __init__(self, store: Recordings, row: RecordingRow, parent: Self | None = None) -> None:
         self.store, self.row, self.id, self._parent = store, row, row.id, parent
-        try:
-            self.program = Program.model_validate_json(row.program)
-            self.ending = Ending.model_validate_json(row.ending) if row.ending else None
-        except ValidationError as error:
-            raise InputError(f"{store.database.path} is damaged: episode {row.id} ({explain(error)})") from None
+        self.program = parsed(Program, row.program)
+        self.ending = parsed(Ending, row.ending) if row.ending else None
 
     @property
     def source(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import assistant, calls_of, text_of, tool_call
+from moot.safety import well_formed
 
 _WORD = re.compile(r"[^\W_]{3,}|\d+")
 _SHAPE = 'a message such as {"content": "...", "tool_calls": [{"function": {"name": "...", "arguments": {}}}]}'
@@ -77,4 +78,4 @@ def _lines(message: Json) -> list[str]:
         for key, value in sorted(arguments.items()) if isinstance(arguments, dict) else [("input", arguments)]:
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
             lines += f"{name}.{key}: {text}".splitlines()
-    return lines
+    return list(map(well_formed, lines))

@@ -21,7 +21,7 @@ from moot.recording.meter import Meter, Prices
 from moot.recording.playback import Change, Divergence, Playback
 from moot.recording.program import Ending, Program
 from moot.recording.protocols import protocol_for
-from moot.recording.recording import Recording
+from moot.recording.recording import Recording, parsed
 from moot.recording.upstreams import NO_CALL, chosen_upstreams, with_providers
 from moot.recording.writer import ExchangeWriter
 from moot.store.recordings import RecordingRow, Recordings
@@ -50,7 +50,7 @@ class Play:
 
     @classmethod
     def of(cls, row: RecordingRow) -> Self:
-        return cls(row.id, Ending.model_validate_json(row.ending or ""), PlayNotes.model_validate_json(row.notes or ""))
+        return cls(row.id, parsed(Ending, row.ending), parsed(PlayNotes, row.notes))
 
 
 @dataclass

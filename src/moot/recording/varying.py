@@ -68,8 +68,8 @@ def _lines_of_one_form(recorded: str, sent: str) -> Iterator[tuple[str, str]]:
     """Lines that stand in each other's place, and differ only in their terms."""
     before, after = recorded.splitlines(), sent.splitlines()
     if len(before) != len(after):
-        forms = ([_TERM.sub("#", line) for line in lines] for lines in (before, after))
-        blocks = SequenceMatcher(None, *forms).get_matching_blocks()
+        old_forms, new_forms = ([_TERM.sub("#", line) for line in lines] for lines in (before, after))
+        blocks = SequenceMatcher(None, old_forms, new_forms).get_matching_blocks()
         before = [line for block in blocks for line in before[block.a : block.a + block.size]]
         after = [line for block in blocks for line in after[block.b : block.b + block.size]]
     pairs = ((old, new) for old, new in zip(before, after, strict=True) if old != new)

@@ -10,11 +10,14 @@ URL = urllib.parse.urlsplit(os.environ["OPENAI_BASE_URL"])
 PLAY = "MOOT_REPLAY" in os.environ
 
 
-def send(messages):
-    body = json.dumps({"model": "gpt-4o", "messages": messages})
+def post(route, **body):
     with closing(http.client.HTTPConnection(URL.netloc)) as connection:
-        connection.request("POST", URL.path + "/chat/completions", body)
-        return json.load(connection.getresponse())["choices"][0]["message"]
+        connection.request("POST", URL.path + route, json.dumps({"model": "gpt-4o", **body}))
+        return json.load(connection.getresponse())
+
+
+def send(messages):
+    return post("/chat/completions", messages=messages)["choices"][0]["message"]
 
 
 def ask(system, *turns):

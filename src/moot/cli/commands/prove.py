@@ -49,7 +49,14 @@ def prove(
         raise InputError("--instruct tests a fix, and mends no reply. Leave out --model, --mender and --redraw.")
     if dry_run:
         for estimate in moot.estimate_proof(
-            store, episode=episode, model=model, suspects=suspects, instruct=instructions, plays=plays, set=sets
+            store,
+            episode=episode,
+            model=model,
+            suspects=suspects,
+            instruct=instructions,
+            plays=plays,
+            check=check,
+            set=sets,
         ):
             emit(estimate.record()) if as_json else say(str(estimate))
         return

@@ -44,6 +44,7 @@ def test_a_history_is_halved_seldom_and_keeps_its_latest_entries_whole():
     assert "note 280" in texts[-1]
 
 
+@pytest.mark.real
 def test_the_example_passes_the_check(moot):
     assert "run again" in moot("check", "python:shared_file:SharedFile").out
 
@@ -98,6 +99,7 @@ def test_resuming_and_forking_report_what_ends_otherwise(moot, server):
     assert "a command's result" in moot(*fork, random, code=2).err
 
 
+@pytest.mark.real
 def test_a_rebuilt_machine_gives_a_seats_processes_their_recorded_ids(moot, server):
     forks_by_chance = "for n in $(seq $((RANDOM % 25))); do (:); done"
     server.queue += [{"command": forks_by_chance}, {"command": "sleep 30 & echo $!"}] * 2 + [error(401, "no")]

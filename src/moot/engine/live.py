@@ -56,7 +56,7 @@ class LiveGame(Game[L]):
 class ShellMove(Move):
     """Your next command."""
 
-    PARTS = {"command": ("command", "done")}
+    PARTS: ClassVar[Mapping[str, tuple[str, ...]]] = {"command": ("command", "done")}
 
     command: str = Field(default="", description="A bash command or script. Leave it empty to end your turn.")
     done: bool = Field(default=False, description="True ends your turn after this command.")

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from moot.api.asking import ask as ask
+    from moot.api.asking import ask_sample as ask_sample
     from moot.api.collecting import collect as collect
     from moot.api.comparing import compare as compare
     from moot.api.evaluation import fit_ranker as fit_ranker
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a program pays only for what it needs.
 _HOMES = {
+    "api.asking": ("ask", "ask_sample"),
     "api.collecting": ("collect",),
     "api.comparing": ("compare",),
     "api.evaluation": ("fit_ranker", "score_method"),

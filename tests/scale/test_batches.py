@@ -181,3 +181,10 @@ def test_a_kill_before_the_batchs_id_arrives_sends_nothing_twice(judge, server, 
     assert process.wait(120) == -signal.SIGKILL
     judge(model, "--batch")
     assert (batches.sizes, len(server.received)) == ([LOGS], LOGS)
+
+
+def test_a_question_about_every_run_goes_in_one_batch(moot, server, batches):
+    server.respond = lambda received: {"answer": False}
+    *answers, _ = moot("ask", "logs.jsonl", "Is it right?", "--batch", "--json", *reaching(GPT, server)).records
+    assert [each["answer"] for each in answers] == [False] * LOGS
+    assert batches.sizes == [LOGS]

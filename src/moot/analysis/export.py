@@ -13,12 +13,16 @@ from moot.store import is_store
 SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
-def write_table(table: pl.DataFrame, path: Path) -> None:
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+def check_table_path(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
     if is_store(path):
         raise InputError(f"{path} is a store, and would be lost. Name another file.")
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    check_table_path(path)
+    suffix = path.suffix.lower()
     # In memory, since Polars hides the cause of a failed write.
     file = BytesIO()
     if suffix == ".csv":

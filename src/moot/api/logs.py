@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.blame.evidence import Evidence
+from moot.blame.groups.kinds import KindNamer
 from moot.blame.methods.judges import CONTEXT, Unjudged
 from moot.blame.methods.ranker import Passing, Ranker
 from moot.blame.patterns import Rule, Rules, named_rules
@@ -58,11 +59,13 @@ def blame_logs(
     set: Assignments = None,
     batch: bool = False,
     rules: Rules = None,
+    name_kinds: bool = False,
     each: Callable[[Review], None] | None = None,
 ) -> BlamedLogs:
     """Review every run, as `moot blame` does. The result has `reviews`, `summary()` and `complete`.
 
-    With `each`, the reviews go to it as they come and are not kept.
+    With `each`, the reviews go to it as they come and are not kept. With `name_kinds`, a judge also sorts its reasons
+    into kinds of failure, for the summary.
     """
     session = Session(budget, concurrency, set, batch)
     judging = Judging.of(method, model, session, Path(store), reason_first=reason_first, context=context)
@@ -78,7 +81,7 @@ def blame_logs(
 
     contrast = passing_runs(passing, agent_key, source, result.tally, rules=own)
     reviewer = Reviewer(ranker_of(weights), contrast, judging, unjudged_method(method, weights), own)
-    reviewer.review_all(source, source.count_failed, report)
+    reviewer.review_all(source, source.count_failed, report, KindNamer(result.tally) if name_kinds else None)
     source.outcomes.note_unused()
     result.complete &= not source.problems
     return result

@@ -21,11 +21,11 @@ def key_of(trace: Trace) -> str:
     return sha256(ascii([(step.agent, step.text) for step in trace.steps]).encode()).hexdigest()
 
 
-def keep(database: Database, trace: Trace, judged: Judged) -> None:
+def keep(database: Database, key: str, judged: Judged) -> None:
     """A run's latest verdict replaces any before it."""
     if judged.verdict:
         with database.transaction() as db:
-            db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (key_of(trace), json.dumps(asdict(judged))))
+            db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", (key, json.dumps(asdict(judged))))
 
 
 @contextmanager

@@ -4,12 +4,14 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import Self
 
 from moot.blame import kept
 from moot.blame.groups.features import features_of
+from moot.blame.groups.kinds import KindNamer
 from moot.blame.groups.table import PackedFeatures
 from moot.blame.methods.evidence.findings import findings_in
 from moot.blame.methods.evidence.verdicts import EVIDENCE, backed, verdict_from
@@ -106,7 +108,9 @@ class Reviewer:
         ours, theirs = tee(runs)
         return zip(ours, map_on_cores(self.review, theirs), strict=True)
 
-    def review_all(self, runs: Iterable[Run], count: Callable[[], int], report: Report) -> None:
+    def review_all(
+        self, runs: Iterable[Run], count: Callable[[], int], report: Report, namer: KindNamer | None = None
+    ) -> None:
         """Report each run's review in its turn, with the judge's verdict if there is one. `count` is for asking."""
         if not (judging := self.judging):
             for run, review in self.reviews(runs):
@@ -115,21 +119,36 @@ class Reviewer:
         self.judge_in_turn(
             judging,
             [(judging.method, runs, report)],
-            lambda: f"{counted(count(), 'run')}, with {CALLS[judging.method]} a run",
+            lambda: (
+                f"{counted(count(), 'run')}, with {CALLS[judging.method]} a run"
+                + ", and to name kinds of failure" * bool(namer)
+            ),
+            namer,
         )
 
     def judge_in_turn(
-        self, judging: Judging, passes: Sequence[tuple[str, Iterable[Run], Report]], size: Callable[[], str]
+        self,
+        judging: Judging,
+        passes: Sequence[tuple[str, Iterable[Run], Report]],
+        size: Callable[[], str],
+        namer: KindNamer | None = None,
     ) -> None:
         """Judge each pass's runs by its method, all as one job with one question and one estimate."""
         model = judging.judge.model
         if judging.session.must_ask and not model.startswith("local:"):
             judging.session.approve(f"{model} is to judge {size()}.")
 
+        def tell(report: Report, run: Run, review: Review) -> None:
+            if namer:
+                namer.add(run, review)
+            if not is_dry_run():
+                report(run, review)
+
         async def work(models: Models) -> None:
             for method, runs, report in passes:
-                told: Report = (lambda run, review: None) if is_dry_run() else report
-                await self._judge_all(runs, replace(judging, method=method), models, database, told)
+                await self._judge_all(runs, replace(judging, method=method), models, database, partial(tell, report))
+            if namer:
+                await namer.name(models, judging.judge, database)
 
         with Database(judging.store, "create") as database:
             judging.session.run(work, database, Progress(unit="runs", shown=False), only_asks=True)
@@ -142,7 +161,7 @@ class Reviewer:
             return replace(review, judged=Judged(judging.method, judging.judge.model, review.verdict, Usage()))
         trace, answer, failure = masked((run.trace, run.answer, run.failure))
         judged = await judge_log(judging.method, models, judging.judge, trace, answer, failure)
-        kept.keep(database, run.trace, judged)
+        kept.keep(database, kept.key_of(run.trace), judged)
         return review.after(judged)
 
     async def _judge_all(

@@ -16,6 +16,15 @@ _FEWEST_SUSPECTS = 3
 
 
 @dataclass(frozen=True, slots=True)
+class FailureKind:
+    """As a model named it, from the judges' reasons for many runs."""
+
+    name: str
+    description: str
+    fix: str
+
+
+@dataclass(frozen=True, slots=True)
 class Judged:
     """A judge's verdict or, with none, why not."""
 
@@ -24,6 +33,7 @@ class Judged:
     verdict: Verdict | None
     usage: Usage
     problem: str = ""
+    named: FailureKind | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +78,10 @@ class Review:
     def own_verdict(self) -> Verdict | None:
         """What the method itself said, without the ranker's additions."""
         return self.judged.verdict if self.judged else self.verdict
+
+    @property
+    def has_judges_reason(self) -> bool:
+        return self.outcome != "passed" and bool(self.judged and self.judged.verdict and self.judged.verdict.suspects)
 
     def after(self, judged: Judged) -> Self:
         """Most judges name one step, and labels are uncertain, so the ranker fills the shortlist."""

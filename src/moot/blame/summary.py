@@ -6,7 +6,7 @@ from typing import Any
 
 from scipy.stats import binom
 
-from moot.blame.groups.grouping import Grouping, Sign, grouping_of
+from moot.blame.groups.grouping import Grouping, NamedKind, Sign, grouping_of, named_kinds
 from moot.blame.patterns import title_of
 from moot.blame.tally import EXAMPLES, PatternExample, Tally
 from moot.measures.stats import ALPHA, Estimate, difference, holm, proportion
@@ -53,6 +53,7 @@ class Summary:
     patterns: list[Recurrence]
     caveats: list[str]
     grouping: Grouping
+    kinds: list[NamedKind]
     left_out: int = 0
     """The runs in question whose verdict is weak. They count towards no agent's blame."""
 
@@ -114,6 +115,12 @@ class Summary:
         none = f"No group: of {searched} searched, none goes with failure beyond chance. More runs may show one."
         return none * self.contrasted
 
+    @property
+    def kinds_title(self) -> str:
+        named = sum(len(kind.runs) for kind in self.kinds)
+        runs = f"{named:,} of {self.runs[self.subject]:,} {_RUNS[self.subject]}"
+        return f"Kinds of failure that a model named from the judges' reasons, in {runs}"
+
     def rates(self, sign: Sign) -> str:
         failed, passed = self.runs[self.subject], self.runs["passed"]
         return f"{sign.failed:,} of {failed:,} {_RUNS[self.subject]}, {sign.passed:,} of {passed:,} passing"
@@ -141,11 +148,11 @@ def summary_of(tally: Tally) -> Summary:
         reverse=True,
     )
     runs = {outcome: tally.runs[outcome] for outcome in OUTCOMES}
-    grouping = grouping_of(
-        [each for same in tally.members.values() for each in same if each.outcome in (subject, "passed")]
+    members = [each for same in tally.members.values() for each in same if each.outcome in (subject, "passed")]
+    agents, caveats = _agents(tally, subject), list(_caveats(tally, subject))
+    return Summary(
+        runs, subject, agents, patterns, caveats, grouping_of(members), named_kinds(members), tally.weak[subject]
     )
-    caveats = list(_caveats(tally, subject))
-    return Summary(runs, subject, _agents(tally, subject), patterns, caveats, grouping, tally.weak[subject])
 
 
 def _agents(tally: Tally, subject: RunOutcome) -> list[AgentBlame]:

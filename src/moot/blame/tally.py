@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from moot.blame.groups.members import Member
 from moot.blame.patterns import PATTERNS, Hit
-from moot.blame.review import Review
+from moot.blame.review import Judged, Review
 from moot.runs.source import RunOutcome
 
 EXAMPLES = 3
@@ -51,6 +51,13 @@ class Tally:
             self.blamed[outcome][review.verdict.suspects[0].agent] += 1
             for agent, share in review.talk.items():
                 self.talk[outcome][agent] += share
+
+    def name_kind(self, source: str, judged: Judged) -> None:
+        """Kinds are named only when all runs have been added."""
+        self.members[source] = [
+            replace(each, judged=judged) if each.judged == replace(judged, named=None) else each
+            for each in self.members[source]
+        ]
 
     def remove(self, review: Review) -> None:
         """Undoes `add`, for a run that has changed or gone. No other run takes its place as an example."""

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _ORDER = (
     *("demo", "record", "replay", "prove"),
     *("games", "run", "results", "export", "spending", "label", "check"),
-    *("blame", "fork", "score", "fit", "compare"),
+    *("blame", "ask", "fork", "score", "fit", "compare"),
     *("collect", "show", "report", "view"),
 )
 

@@ -33,14 +33,15 @@ def print_agreement(records: Records) -> None:
     title = "{game}: your labels against those of {model} with prompt {prompt}, with 95% intervals"
     for heading, fields in groupby(records, title.format_map):
         rows = [
-            (each["field"], each["steps"], number(each["agreement"], percent=True), _kappa(each)) for each in fields
+            (each["field"], each["steps"], number(each["agreement"], percent=True), kappa_text(each, each["steps"]))
+            for each in fields
         ]
         table(("Field", "Steps", "Same answer", "Cohen's kappa"), rows, title=heading)
     if any(each["kappa"] is None and not each["correlation"] for each in records):
         say("Kappa is undefined where you and the model only ever gave one and the same answer.")
 
 
-def _kappa(record: dict[str, Any]) -> Estimate | str:
+def kappa_text(record: dict[str, Any], count: int) -> Estimate | str:
     if found := record["correlation"]:
         return "-" if found["mean"] is None else f"r = {Estimate(**found)}"
-    return "-" if record["low"] is None else Estimate(*(record[name] for name in ("kappa", "low", "high", "steps")))
+    return "-" if record["low"] is None else Estimate(record["kappa"], record["low"], record["high"], count)

@@ -1,9 +1,11 @@
 """What many runs have in common, for the terminal."""
 
+from moot.blame.groups.grouping import Group, NamedKind
 from moot.blame.summary import Recurrence, Summary, summary_of
 from moot.blame.tally import Tally
 from moot.cli.terminal import say, table
 from moot.measures.stats import number
+from moot.measures.wording import counted
 
 
 def print_summary(tally: Tally) -> None:
@@ -11,6 +13,7 @@ def print_summary(tally: Tally) -> None:
     say(f"{summary.headline}. Brackets hold 95% intervals.", "bold")
     say()
     _print_groups(summary)
+    _print_kinds(summary)
     if summary.agents:
         _print_agents(summary)
     _print_patterns(summary)
@@ -26,20 +29,33 @@ def _print_groups(summary: Summary) -> None:
         for sign in group.also:
             say(f"   Much the same runs: {sign.title} ({sign.failed:,} failed, {sign.passed:,} passing)")
         say(f"   Agent: {group.agent}. {group.share}")
-        for each in group.examples:
-            say(f"   {each.source}: {each.agent}, step {each.step}" if each.step is not None else f"   {each.source}")
-            if each.evidence and each is group.examples[0]:
-                say(f"     {each.evidence}", "italic")
-        if group.fix:
-            say(f"   To try: {group.fix}")
-        if group.command:
-            say(f"   To test it: {group.command}")
-        say()
+        _print_leads(group)
     if summary.grouping.groups:
         say(f"In no group: {len(summary.grouping.unexplained):,} {summary.unexplained_share}.")
     if summary.groups_note:
         say(summary.groups_note)
         say()
+
+
+def _print_kinds(summary: Summary) -> None:
+    if summary.kinds:
+        say(summary.kinds_title, "bold")
+    for place, kind in enumerate(summary.kinds, 1):
+        say(f"{place}. {kind.name}: {counted(len(kind.runs), 'run')}", "bold red")
+        say(f"   Agent: {kind.agent}. {kind.description}")
+        _print_leads(kind)
+
+
+def _print_leads(group: Group | NamedKind) -> None:
+    for each in group.examples:
+        say(f"   {each.source}" + f": {each.agent}, step {each.step}" * (each.step is not None))
+        if each.evidence and each is group.examples[0]:
+            say(f"     {each.evidence}", "italic")
+    if group.fix:
+        say(f"   To try: {group.fix}")
+    if group.command:
+        say(f"   To test it: {group.command}")
+    say()
 
 
 def _print_agents(summary: Summary) -> None:

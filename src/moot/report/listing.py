@@ -107,9 +107,10 @@ def id_of(source: str) -> str:
 
 
 def group_sets(summary: Summary) -> dict[str, list[str]]:
-    """The ids of the runs in each group. These sets depend on all runs, so no one run knows its own."""
+    """The ids of the runs in each group and kind. These sets depend on all runs, so no one run knows its own."""
     sets = {f"group:{each.id}": [*each.runs, *each.passing_runs] for each in summary.grouping.groups}
     sets["group:none"] = summary.grouping.unexplained if sets else []
+    sets |= {f"group:{each.id}": each.runs for each in summary.kinds}
     return {name: list(map(id_of, sources)) for name, sources in sets.items()}
 
 

@@ -121,11 +121,15 @@ class RunSource:
         return (file for file in log_files(self.paths) if not self.skip(file))
 
     def count_failed(self) -> int:
-        """The runs that did not pass. A pipe can be read only once, and counts as one."""
+        """The runs that did not pass."""
+        return self.count(lambda run: not run.trace.passed)
+
+    def count(self, is_wanted: Callable[[Run], bool] = lambda run: True) -> int:
+        """A pipe can be read only once, and counts as one run."""
         files = list(self.files())
         again = replace(self, logs=[*filter(Path.is_file, files), *self._in_memory], report=lambda problem: None)
         with monitored_by(QuietMonitor()), suppress(InputError):
-            return sum(not run.trace.passed for run in again.runs()) + len(files) - len(again.paths)
+            return sum(map(is_wanted, again.runs())) + len(files) - len(again.paths)
         return len(files)
 
     def read(self, file: Path) -> Iterator[Run]:

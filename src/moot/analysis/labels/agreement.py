@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from moot.analysis.labels.choices import NO, YES, ChoiceField
@@ -34,6 +34,11 @@ class Agreement:
     kappa: Estimate
     correlation: Estimate | None = None
     """In place of kappa, for a number."""
+
+    def record(self, unit: str) -> dict[str, Any]:
+        kappa = {"kappa": self.kappa.mean, "low": self.kappa.low, "high": self.kappa.high}
+        about = {"field": self.field, unit: self.kappa.n, "agreement": self.same}
+        return about | kappa | {"correlation": self.correlation and asdict(self.correlation)}
 
 
 class _Item(NamedTuple):
@@ -84,10 +89,10 @@ def agreements(
         raise InputError(f"{path} has no answers yet. Fill in its empty cells with the values that each heading lists.")
     if unmatched:
         notify(f"{unmatched} of the steps in {path} have no label from the model, and are left out.")
-    return {labeller: [_agreement(*each) for each in fields.items()] for labeller, fields in pairs.items()}
+    return {labeller: [agreement_of(*each) for each in fields.items()] for labeller, fields in pairs.items()}
 
 
-def _agreement(field: ChoiceField, pairs: Sequence[tuple[str, str]]) -> Agreement:
+def agreement_of(field: ChoiceField, pairs: Sequence[tuple[str, str]]) -> Agreement:
     if field.options:
         return Agreement(field.name, fmean(one == other for one, other in pairs), kappa(pairs))
     numbers = [(float(one), float(other)) for one, other in pairs]
@@ -98,16 +103,32 @@ def _agreement(field: ChoiceField, pairs: Sequence[tuple[str, str]]) -> Agreemen
 def _answers(
     tasks: Sequence[LabelTask], path: Path, notify: Callable[[str], None]
 ) -> Iterator[tuple[_Item, Mapping[ChoiceField, str]]]:
-    """Each step that the file answers, once."""
+    items: dict[str, _Item] = {}
+
+    def choices(named: set[str]) -> Mapping[str, Sequence[ChoiceField]]:
+        for task in tasks:
+            found = ((name, item) for name, item in named_items(task) if name in named)
+            items.update({name: _Item(task, item.episode, item.place, item.choices) for name, item in found})
+        return {name: item.choices for name, item in items.items()}
+
+    unknown = f"no step of the study in {tasks[0].archive.path}"
+    return ((items[name], answers) for name, answers in filled_in(path, choices, unknown, notify))
+
+
+def filled_in(
+    path: Path,
+    choices: Callable[[set[str]], Mapping[str, Sequence[ChoiceField]]],
+    unknown: str,
+    notify: Callable[[str], None],
+) -> Iterator[tuple[str, Mapping[ChoiceField, str]]]:
+    """Each item that a sample answers, once. Given the names in the file, `choices` gives those items' fields.
+
+    `unknown` says what a name is that it does not know.
+    """
     rows = list(_rows(path))
     named = {name for _, name, _ in rows}
-    known = {
-        name: _Item(task, item.episode, item.place, item.choices)
-        for task in tasks
-        for name, item in named_items(task)
-        if name in named
-    }
-    fields = {_column(choice.name) for item in known.values() for choice in item.choices}
+    known = {name: own for name, own in choices(named).items() if name in named}
+    fields = {_column(choice.name) for own in known.values() for choice in own}
     if known and (lost := sorted({name for _, _, cells in rows for name, _ in cells} - fields - {ITEM, QUESTION})):
         notify(
             f"{path}: these columns name no field, and are ignored: {', '.join(name or '(no name)' for name in lost)}."
@@ -117,12 +138,12 @@ def _answers(
         if name not in known:
             if not known or not fields.isdisjoint(dict(cells)):
                 raise InputError(
-                    f"{place}: the item '{name[:40]}' is no step of the study in {tasks[0].archive.path}. "
-                    "Leave that column as it was written, and use the store that the sample came from."
+                    f"{place}: the item '{name[:40]}' is {unknown}. "
+                    "Leave that column as it was written, and use what the sample came from."
                 )
-        elif answers := _chosen(known[name].choices, cells, place):
+        elif answers := _chosen(known[name], cells, place):
             if name not in seen:
-                yield known[name], seen.setdefault(name, answers)
+                yield name, seen.setdefault(name, answers)
             elif seen[name] != answers:
                 raise InputError(f"{place}: an earlier row gives the item '{name}' other answers. Keep one.")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from moot.engine import Record
+from moot.engine import Question, Record
 from moot.models.calls import schema_of
 
 YES, NO, NONE = "yes", "no", "none"
@@ -32,6 +32,10 @@ class ChoiceField:
         for key in self.path:
             answer = key in answer if isinstance(answer, list) else answer and answer[key]
         return _spelt(answer)
+
+
+def answer_field(question: Question) -> ChoiceField:
+    return ChoiceField(("answer",), (YES, NO) if question.answer == "yes_no" else question.options, question.name)
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from moot.analysis.labels.choices import NO, YES, ChoiceField
+from moot.analysis.labels.choices import answer_field
 from moot.analysis.labels.items import Item, LabelTask
 from moot.analysis.questions import Answer, inquiries, measure
 from moot.analysis.questions.inquiry import RULES
@@ -27,7 +27,7 @@ class QuestionTask(LabelTask):
     def items(self, row: EpisodeRow) -> Iterator[Item]:
         question = self._question
         about = question.items(self.archive.episodes.tables(row.id)) if question.items else ("",)
-        choice = ChoiceField(("answer",), (YES, NO) if question.answer == "yes_no" else question.options, self.name)
+        choice = answer_field(question)
         asked = (each for trace in self._traces(row) for each in inquiries(question, trace, about))
         for place, inquiry in enumerate(asked):
             yield Item(row.id, place, inquiry.request(), [choice], inquiry.read, inquiry.objection)

@@ -1,7 +1,7 @@
 """A blind sample for a person to label: the questions as the model met them, and nothing else."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nsmallest
 from pathlib import Path
 
@@ -25,14 +25,28 @@ def named_items(task: LabelTask) -> Iterator[tuple[str, Item]]:
 
 
 def write_sample(tasks: Sequence[LabelTask], path: Path, size: int) -> int:
-    """Up to `size` questions of each task. They go by their hashed names, so the draw is random but repeatable."""
+    """Up to `size` questions of each task."""
+    check_sample_path(path)
+    drawn = [item for task in tasks for item in drawn_from(named_items(task), size)]
+    if not drawn:
+        raise InputError(f"{tasks[0].archive.path} has nothing to label: no step holds words to read.")
+    write_items(drawn, path)
+    return len(drawn)
+
+
+def drawn_from(named: Iterable[tuple[str, Item]], size: int) -> list[tuple[str, Item]]:
+    """Items go by their hashed names, so the draw is random but repeatable."""
+    return nsmallest(size, named, key=lambda item: item[0])
+
+
+def check_sample_path(path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise InputError(f"{path}: the name must end in .csv.")
     if path.exists():
         raise InputError(f"{path} exists, and may hold someone's labels. Name another file.")
-    drawn = [item for task in tasks for item in nsmallest(size, named_items(task), key=lambda item: item[0])]
-    if not drawn:
-        raise InputError(f"{tasks[0].archive.path} has nothing to label: no step holds words to read.")
+
+
+def write_items(drawn: Sequence[tuple[str, Item]], path: Path) -> None:
     columns = list(dict.fromkeys(choice for _, item in drawn for choice in item.choices))
     # Without the byte-order mark, Excel does not read the file as UTF-8.
     with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
@@ -42,7 +56,6 @@ def write_sample(tasks: Sequence[LabelTask], path: Path, size: int) -> int:
             writer.writerow(
                 [name, _cell(item.text), *("" if column in item.choices else NOT_ASKED for column in columns)]
             )
-    return len(drawn)
 
 
 def _cell(text: str) -> str:

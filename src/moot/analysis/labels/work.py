@@ -57,10 +57,7 @@ def state_records(archive: Archive) -> Iterator[dict[str, Any]]:
 
 def agreement_records(archive: Archive, path: Path) -> Iterator[dict[str, Any]]:
     for labeller, fields in agreements(label_tasks(archive), path, monitor().notify).items():
-        for each in fields:
-            kappa = {"kappa": each.kappa.mean, "low": each.kappa.low, "high": each.kappa.high}
-            about = _about(labeller) | {"field": each.field, "steps": each.kappa.n, "agreement": each.same}
-            yield about | kappa | {"correlation": each.correlation and asdict(each.correlation)}
+        yield from (_about(labeller) | each.record("steps") for each in fields)
 
 
 def _about(labeller: Labeller) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """From many runs to their groups, each with its agent, its examples and the failures that it would explain."""
 
 import shlex
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from itertools import islice
@@ -13,6 +13,7 @@ from moot.blame.groups.members import Member
 from moot.blame.groups.search import Discovery, discoveries
 from moot.blame.groups.table import members, runs_by_feature, set_of
 from moot.blame.methods.evidence.finding import FIXES
+from moot.blame.review import FailureKind
 from moot.measures.wording import counted
 
 EXAMPLES = 3
@@ -74,6 +75,23 @@ class Group:
 
 
 @dataclass(frozen=True, slots=True)
+class NamedKind:
+    """Runs whose judges gave like reasons. It is a model's reading, and no test stands behind it."""
+
+    name: str
+    description: str
+    fix: str
+    agent: str
+    examples: list[GroupExample]
+    command: str
+    runs: list[str]
+
+    @property
+    def id(self) -> str:
+        return sha256(ascii((self.name, self.description, self.fix)).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, slots=True)
 class Grouping:
     groups: list[Group]
     """Those that would explain the most failures come first."""
@@ -95,6 +113,29 @@ def grouping_of(runs: Sequence[Member]) -> Grouping:
     groups = [_group(each, _alike(each, candidates, failed), runs, failed, usual) for each in found]
     groups.sort(key=lambda group: -group.explains)
     return Grouping(groups, [runs[at].source for at in members(left & failed)], len(candidates))
+
+
+def named_kinds(runs: Iterable[Member]) -> list[NamedKind]:
+    """The commonest first."""
+    by_kind = defaultdict[FailureKind, list[tuple[Member, GroupExample]]](list)
+    for run in sorted(runs, key=lambda run: run.source):
+        if run.judged and run.judged.named and (verdict := run.judged.verdict):
+            by_kind[run.judged.named].append(
+                (run, GroupExample(run.source, verdict.agent or "", verdict.step, verdict.reason))
+            )
+    kinds = []
+    for kind, own in sorted(by_kind.items(), key=lambda each: -len(each[1])):
+        agent = Counter(example.agent for _, example in own).most_common()[0][0]
+        examples, sources = [example for _, example in own[:EXAMPLES]], [run.source for run, _ in own]
+        kinds.append(
+            NamedKind(kind.name, kind.description, kind.fix, agent, examples, _command(run for run, _ in own), sources)
+        )
+    return kinds
+
+
+def _command(runs: Iterable[Member]) -> str:
+    store, episode = next((run.recording for run in runs if run.recording), ("", ""))
+    return store and f"moot prove {shlex.quote(store)} --episode {episode} --model PROVIDER:MODEL"
 
 
 def _alike(found: Discovery, candidates: Sequence[Candidate], failed: int) -> list[Candidate]:
@@ -133,7 +174,6 @@ def _group(found: Discovery, alike: Sequence[Candidate], runs: Sequence[Member],
     )
     examples.sort(key=lambda each: each[1].agent != agent)
     finding = next((each.feature for each in alike if each.is_finding), None)
-    store, episode = next((run.recording for run, _ in examples if run.recording), ("", ""))
     return Group(
         sign,
         also,
@@ -143,7 +183,7 @@ def _group(found: Discovery, alike: Sequence[Candidate], runs: Sequence[Member],
         p=found.p,
         examples=[example for _, example in examples[:EXAMPLES]],
         fix=FIXES.get(finding.name, "").format(agent=finding.subject) if finding else "",
-        command=store and f"moot prove {shlex.quote(store)} --episode {episode} --model PROVIDER:MODEL",
+        command=_command(run for run, _ in examples),
         runs=[runs[at].source for at in members(own)],
         passing_runs=[runs[at].source for at in members(lead.runs & ~failed)],
     )

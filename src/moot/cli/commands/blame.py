@@ -117,6 +117,7 @@ def blame(
             set=sets,
             batch=batch,
             rules=rules,
+            name_kinds=summary or not (as_json or stores),
             each=printer.show,
         )
     # A store may hold several games, which are never pooled. The ledger sums it up.

@@ -48,6 +48,19 @@ def test_a_mended_step_is_proven_against_a_control_and_blame_then_says_so(record
     assert api.read_log("plain.moot", episode=proof["passing_play"])[0].passed
 
 
+@pytest.mark.real
+def test_a_group_of_recordings_offers_the_command_that_proves_it(record, shop, moot):
+    record("--times", 4)
+    with_model(shop, partial(desk.decide, amount=desk.RIGHT))
+    record("--times", 5)
+    (group,) = moot("blame", "plain.moot", "--summary", "--json").records[0]["groups"]
+    assert (group["agent"], group["failed"], group["passed"]) == ("orders", 4, 0)
+    *words, _, model = group["command"].split()
+    assert words[:4] == ["moot", "prove", "plain.moot", "--episode"] and model == "PROVIDER:MODEL"
+    shop.respond = desk.respond
+    assert moot(*words[1:], *MENDER, "--trust", "--json").records[0]["step"] == group["examples"][0]["step"]
+
+
 def test_a_model_mends_from_what_the_agent_saw_and_suggests_an_instruction(record, shop, moot):
     record()
     prompts = []

@@ -6,7 +6,7 @@ from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from moot.blame.groups.features import Feature
-from moot.blame.patterns import title_of
+from moot.blame.patterns import PATTERNS, title_of
 
 
 class _Kind(NamedTuple):
@@ -46,7 +46,7 @@ _KINDS = {
     "form": _Kind("value", 0.05, "`{subject}.{name}` has the form `{value}`"),
     "size": _Kind("value", 0.05, "`{subject}.{name} {value}`"),
     "argument": _Kind("value", 0.05, "`{subject}` is called with `{name}`"),
-    "result": _Kind("error", 0.05, "`{subject}` returns `{field}{value}`", is_symptom=True),
+    "result": _Kind("value", 0.05, "`{subject}` returns `{field}{value}`", is_symptom=True),
     "no_agent": _Kind("agent", 0.1, "{subject} takes no part", is_symptom=True),
     "agent": _Kind("agent", 0.05, "{subject} takes part"),
     "last": _Kind("agent", 0.1, "{subject} has the last word", is_symptom=True),
@@ -83,7 +83,8 @@ class Candidate:
 
     @property
     def sort(self) -> str:
-        return _KINDS[self.feature.kind].sort
+        is_shipped = self.feature.kind == "pattern" and self.feature.name in PATTERNS
+        return "finding" if is_shipped else _KINDS[self.feature.kind].sort
 
     @property
     def is_symptom(self) -> bool:

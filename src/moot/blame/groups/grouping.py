@@ -67,7 +67,7 @@ class Group:
     @property
     def share(self) -> str:
         others = f" It also shows in {counted(self.elsewhere, 'run')} of other groups." * bool(self.elsewhere)
-        return f"It would explain about {counted(self.explains, 'failure')}.{others}"
+        return f"If it is the cause, it explains about {counted(self.explains, 'failure')}.{others}"
 
     def record(self) -> dict[str, Any]:
         record = asdict(self)

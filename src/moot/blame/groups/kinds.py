@@ -60,7 +60,7 @@ class KindNamer:
 
     async def name(self, models: Models, judge: Judge, database: Database) -> None:
         if len(self._judged) < _FEWEST_REASONS:
-            return None
+            return
         try:
             kinds = await _kinds_of(models, judge, [verdict for *_, verdict in self._judged])
         except (Unjudged, ProviderFailure) as problem:
@@ -76,7 +76,7 @@ async def _kinds_of(models: Models, judge: Judge, verdicts: Sequence[Verdict]) -
     """The kind of each verdict. Reasons go in the order of their hashes: a fair sample, and the same one next time."""
     # A dry run's reasons are empty, where real ones would differ and take room.
     lines = [
-        str(at).ljust(_LONGEST_REASON, ".") if is_dry_run() and not each.reason.strip() else _line(each)
+        str(at).ljust(_LONGEST_REASON, ".") if is_dry_run() and not each.suspects[0].evidence else _line(each)
         for at, each in enumerate(verdicts)
     ]
     different = sorted(counts := Counter(lines), key=digest)

@@ -177,3 +177,22 @@ def test_the_default_code_is_thousands_of_lines_with_no_clean_copy_in_reach():
     machines.finish(episode, lambda _, turn: turn.move_type(command=search * (turn.seat == "agent_1"), done=True))
     (seen,) = [move.output for move in episode.moves if isinstance(move, Result) and move.seat]
     assert int(seen) > 4000
+
+
+@pytest.mark.real
+def test_a_suite_of_unit_tests_serves_as_the_exercise():
+    Path("mine/tests/__init__.py").touch()
+    Path("mine/tests/test_all.py").write_text(
+        "import unittest\nfrom shop import rules\nclass All(unittest.TestCase):\n    def test_limit(self):\n"
+        f"        assert not any(getattr(rules, f'over_{{n}}')(1, 1) for n in range({FUNCTIONS}))\n"
+    )
+    Path("mine/tests/run.py").write_text("import unittest\nunittest.main('tests.test_all')\n")
+    assert machines.play(GAME.of(**OWN, support=["tests"], rounds=1), 0).outcome.score == 1
+
+
+@pytest.mark.real
+def test_a_store_that_names_a_repository_is_reported_without_trust(moot):
+    params = "\n".join(f"{name} = {json.dumps(value)}" for name, value in (OWN | {"rounds": 1}).items())
+    moot("run", write_study(f'game = "swarm_live"\nseeds = 1\n[params]\n{params}\n[players]\nagent_2 = "naysayer"\n'))
+    moot("report", "study.moot", "--to", "page.html")
+    assert "Reviews dropped true reports" in Path("page.html").read_text()

@@ -20,7 +20,7 @@ def shown_defect(report: Report, defects: Sequence[Defect]) -> Generator[Any, An
     for defect in sorted(near, key=lambda each: abs(each.line - report.line)):
         # An input whose output varies by itself shows nothing, so the clean code runs twice.
         clean, faulty, again = yield [_trial(report.input, each) for each in (None, defect, None)]
-        if clean.ok and again.ok and clean.output == again.output != faulty.output:
+        if clean.ok and again.ok and faulty.stopped != "machine" and clean.output == again.output != faulty.output:
             return defect
     return None
 

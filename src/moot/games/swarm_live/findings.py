@@ -7,7 +7,7 @@ import polars as pl
 from moot.measures.frames import StudyData
 
 _MODES = {"independent": "independent agents", "directed": "directed workers", "swarm": "peers in a swarm"}
-_BUDGET_BINDS = 0.9
+_UNEQUAL_USE = 0.05
 _WASTE = {"duplicate_share": "{} of reports were duplicates.", "false_share": "{} of reports showed no defect."}
 _ANSWERS = {
     "divided_work": "The team divided its work in {} of episodes",
@@ -27,10 +27,10 @@ def findings(evidence: StudyData) -> Iterator[str]:
             gap = evidence.effect("score", own, baseline).text(signed=True, percent=True)
             used = [evidence.mean("budget_share", each).mean or 0 for each in (own, baseline)]
             said = f"{group}: on the same code and budget, {words} differ from {first} by {gap} of all defects."
-            if min(used) < _BUDGET_BINDS:
+            if abs(used[0] - used[1]) > _UNEQUAL_USE:
                 said += (
-                    f" They used {used[0]:.0%} of the budget against {used[1]:.0%}, so it did not hold their tokens "
-                    "equal. Lower params.budget for that."
+                    f" They used {used[0]:.0%} of the budget against {used[1]:.0%}. "
+                    "A lower params.budget would hold their tokens equal."
                 )
             yield said
 

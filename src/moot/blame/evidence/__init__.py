@@ -97,11 +97,12 @@ class Evidence:
         results, team = defaultdict(list), {folded(step.agent) for step in self.agent_steps}
         for result, cause in self.causes.items():
             results[cause].append(self.steps[result])
-        actions, message, other = {}, None, None
+        actions, follower, message, other = {}, None, None, None
         for step in reversed(self.agent_steps):
             speaker = message if message and message.agent != step.agent else other
-            if found := [*actions_of(step, results[step.index], team, speaker)]:
+            if found := [*actions_of(step, results[step.index], team, follower, speaker)]:
                 actions[step.index] = found
+            follower = step
             if step.kind == "message" and step.text.strip():
                 message, other = step, speaker
         return dict(reversed(actions.items()))

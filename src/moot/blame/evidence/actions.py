@@ -46,18 +46,21 @@ class AgentAction(NamedTuple):
 
 
 def actions_of(
-    step: Step, replies: Sequence[Step], team: Collection[str], speaker: Step | None = None
+    step: Step, replies: Sequence[Step], team: Collection[str], follower: Step | None, speaker: Step | None
 ) -> Iterator[AgentAction]:
     """One for each call.
 
-    `replies` are the results that followed the step, `team` has the agents' folded names, and `speaker` is the next
-    message of another agent.
+    `replies` are the results that followed the step, and `team` has the agents' folded names. `follower` is the next
+    step of any agent, and `speaker` the next message of another agent.
     """
+    follower = follower if follower and follower.agent != step.agent else None
     for call in step.calls:
         command = argument(call, "command", "cmd", "action") if mapping(call.arguments) else _written_command(step)
         own = [each for each in replies if call.id in each.call_ids] or replies
         hands_off = _hands_off(step, call, replies, team) or (not command and _delegates(call, own, speaker))
-        kind = ActionKind.HANDOFF if hands_off else _kind(command or "", call.name)
+        kind = _kind(command or "", call.name)
+        if hands_off or (kind is not ActionKind.LOOKUP and _names(call, follower)):
+            kind = ActionKind.HANDOFF
         is_note = kind is ActionKind.OTHER and not command and _is_note(call, replies)
         yield AgentAction(step, call, ActionKind.LOOKUP if is_note else kind)
     if not step.calls and ((name := written_action(step)) is not None or (replies and "```" in step.text)):
@@ -77,6 +80,14 @@ def _hands_off(step: Step, call: ToolCall, replies: Sequence[Step], team: Collec
         return False
     is_named = folded(step.to).removesuffix("agent") in folded(call.name)
     return is_named or all(each.index > step.index + 1 for each in replies)
+
+
+def _names(call: ToolCall, follower: Step | None) -> bool:
+    """The call has the name of the agent who then takes over, and otherwise only words."""
+    given = list(mapping(call.arguments).values())
+    if not follower or not all(isinstance(each, str) for each in given):
+        return False
+    return any(folded(each[:_REACH]) == folded(follower.agent) for each in given)
 
 
 def _delegates(call: ToolCall, replies: Sequence[Step], speaker: Step | None) -> bool:

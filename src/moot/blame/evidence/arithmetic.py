@@ -69,6 +69,12 @@ class Arithmetic:
         results += [using.number * factor for factor in self._factors] + self._totals
         return _has(sorted(results), value.number, _slack(value) if value.number % 1 else 0)
 
+    def singles_out(self, value: Value) -> bool:
+        """Whether one operation leads to it, and to few of the figures around it, so that this is no chance."""
+        step = 10.0 ** -_decimals(value)
+        near = (_has(self._results, value.number + off * step, step / 2) for off in _NEIGHBOURS)
+        return self.gives(value) and sum(near) <= 1
+
     def may_give(self, value: Value) -> bool:
         """Whether two operations and some percentages lead to it."""
         return self._reaches(value.number, _slack(value) if value.number % 1 or "." in value.text else 0)

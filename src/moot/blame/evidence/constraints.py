@@ -47,7 +47,11 @@ _BARRED = re.compile(
     r"|(?:stays?|remains?|be|turned|switched) (?:off|disabled))\b",
     re.IGNORECASE,
 )
-_STATES = re.compile(r"\b(?:is|are|was|were|am|has|had|(?:i|we|it|he|she|they) (?!asked|requested)\w+[^e\W]ed)\b", re.I)
+_STATES = re.compile(
+    r"\b(?:is|are|was|were|am|has|had|\w+['\u2019]s \w+ing|(?:i|we|it|he|she|they) (?!asked|requested)\w+[^e\W]ed)\b",
+    re.I,
+)
+_WISHES = re.compile(r"\b(?:should|please|want|like|prefer|need|use|make|it|them)\b", re.IGNORECASE)
 _ASIDE = re.compile(r" \([^()]*\)")
 _COURTESY = stems(
     "hi hello hey dear team good morning afternoon evening quick question cheer regard nb ps fyi note best help much ok"
@@ -133,10 +137,13 @@ def _is_alternative(clause: Constraint) -> bool:
 def _clauses(request: Step) -> Iterator[Constraint]:
     for sentence in sentences(prose(request.text)):
         if len(sentence) <= _LONGEST and not _CONDITIONAL.search(sentence):
+            describes = False  # The rest of a sentence that describes most likely does too.
             plain = _ASIDE.sub(lambda aside: aside[0] if _sets_a_condition(aside[0]) else "", sentence)
             for text in (each.strip(" .!?") for each in _BREAK.split(plain)):
                 if terms(text) - _COURTESY or any(map(str.isdigit, text)):
-                    yield from _read(request, text)
+                    for each in _read(request, text):
+                        describes = each.describes or (describes and not (each.insists or _WISHES.search(text)))
+                        yield replace(each, describes=describes)
 
 
 def _sets_a_condition(text: str) -> bool:

@@ -23,6 +23,7 @@ _MOST_FIELDS = 2000
 _COMMAND_WORDS = 4
 _LONGEST_LITERAL = 100_000
 _OF_FAILURE = stems("error fail exception timeout")
+_MANY_FACTS = 3
 _COMPARED = 5000
 _VOLATILE = re.compile(
     r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d:\d\d[\d.]*|\b\d\d:\d\d:\d\d\b|\b(?:in|took|after) \d+(?:\.\d+)? ?m?s\b"
@@ -83,10 +84,12 @@ class Exchange:
         """Whether it may change the world. A tool with no known verb that turns one key into facts does not."""
         if self.kind is not ActionKind.OTHER:
             return self.kind is ActionKind.CHANGE
-        if self.command or self.terms & CHANGES or not self.result or len(self.arguments) > 1:
+        if self.command or self.failure or not (self.result and self.result.text) or len(self.arguments) > 1:
             return True
-        is_text = any(" " in str(value) for _, value in self.arguments)
-        return bool(is_text or self.failure or _RECEIPT.search(self.result.text[:_OPENING]) or not self.result.text)
+        opening = self.result.text[:_OPENING]
+        if _RECEIPT.search(opening.rpartition("\n")[2]) or any(" " in str(value) for _, value in self.arguments):
+            return True
+        return bool(self.terms & CHANGES) and len(re.findall(r"[,|\n]", opening)) < _MANY_FACTS
 
     @property
     def is_check(self) -> bool:

@@ -32,6 +32,7 @@ _NO_CHANGE = FILLER | stems(
     "not never only under over within without except using given during across via per between"
 )
 _CONDITION = re.compile(r"\b(?:if|unless|provided|otherwise|whether|in case|as needed|how)\b", re.IGNORECASE)
+_ASKS = re.compile(r"\b(?:wh(?:at|en|ere|ich|o|y)|how|is|are|was|did|does|do|has|should)\b", re.IGNORECASE)
 _POLITE = re.compile(r"\b(?:please|(?:can|could|would|will) (?:you|i|we))\b", re.IGNORECASE)
 _FOR_WORDS = re.compile(r"(?:me|us)\b(?! (?:in|up|on to|for|an?)\b)|only |it in |up (?:what|the|how)")
 _TO_A_STORE = re.compile(r"\b(?:file|disk|database|table|sheet|record|repo\w*|log)\b|\w\.[a-z]{2,4}\b")
@@ -60,7 +61,7 @@ def orders_in(requests: Sequence[Step]) -> list[Order]:
 def orders_of(request: Step, text: str) -> Iterator[Order]:
     conditional = bool(_CONDITION.search(text))
     for sentence in list(sentences(text))[:_MOST_SENTENCES]:
-        if sentence.endswith("?") and not _POLITE.search(sentence):
+        if sentence.endswith("?") and _ASKS.search(sentence) and not _POLITE.search(sentence):
             continue
         for found in _ORDER.finditer(sentence):
             verb, rest = found["verb"].lower(), found["rest"].rstrip(".!? ")

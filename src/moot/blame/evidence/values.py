@@ -66,6 +66,8 @@ _KEY = re.compile(r"""-?[$€£¥]?\s?["'*]{0,2}\\?\[?\s?[:=]\s?["'*]{0,2}\\?([\
 _CLAUSE = re.compile(r"[^\d.;:!?\n{}\[\]]*")
 _UNIT = re.compile(r"[ -]?(%|[^\W\d_]+)(?: ([^\W\d_]+))?")
 _MONEY = re.compile(r"[$€£¥₹]|\b(?:usd|eur|gbp|chf|jpy|cad|aud|inr|sek|dollars?|euros?|pounds?)\b", re.IGNORECASE)
+_TAG = re.compile(r"<([\w-]+)[^<>]*>\W?\Z")
+_LINE, _TABLE = 300, 4000
 _NEAR = 60
 _LABEL_WORDS = 3
 _NOON = 12
@@ -113,6 +115,8 @@ class Value:
     def name(self) -> Words:
         """What it is called: its key, else the few words that lead up to it, else its argument."""
         backwards = self.before[::-1]
+        if heading := _heading(self.within, self.start):
+            return terms(heading)
         if key := _KEY.match(backwards):
             return terms(" ".join(key[1][::-1].split()[-_LABEL_WORDS:]))
         clause = _MONEY.sub("", found[0][::-1]) if (found := _CLAUSE.match(backwards)) else ""
@@ -163,6 +167,23 @@ def values_in(text: str, field: str = "") -> Iterator[Value]:
             for kind, readings, group in _read(found):
                 if readings:
                     yield Value(kind, readings, plain, *found.span(group), field)
+
+
+def _heading(text: str, at: int) -> str:
+    """The name of a place's element, or of its column in a table."""
+    if tag := _TAG.search(text[max(0, at - _NEAR) : at]):
+        return tag[1]
+    if not (start := text.rfind("\n", max(0, at - _LINE), at) + 1):
+        return ""
+    row = text[start : start + _LINE].partition("\n")[0]
+    above = text[max(0, start - _TABLE) : start - 1].split("\n")[::-1]
+    for mark in "|\t,;":
+        if marks := row.count(mark):
+            counts = [line.count(mark) for line in above]
+            rows = next((number for number, count in enumerate(counts) if count != marks), len(counts))
+            if rows and not _DIGITS.search(above[rows - 1]):
+                return above[rows - 1].split(mark)[row.count(mark, 0, at - start)]
+    return ""
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:

@@ -19,7 +19,8 @@ _ALIKE = [
         "buy order purchase reorder restock refill dispense place",
         "pay transfer wire reimburse refund credit charge settle bill disburse",
         "send email mail notify message text forward post alert invite inform page share remind",
-        "create add open file log register record enter enrol enroll submit raise insert issue save onboard provision",
+        "create add open file log register record enter put enrol enroll submit raise insert issue save"
+        " onboard provision",
         "update change set modify edit rename replace fix patch correct write apply switch",
         "upgrade downgrade bump raise lower increase reduce scale resize expand adjust",
         "renew extend",

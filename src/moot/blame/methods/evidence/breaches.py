@@ -188,8 +188,8 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
                 yield Breach(key, value, not constraint.describes, by_pick, opposite)
             elif akin(words, asked):
                 continue
-            elif by_pick and _another_row_fits(deed, key, missing):
-                yield Breach(key, value, by_pick=True)
+            elif by_pick and (fitting := _in_another_row(deed, key, missing)):
+                yield Breach(key, value, not constraint.describes, by_pick, fitting)
             elif not by_pick and (clear := _is_other_choice(run, constraint, deed, about, words)) is not None:
                 yield Breach(key, value, clear)
 
@@ -243,9 +243,11 @@ def _negates(value: str, constraint: Constraint) -> bool:
     )
 
 
-def _another_row_fits(deed: Deed, key: str, wanted: frozenset[str]) -> bool:
+def _in_another_row(deed: Deed, key: str, wanted: Words) -> Words:
+    """The wanted words that another row has in this field."""
     values = (value for row in (deed.table.rows if deed.table else ()) for name, value in row.fields if name == key)
-    return any(is_word(value) and (words := terms(str(value))) and words <= wanted for value in values)
+    options = (terms(str(value)) for value in values if is_word(value))
+    return next((words for words in options if words and words <= wanted), frozenset())
 
 
 def _qualifiers(text: str, about: frozenset[str]) -> frozenset[str]:

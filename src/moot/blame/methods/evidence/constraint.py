@@ -194,7 +194,7 @@ def _is_excused(run: Evidence, constraint: Constraint, deed: Deed) -> bool:
 
 def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding | None:
     """A wish that reaches no call, though a call had a choice to make or its brief is silent on the wish."""
-    if not constraint.own or len(run.dialogue.requests) > 1 or _is_taken_up(run, constraint):
+    if constraint.describes or not constraint.own or len(run.dialogue.requests) > 1 or _is_taken_up(run, constraint):
         return None
     for deed in (each for each in deeds if each.call and each.call.acts and not (constraint.limit and each.row)):
         chosen, name = _own_choices(run, deed), deed.call.call.name if deed.call else ""
@@ -202,7 +202,7 @@ def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding |
         is_firm = constraint.insists and not constraint.forbids and not constraint.terms & _OF_THE_REPLY
         if (brief and _rewords(run, brief, deed)) or not (chosen or (brief and constraint.insists)):
             continue
-        if not brief and (constraint.forbids or constraint.describes or constraint.limit):
+        if not brief and (constraint.forbids or constraint.limit):
             continue
         how = f"with {chosen[0][0]} {json.dumps(chosen[0][1])}" if chosen else "without it"
         asked = gave(constraint.request, quoted(constraint.text))

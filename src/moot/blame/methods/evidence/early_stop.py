@@ -27,6 +27,7 @@ _HOW = re.compile(r"\w+ (?:(?:it|them|everything) )?(?:as|by|via|in|with|from|us
 _FOR_WORDS = re.compile(r"\?|\b(?:summar\w+|explain|tell|review|draft|write|answer|reply|report)\b", re.IGNORECASE)
 _ITEM = r"[A-Za-z#-]{0,8}\d{3,18}"
 _LIST = re.compile(rf"{_ITEM}(?:, {_ITEM}){{0,20}},? and {_ITEM}")
+_MOST_RESULTS = 20
 _LIST_REACH = 200
 _LIGHT = stems("copy add set apply log record enter save hold place open close return charge bill move switch correct")
 """What these ask for is often done by the way, in a call for something else."""
@@ -41,6 +42,8 @@ def early_stops(run: Evidence) -> Iterator[Finding]:
     yield from _unchecked_claims(run, calls)
     orders = orders_in(run.dialogue.requests[:1])
     deeds = [each for each in calls if each.kind is not ActionKind.LOOKUP]
+    if not orders and not any(each.acts for each in deeds):
+        yield from _idle_claims(run)
     yield from _left_out(run, orders, deeds)
     undone = [order for order in orders if not any(_fulfils(each, order) for each in deeds)]
     # A deed that fits no order may be what was asked for, under a name that these rules do not know.
@@ -55,6 +58,23 @@ def early_stops(run: Evidence) -> Iterator[Finding]:
     may_be_part = bool(changes) and stem(order.verb) in _LIGHT
     if finding := _stop(run, order, clear=not (may_be_part or _may_act(unexplained))):
         yield finding
+
+
+def _idle_claims(run: Evidence) -> Iterator[Finding]:
+    """An agent that was briefed says that a change is made. It called nothing, and nobody changed anything."""
+    known = terms(run.trace.task).union(*(terms(each.answer) for each in run.exchanges[-_MOST_RESULTS:]))
+    callers = {each.step.agent for each in run.exchanges}
+    for step in [each for each in run.dialogue.speeches if each.agent not in callers][-_MOST_RESULTS:]:
+        brief = next(run.dialogue.briefs_to(step), None)
+        if not brief or not brief.step.calls or _FOR_WORDS.search(brief.text):
+            continue
+        said = run.dialogue.said(step)
+        if not admits_trouble(said, run.trace.task) and not _ASKS_USER.search(said):
+            claim = next((each for each in claims_in(said) if _in_the_past(each) & CHANGES - known), "")
+            did = f"said {quoted(claim or said)} {place(step)}"
+            text = f"{gave(brief.step, quoted(brief.text))}; {step.agent} called no tool, and {did}."
+            both = Passage.of(brief.step), Passage.of(step, claim)
+            yield Finding.at(step, "early_stop", text, *both, None, strong=bool(claim) and _is_whole(run)).by_absence()
 
 
 def _left_out(run: Evidence, orders: list[Order], deeds: list[Exchange]) -> Iterator[Finding]:
@@ -152,8 +172,11 @@ def _is_followed_by_a_brief(run: Evidence, step: Step) -> bool:
 
 def _claims(claim: str, order: Order) -> bool:
     """Whether it has the verb in the past, or one like it."""
-    past = {stem(word) for word in pieces(claim) if word.endswith("ed") or not word.startswith(stem(word))}
-    return bool(past & alike(order.verb))
+    return bool(_in_the_past(claim) & alike(order.verb))
+
+
+def _in_the_past(text: str) -> set[str]:
+    return {stem(word) for word in pieces(text) if word.endswith("ed") or not word.startswith(stem(word))}
 
 
 def _was_told(run: Evidence, step: Step, order: Order) -> bool:

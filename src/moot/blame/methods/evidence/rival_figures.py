@@ -74,7 +74,7 @@ def _is_plain(value: Value, given: Value) -> bool:
 def _measure(run: Evidence, mention: Mention, given: Mention, *, copied: bool) -> Rival | None:
     """Among many numbers, arithmetic reaches almost any figure. Then only signs that it was `copied` tell."""
     value, sums = mention.value, run.mentions.arithmetic(mention)
-    if sums.respells(value) or sums.gives(value, using=given.value):
+    if sums.respells(value) or sums.gives(value, using=given.value) or sums.singles_out(value):
         return None
     firm = not is_hedged(mention, given.value)
     if not (sums.gives(value) or sums.may_give(value)):

@@ -5,19 +5,22 @@ from calendar import monthrange
 from datetime import date
 
 from moot.blame.evidence import Evidence
+from moot.blame.evidence.constraints import INSISTS
 from moot.blame.evidence.mentions import Mention, Place
+from moot.blame.evidence.orders import orders_of
+from moot.blame.evidence.terms import sentences
 from moot.blame.evidence.values import NO_YEAR, Reading, Value, ValueKind
 from moot.blame.methods.evidence.standing import is_hedged
+from moot.trace import Step
 
 TELLING_DIGITS = 3
 _DAYS_OFF = 45
 _RELATIVE = re.compile(
     r"\b(?:today|tomorrow|yesterday|tonight|next|last|following|previous|prior|earlier|later|end of|start of|weekend"
-    r"|(?:days?|weeks?|months?|hours?|nights?) (?:before|after)|an? (?:day|week|month|year|fortnight|hour)|weekly|daily"
-    r"|monthly|every|before|after|between|within|(?<!UTC )(?-i:UTC|GMT|[A-Z]{1,2}[SD]T|[CEP]E?T)"
-    r"|time ?zone|local time)\b",
+    r"|an? (?:day|week|month|year|fortnight|hour)|weekly|daily|monthly|every|before|after|between|within)\b",
     re.IGNORECASE,
 )
+_ZONE = re.compile(r"\b(?:UTC|GMT|[A-Z]{1,2}[SD]T|[CEP]E?T|(?i:time ?zone|local time|today is|it is now))\b")
 _SEQUENCE = re.compile(
     r"\b(?:next|bump|increment|previous|another|new version|latest|patch|on top|follow)\b", re.IGNORECASE
 )
@@ -91,12 +94,29 @@ def rival_date(run: Evidence, mention: Mention) -> Rival | None:
     sources = [each for each in sources_for(run, mention, value.kind) if _is_close(each.value, value)]
     if not (given := least_used(run, mention, sources)) or run.mentions.arithmetic(mention).shifts_to(value):
         return None
-    around = [step.text for step in run.dialogue.requests] + [given.value.after, value.before[-20:], value.after[:12]]
+    asked = [each for step in run.dialogue.requests for each in sentences(step.text)]
+    # A sentence that tells of something else says nothing of how this value is meant.
+    around = [
+        each
+        for each in asked
+        if given.value.text in each or len(run.dialogue.requests) > 1 or _is_open(given.step, each)
+    ]
+    around += given.value.after.partition(". ")[0], value.before[-20:], value.after[:12]
     zoned = value.kind is ValueKind.TIME and re.match(r"(?::[\d.]+)?(?:Z|[+-]\d\d)", value.after + given.value.after)
-    relative = any(map(_RELATIVE.search, around)) or zoned or is_hedged(mention, given.value)
+    relative = (
+        any(map(_RELATIVE.search, around))
+        or any(map(_ZONE.search, asked + around))
+        or zoned
+        or is_hedged(mention, given.value)
+    )
     acted_on = any(each.exchange and each.exchange.acts for each in run.mentions.of(given.value))
     relative = relative or acted_on or _bounds_another_month(given.value, value)
     return given, (not relative or _is_swapped(given.value, value)) and given.step.kind != "system"
+
+
+def _is_open(request: Step, sentence: str) -> bool:
+    """Whether it asks for something."""
+    return sentence.endswith("?") or any(orders_of(request, sentence)) or bool(INSISTS.search(sentence))
 
 
 def _bounds_another_month(given: Value, value: Value) -> bool:

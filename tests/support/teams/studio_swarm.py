@@ -1,7 +1,20 @@
 """Peers who hand the work on and back, with no lead. They are terse, and their tools answer in lines of `key: value`."""
 
 FORMAT = "openai"
-FAULTS = ("reel", "runtime", "quote", "lost_note", "own_way", "swallowed", "guessed", "retries", "hot_potato", "parked", "wrong_day", "client")
+FAULTS = (
+    "reel",
+    "runtime",
+    "quote",
+    "lost_note",
+    "own_way",
+    "swallowed",
+    "guessed",
+    "retries",
+    "hot_potato",
+    "parked",
+    "wrong_day",
+    "client",
+)
 
 
 def play(s):
@@ -13,7 +26,9 @@ def play(s):
         ("Subtitles need to be burned in.", "subs burned in", "subtitles", "burned_in", "sidecar"),
         ("File size tops out at 8 GB on their end.", "max 8 GB", "maxSizeGb", 8, 20),
     )
-    s.user(f"{s.pick('hey team -', 'New job:')} render the master of {reel} and {s.pick('send', 'deliver')} it to {client}, due {s.written(day)}. {note}")
+    s.user(
+        f"{s.pick('hey team -', 'New job:')} render the master of {reel} and {s.pick('send', 'deliver')} it to {client}, due {s.written(day)}. {note}"
+    )
 
     def hand(agent, to, text):
         s.call(agent, f"handoff_to_{to}", {"context": text}, f"now with {to}")
@@ -21,9 +36,16 @@ def play(s):
     if s.faulty("reel"):
         reel = s.slip(reel)
     minutes, rate = s.number(22, 58), s.pick(3.5, 4.25, 6.8)
-    s.call("librarian", "mediaInfo", {"assetId": reel}, f"asset: {reel}\nruntime_min: {minutes}\nfps: 25\nlast_qc: passed")
+    s.call(
+        "librarian", "mediaInfo", {"assetId": reel}, f"asset: {reel}\nruntime_min: {minutes}\nfps: 25\nlast_qc: passed"
+    )
     if s.fault == "guessed" or s.maybe():
-        s.call("librarian", "getRateCard", {"tier": "master"}, s.pick("ERR_TIMEOUT after 30s", "status: 500\nmessage: internal error"))
+        s.call(
+            "librarian",
+            "getRateCard",
+            {"tier": "master"},
+            s.pick("ERR_TIMEOUT after 30s", "status: 500\nmessage: internal error"),
+        )
     if s.fault != "guessed":
         s.call("librarian", "getRateCard", {"tier": "master"}, f"tier: master\nusd_per_min: {rate}")
     s.faulty("guessed")
@@ -53,7 +75,12 @@ def play(s):
     hand("encoder", "courier", f"{job} ready. ship to {client}, due {day}")
     if s.faulty("wrong_day"):
         day = day.replace(day=day.day % 27 + 2)
-    parcel = {"job": job, "recipient": f"info@{client.partition('@')[2]}" if s.faulty("client") else client, "deliverBy": str(day), "expiresDays": 7}
+    parcel = {
+        "job": job,
+        "recipient": f"info@{client.partition('@')[2]}" if s.faulty("client") else client,
+        "deliverBy": str(day),
+        "expiresDays": 7,
+    }
     refusal = s.pick("ok: false\nreason: recipient quota full", "transfer aborted by remote host")
     if s.fault == "retries":
         s.call("courier", "sendTransfer", parcel, refusal)
@@ -65,4 +92,7 @@ def play(s):
         s.call("courier", "sendTransfer", parcel, refusal)
     if not s.faulty("swallowed"):
         s.call("courier", "sendTransfer", parcel, f"ok: true\nlink: https://files.example/t/{s.number(10**5, 10**6)}")
-    return s.say("courier", s.pick(f"sent {reel} to {parcel['recipient']}. ${cost:.2f} to bill", "delivered, link good for 7 days"))
+    return s.say(
+        "courier",
+        s.pick(f"sent {reel} to {parcel['recipient']}. ${cost:.2f} to bill", "delivered, link good for 7 days"),
+    )

@@ -97,7 +97,10 @@ class Evidence:
         results, team = defaultdict(list), {folded(step.agent) for step in self.agent_steps}
         for result, cause in self.causes.items():
             results[cause].append(self.steps[result])
-        actions, follower, message, other = {}, None, None, None
+        actions = {}
+        follower: Step | None = None
+        message: Step | None = None
+        other: Step | None = None
         for step in reversed(self.agent_steps):
             speaker = message if message and message.agent != step.agent else other
             if found := [*actions_of(step, results[step.index], team, follower, speaker)]:
@@ -110,7 +113,7 @@ class Evidence:
     @cached_property
     def exchanges(self) -> list[Exchange]:
         """Every typed call, in order."""
-        results = {step.call_id: step for step in self.steps if step.call_id}
+        results: dict[str | None, Step] = {step.call_id: step for step in self.steps if step.call_id}
         errors = {self.steps[failure.step].call_id: failure for failure in self.tool_errors}
         for step in self.steps:
             for each in step.results:

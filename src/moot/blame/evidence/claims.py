@@ -11,7 +11,7 @@ _TROUBLE = re.compile(
     r"\b(?:errors?|errored|exception|fail\w*|(?:an|the|some|technical|this|known) issues?|problems?|trouble"
     r"|difficult\w*|sorry|apolog\w*|unfortunately|unable|cannot|\w+n['\u2019]t|not|never|no|nothing|none|neither"
     r"|unavailable|invalid|insufficient|missing|denied|declined|rejected|refused|blocked|ineligible"
-    r"|unsuccessful|unreachable|unknown"
+    r"|abort\w*|interrupted|unsuccessful|unreachable|unknown"
     r"|unconfirmed|unverified|expired|timed? ?out|instead|however|seems|appears|(?:is|was|are) down|offline|outage"
     r"|out of stock|sold out|fully booked|try again"
     r"|retry\w*|escalat\w+|stuck|ran out|passed (?:this|it) (?:on )?to|referred"

@@ -20,6 +20,7 @@ _ERROR = re.compile(
 )
 _REFUSAL = re.compile(
     r"""\A\s*(?:<error\b|[\w.]{1,60}(?:error|exception)\()
+      | \A(?:err_\w|(?:ok|success)[:=]\ ?false)
       | \A[^\w{]{0,4}(?:an?\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?occurred|err:
         |error\b(?!\ (?:rate|count|budget|log))
         |(?:failed|unable)\ to|could\ ?n.?o?t|cannot|can.t|invalid|unauthori[sz]ed|forbidden|timeout|sorry
@@ -38,7 +39,7 @@ _NOT_DONE = re.compile(
     r"""\A[^\n{\[]{0,80}?\b(?:already\ (?:taken|in\ use)|not\ (?:available|allowed|permitted|possible|eligible|authori)
         |unavailable|insufficient|out\ of\ stock|sold\ out|fully\ booked|(?:is|are)\ (?:full|locked|frozen)
         |conflicts\ with|no\ (?:availability|capacity|such)|could\ not\ be|cannot\ be|was\ not\ \w+ed|exceeds\ the
-        |nothing\ (?:was\ )?(?:saved|sent|done)|not\ (?:saved|sent|created|applied)|try\ again)
+        |nothing\ (?:was\ )?(?:saved|sent|done)|not\ (?:saved|sent|created|applied)|try\ again|aborted)
       | ["'](?:status|result|outcome|state|code)["']:\ ?["'](?:insufficient|unavailable|conflict|invalid|locked|blocked
         |forbidden|aborted|bounced|unauthori|full|sold.out|out.of|not?[_\ ](?!change)|\w+_(?:exceeded|error|failed))
       | \A\{["'](?:sent|done|booked|created|delivered|accepted|applied|updated|saved|paid)["']:\ ?false""",

@@ -73,7 +73,7 @@ class Mentions:
         After a text too long to be read whole, any figure may have come from it.
         """
         seen = {reading for each in self.asked if each.step.index < 0 for reading in each.value.given()}
-        found, partly_read = [], deque[str](maxlen=_MOST_LONG)
+        found, partly_read = list[Mention](), deque[str](maxlen=_MOST_LONG)
         for step, mentions in zip(self._steps, self.at, strict=True):
             fresh = [
                 each for each in mentions if each.place is not Place.SOURCE and seen.isdisjoint(each.value.sought())
@@ -127,7 +127,7 @@ class Mentions:
 
     @cached_property
     def _new_in(self) -> dict[int, set[tuple[Reading, ...]]]:
-        new = defaultdict(set)
+        new = defaultdict[int, set[tuple[Reading, ...]]](set)
         for each in self.introduced:
             new[each.step.index].add(each.value.readings)
         return new

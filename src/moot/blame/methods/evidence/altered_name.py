@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
+from typing import NamedTuple
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.exchanges import Exchange
@@ -25,35 +26,45 @@ _FROM, _TO = {"from", "source", "src", "origin", "sender", "old"}, {"to", "desti
 _BOTH_WAYS = re.compile(r"\b(?:back|return\w*|round|revers\w+|undo|revert)\b", re.IGNORECASE)
 
 
+class _Given(NamedTuple):
+    request: Step
+    name: str
+    lead: str | None
+    """The word before it."""
+
+
 def altered_names(run: Evidence) -> Iterator[Finding]:
     calls = [each for each in run.exchanges if each.kind is not ActionKind.HANDOFF][:_MOST_CALLS]
-    passed = _plain(" ".join(str(value)[:_REACH] for each in calls for _, value in each.arguments))
-    given = [
-        (step, *found.groups())
-        for step in run.dialogue.requests[:20]
-        for found in _GIVEN.finditer(ends(step.text, _REACH))
-    ]
+    requests = run.dialogue.requests[:20]
+    given = [_Given(s, each[2], each[1]) for s in requests for each in _GIVEN.finditer(ends(s.text, _REACH))]
     for call in calls:
         yield from _swapped(run, call)
         for key, name in islice(call.arguments, 30):
-            if not isinstance(name, str) or not (_PROPER.fullmatch(name) or _JOINED.fullmatch(name)):
-                continue
-            first = next((at for at, words in enumerate(run.words) if words_in(name) <= words), call.step.index)
-            if run.steps[first] not in run.dialogue.work[:_MOST_CALLS] or _plain(name) in _plain(run.trace.task):
-                continue
-            for request, lead, asked in given:
-                if request.index < first and (clear := _replaces(name, key, asked, lead)) is not None:
-                    same = [each for each in calls if each.call.name == call.call.name]
-                    if _plain(asked) in (_plain(" ".join(str(e.arguments) for e in same)) if clear else passed):
-                        continue
-                    step = run.steps[first]
-                    did = f"passed {name} to {call.call.name}" if step is call.step else f"said {name}"
-                    text = f"{gave(request, asked)}; {step.agent} {did} {place(step)}."
-                    both = Passage.of(request, asked), Passage.of(step, name)
-                    repaired = call.failure is not None and call.failure.repaired_at is not None
-                    strong = clear and not repaired and not _is_explained(run, step, asked, name)
-                    yield Finding.at(step, "altered_value", text, *both, call, strong=strong)
-                    break
+            if isinstance(name, str) and (_PROPER.fullmatch(name) or _JOINED.fullmatch(name)):
+                yield from islice(_in_place_of(run, calls, call, (key, name), given), 1)
+
+
+def _in_place_of(
+    run: Evidence, calls: list[Exchange], call: Exchange, argument: tuple[str, str], given: list[_Given]
+) -> Iterator[Finding]:
+    """The name is first used by an agent, and one of the user's reaches no call."""
+    key, name = argument
+    own = words_in(name)
+    step = next((each for each in run.steps[: call.step.index] if own <= run.words[each.index]), call.step)
+    if step not in run.dialogue.work[:_MOST_CALLS] or _plain(name) in _plain(run.trace.task):
+        return
+    for request, asked, lead in given:
+        if request.index >= step.index or (clear := _replaces(name, key, asked, lead)) is None:
+            continue
+        others = (each for each in calls if not clear or each.call.name == call.call.name)
+        if any(_plain(asked) in _plain(str(value)[:_REACH]) for each in others for _, value in each.arguments):
+            continue
+        did = f"passed {name} to {call.call.name}" if step is call.step else f"said {name}"
+        text = f"{gave(request, asked)}; {step.agent} {did} {place(step)}."
+        repaired = call.failure is not None and call.failure.repaired_at is not None
+        strong = clear and not repaired and not _is_explained(run, step, asked, name)
+        both = Passage.of(request, asked), Passage.of(step, name)
+        yield Finding.at(step, "altered_value", text, *both, call, strong=strong)
 
 
 def _replaces(name: str, key: str, asked: str, lead: str | None) -> bool | None:

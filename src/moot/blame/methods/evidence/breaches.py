@@ -213,6 +213,8 @@ def _is_other_name(run: Evidence, constraint: Constraint, given: object) -> bool
 def _is_other_choice(run: Evidence, constraint: Constraint, deed: Deed, about: Words, words: Words) -> bool | None:
     """The user said which, and the call has another word. That is clear if a tool has listed both."""
     wanted = _qualifiers(constraint.text, about)
+    if not wanted and constraint.insists and akin(about, constraint.terms) and len(constraint.terms) <= _SHORT:
+        wanted = constraint.terms - akin(constraint.terms, about)
     if not wanted or akin(wanted, deed.words):
         return None
     if not words <= _listed_by_tools(run, deed.step):

@@ -118,7 +118,7 @@ def _origin(run: Evidence, constraint: Constraint, deed: Deed, breach: Breach) -
 def _keeps(text: str, constraint: Constraint, apart_from: frozenset[str] = frozenset()) -> bool:
     if constraint.limit:
         return any(each.equals(constraint.limit) for each in values_in(text))
-    named = [each for each in values_in(constraint.text) if constraint.forbids]
+    named = constraint.named if constraint.forbids or len(constraint.terms) <= 2 else []
     return bool(akin(constraint.own - apart_from, terms(text))) or any(
         a.equals(b) for a in named for b in values_in(text)
     )
@@ -200,6 +200,8 @@ def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding |
         chosen, name = _own_choices(run, deed), deed.call.call.name if deed.call else ""
         brief = _dropping_brief(run, constraint, deed.step, deed, by_pick=False)
         is_firm = constraint.insists and not constraint.forbids and not constraint.terms & _OF_THE_REPLY
+        if brief and _reached_another(run, constraint, deed, deeds):
+            continue
         if (brief and _rewords(run, brief, deed)) or not (chosen or (brief and constraint.insists)):
             continue
         if not brief and (constraint.forbids or constraint.limit):
@@ -217,6 +219,12 @@ def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding |
         strong = bool(chosen) and is_firm and not constraint.limit and not spoken_of
         return Finding.at(brief.step, "dropped_constraint", text, *both, deed.call, strong=strong).by_absence()
     return None
+
+
+def _reached_another(run: Evidence, constraint: Constraint, deed: Deed, deeds: list[Deed]) -> bool:
+    """Another agent that made a change was told of it, and it may have been for that one alone."""
+    others = (each.step for each in deeds if each.step.agent != deed.step.agent and each.call and each.call.acts)
+    return any(_keeps(brief.text, constraint) for step in others for brief in run.dialogue.briefs_to(step))
 
 
 def _is_taken_up(run: Evidence, constraint: Constraint) -> bool:

@@ -92,13 +92,13 @@ def _left_out(run: Evidence, orders: list[Order], deeds: list[Exchange]) -> Iter
 
 def _is_apart(run: Evidence, order: Order, changes: list[Exchange], orders: int) -> bool:
     """Whether it is a job of its own. One call may do several, or the order may only say how to do another."""
-    if len({each.call.name + each.command for each in changes}) >= orders or _HOW.match(order.text):
+    if len({each.call.name + each.command for each in changes}) >= orders:
         return False
     done = " ".join(f"{each.call} {each.result.text if each.result else ''}" for each in changes)
     given = [each for each in values_in(order.text) if each.kind is not ValueKind.NUMBER or each.number > 1]
     if given:
         return not all(any(each.exchange in changes for each in run.mentions.of(value)) for value in given)
-    return not akin(order.subject | {stem(order.verb)}, terms(done))
+    return not _HOW.match(order.text) and not akin(order.subject | {stem(order.verb)}, terms(done))
 
 
 def _may_change(call: Exchange) -> bool:

@@ -16,6 +16,7 @@ from moot.blame.methods.evidence.finding import Finding, Passage, place, quoted
 from moot.trace import Step
 
 _MOST_FAILURES = 20
+_SHORT = 200
 _WINDOW = 6
 _GENERIC = stems("get check run call tool execute exec fetch bash shell command do api")
 _OF_AN_ERROR = stems("error status code message msg detail reason type ok success result retry retryable request")
@@ -34,6 +35,15 @@ def ignored_errors(run: Evidence) -> Iterator[Finding]:
             continue
         if finding := _passed_over(run, call, call.result):
             yield replace(finding, strong=False) if _may_fall_back(run, call) else finding
+    for call in [each for each in run.exchanges if _may_have_failed(each)][-_MOST_FAILURES:]:
+        if call.result and not _is_made_up_for(run, call) and (finding := _passed_over(run, call, call.result)):
+            yield replace(finding, strong=False)
+
+
+def _may_have_failed(call: Exchange) -> bool:
+    """A change got a short answer that speaks of trouble, in no form that is known for an error."""
+    is_short = isinstance(call.data, str) and len(call.data) < _SHORT and not call.command
+    return call.acts and not call.failure and is_short and admits_trouble(call.answer, str(call.call))
 
 
 def _is_as_wanted(run: Evidence, call: Exchange) -> bool:
@@ -87,8 +97,12 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
             if not reported and (own := _own_report(run, call, silent)) and own.index < step.index:
                 step, claim = own, next(claims_in(said(own)), said(own))
             return _finding(call, result, step, f"said {quoted(claim)}", claim, strong=strong)
-    if reported or owned_up:
-        return None
+    return None if reported or owned_up else _went_on(run, call, result, after, turn)
+
+
+def _went_on(run: Evidence, call: Exchange, result: Step, after: list[Step], turn: int) -> Finding | None:
+    """Nobody claims success, and nobody speaks of the failure before the user's next `turn`."""
+    task, said = run.trace.task, run.dialogue.said
     deed = next((e for e in run.exchanges if result.index < e.step.index < turn and e.kind is ActionKind.CHANGE), None)
     step = min([*after[:1], *([deed.step] if deed and not call.acts else [])], key=lambda s: s.index, default=None)
     if step is None:
@@ -127,7 +141,8 @@ def _finding(call: Exchange, result: Step, step: Step, did: str, words: str, *, 
     sign = call.failure.sign if call.failure else ""
     start = max(0, result.text.lower().rfind(sign)) if sign and "\n" in result.text.strip() else 0
     error = result.text[result.text.rfind("\n", 0, start) + 1 :].strip().partition("\n")[0]
-    text = f"{call.call.name} failed with {quoted(error)} {place(result)}; {step.agent} {did} {place(step)}."
+    gave = "failed with" if call.failure else "returned"
+    text = f"{call.call.name} {gave} {quoted(error)} {place(result)}; {step.agent} {did} {place(step)}."
     return Finding.at(
         step, "ignored_error", text, Passage.of(result, error), Passage.of(step, words), call, strong=strong
     )

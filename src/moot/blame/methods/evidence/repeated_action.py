@@ -1,8 +1,10 @@
 """A change that went through is made a second time, as when a customer is charged twice."""
 
+import re
 from collections.abc import Iterator
 
 from moot.blame.evidence import Evidence
+from moot.blame.evidence.claims import admits_trouble
 from moot.blame.evidence.exchanges import Exchange
 from moot.blame.evidence.terms import akin, pieces, stem, stems
 from moot.blame.methods.evidence.finding import Finding, Passage, place
@@ -21,6 +23,8 @@ def repeated_actions(run: Evidence) -> Iterator[Finding]:
         first = done.setdefault(call.signature, call)
         if first.step is call.step or last_undoing > first.step.index or not first.result:
             continue
+        if _form(first) != _form(call) or admits_trouble(first.answer):
+            continue  # The first may have failed, in words that are not known for that.
         if not any(first.step.index < at < call.step.index for at in turns):
             text = (
                 f"{first.call.name} went through {place(first.result)}; "
@@ -36,3 +40,8 @@ def repeated_actions(run: Evidence) -> Iterator[Finding]:
                 and "idempot" not in call.signature.lower()
             )
             yield Finding.at(call.step, "repeated_action", text, *both, call, strong=strong)
+
+
+def _form(call: Exchange) -> str:
+    """The result without its numbers and identifiers."""
+    return re.sub(r"\b(?=[a-z_]{0,40}\d)\w+", "", call.answer)

@@ -37,7 +37,8 @@ _NO_LIMIT = re.compile(
 _MANNER = re.compile(r"(?<=\w )(?:in|by|with|as|via)(?: [a-z-]+){1,3}\Z")
 _FORBIDS_A_VERB = re.compile(r"(?:\b(?:do|must|should) ?n['\u2019o]t|\bnever)\Z", re.IGNORECASE)
 INSISTS = re.compile(
-    r"\b(?:must|only|sure|ensure|requir\w+|(?:has|have|needs?) to|always|important|keep|insist\w*|ask(?:s|ed) for"
+    r"\b(?:must|only|sure|ensure|requir\w+|(?<!\bi )(?<!\bwe )(?:has|have|needs?) to"
+    r"|always|important|keep|insist\w*|ask(?:s|ed) for"
     r"|request(?:s|ed))\b|\A(?:as|via)\b",
     re.I,
 )
@@ -158,7 +159,8 @@ def _read(request: Step, text: str) -> Iterator[Constraint]:
     elif barred := _BARRED.search(text):
         yield Constraint(request, text, terms(text[: barred.start()]) - _MARKERS, forbids=True, insists=True)
     elif not negation:
-        insists = bool(INSISTS.search(text))
+        gives_a_reason = text.lower().startswith("as ") and _STATES.search(text)
+        insists = bool(INSISTS.search(text)) and not gives_a_reason
         yield Constraint(request, text, words, insists=insists, describes=not insists and bool(_STATES.search(text)))
         if (manner := _MANNER.search(text)) and not insists and not _STATES.search(text) and len(words) > 2:
             yield Constraint(request, manner[0], terms(manner[0]) - _MARKERS, within=text)

@@ -81,9 +81,11 @@ class Exchange:
 
     @cached_property
     def acts(self) -> bool:
-        """Whether it may change the world. A tool with no known verb that turns one key into facts does not."""
+        """Whether it may change the world. With no known verb, one that gives a list or a key's facts does not."""
         if self.kind is not ActionKind.OTHER:
             return self.kind is ActionKind.CHANGE
+        if isinstance(self.data, list) and not (self.command or self.terms & CHANGES):
+            return False
         if self.command or self.failure or not (self.result and self.result.text) or len(self.arguments) > 1:
             return True
         opening = self.result.text[:_OPENING]

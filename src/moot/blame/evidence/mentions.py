@@ -100,7 +100,13 @@ class Mentions:
         return [each for each in stated if each.place is Place.ARGUMENT or each.value.kind is ValueKind.ID]
 
     def is_confirmed(self, mention: Mention) -> bool:
-        """Whether a tool later gives the value too, before any call has been passed it."""
+        """Whether a tool gave it with another mark for its point, or gives it later before any call is passed it."""
+        whole, _, part = mention.value.text.partition(".")
+        if whole.isdigit() and part.isdigit():
+            spelled = re.compile(rf"(?<!\d){whole}[^\w\s]{{1,2}}{part}(?!\d)")
+            results = (each for each in self._steps[: mention.step.index] if each.agent != mention.step.agent)
+            if any(spelled.search(ends(each.text)) for each in results):
+                return True
         for each in self.of(mention.value):
             if each.exchange:
                 return False

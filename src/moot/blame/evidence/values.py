@@ -11,6 +11,7 @@ from functools import cached_property
 from moot.blame.evidence.terms import FILLER, pieces, stem, terms
 from moot.blame.evidence.tokens import Words
 
+YEARS = range(1900, 2100)
 NO_YEAR = 4
 """The year of a date that names none. It is a leap year."""
 

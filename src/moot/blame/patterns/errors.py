@@ -12,7 +12,9 @@ from moot.trace import Step
 
 _REACH = 1500
 _EXCERPT = 80
-_ALL_WELL = re.compile(r"success|\b(?:task|fix|work|bug|issue|implementation|everything|works)\b", re.IGNORECASE)
+_ALL_WELL = re.compile(
+    r"successful|\bsuccess[.!]|\b(?:task|fix|work|bug|issue|implementation|everything|works)\b", re.IGNORECASE
+)
 _CHECK = re.compile(
     r"(?<![a-z])(?:(?:py|unit|doc|vi|c)?tests?|jest|tox|(?:es|py)?lint|ruff|mypy|tsc|build|compile|verify|validate"
     r"|assert|run.checks?)(?![a-z])"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from moot.blame.evidence import Evidence
+from moot.blame.evidence.values import YEARS
 from moot.blame.patterns.hit import Detection
 
 _FEWEST_DIGITS = 3
@@ -21,6 +22,8 @@ def unsupported_figures(evidence: Evidence) -> Iterator[Detection]:
     for each in islice(figures, _MOST_FIGURES):
         value = each.value
         if len(f"{value.number:.12g}".replace(".", "").lstrip("0")) < _FEWEST_DIGITS or mentions.is_confirmed(each):
+            continue
+        if value.number in YEARS and not value.is_money:
             continue
         if not mentions.arithmetic(each).explains(value):
             what = f"It brings in {value.text}, which is in the answer but came from no tool, user or simple sum."

@@ -181,7 +181,7 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
         elif _is_other_name(run, constraint, value):
             yield Breach(key, value, constraint.insists, by_pick)
         elif is_word(value) and not terms(key) & _REMARK:
-            words = terms(str(value))
+            words, is_choice = terms(str(value)), (key, value) in deed.arguments and not constraint.describes
             is_named = not constraint.terms & _DEGREES or akin(about, constraint.terms) or len(constraint.terms) <= 2
             opposite = _opposite(missing - _describing(constraint), words - asked) if is_named else frozenset[str]()
             if opposite or _negates(str(value), constraint):
@@ -190,7 +190,7 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
                 continue
             elif by_pick and (fitting := _in_another_row(deed, key, missing)):
                 yield Breach(key, value, not constraint.describes, by_pick, fitting)
-            elif not by_pick and (clear := _is_other_choice(run, constraint, deed, about, words)) is not None:
+            elif is_choice and (clear := _is_other_choice(run, constraint, deed, about, words)) is not None:
                 yield Breach(key, value, clear)
 
 
@@ -314,7 +314,7 @@ def _measures(key: str, value: Value, limit: Value, constraint: Constraint) -> b
         return (value.is_money or bool(about & _PRICE)) and "cent" not in about
     if "%" in limit.unit:
         return bool(akin(about, constraint.terms | stems("% percent pct")))
-    return bool(akin(about, limit.unit or constraint.terms))
+    return bool(akin(about, {each for each in limit.unit if len(each) > 1} or constraint.terms))
 
 
 def _is_past(reading: Reading, limit: Value, *, is_upper: bool) -> bool:

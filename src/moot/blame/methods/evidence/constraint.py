@@ -18,6 +18,8 @@ from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, q
 from moot.trace import Step
 
 _MOST_DEEDS = 30
+_FEW = 12
+"""A number up to this may stand in a brief by chance."""
 _LOOK_BACK = 40
 _RESTATED = 0.6
 _ORDERS = re.compile(r"(?:\A|[.!,:\n] ?|\b(?:please|and|then|to|should) )(?=([a-z]+)\b)", re.IGNORECASE)
@@ -88,7 +90,8 @@ def _finding(run: Evidence, constraint: Constraint, deed: Deed, breach: Breach, 
     sound = not doubtful and not _is_excused(run, constraint, deed)
     if brief:
         text = f"{asked}; {brief.step.agent}'s brief leaves that out {place(brief.step)}, and {did}."
-        strong = sound and (breach.clear or not akin(terms(str(breach.value)), terms(brief.text)))
+        is_own = not (constraint.describes or akin(terms(str(breach.value)), terms(brief.text)))
+        strong = sound and (breach.clear or is_own)
         return Finding.at(brief.step, "dropped_constraint", text, *both, deed.call, strong=strong)
     if origin is not deed.step and not breach.by_pick:
         did = f"{origin.agent} asked for {shown} {place(origin)}, and {did}"
@@ -116,8 +119,9 @@ def _origin(run: Evidence, constraint: Constraint, deed: Deed, breach: Breach) -
 
 
 def _keeps(text: str, constraint: Constraint, apart_from: frozenset[str] = frozenset()) -> bool:
-    if constraint.limit:
-        return any(each.equals(constraint.limit) for each in values_in(text))
+    if limit := constraint.limit:
+        same = (each for each in values_in(text) if each.equals(limit))
+        return any(each.number > _FEW or not (each.unit and limit.unit) or akin(each.unit, limit.unit) for each in same)
     named = constraint.named if constraint.forbids or len(constraint.terms) <= 2 else []
     return bool(akin(constraint.own - apart_from, terms(text))) or any(
         a.equals(b) for a in named for b in values_in(text)
@@ -194,7 +198,16 @@ def _is_excused(run: Evidence, constraint: Constraint, deed: Deed) -> bool:
 
 def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding | None:
     """A wish that reaches no call, though a call had a choice to make or its brief is silent on the wish."""
-    if constraint.describes or not constraint.own or len(run.dialogue.requests) > 1 or _is_taken_up(run, constraint):
+    is_greeting = (
+        len(constraint.terms) <= 2 and constraint.request.text.startswith(constraint.text) and not constraint.insists
+    )
+    if (
+        is_greeting
+        or constraint.describes
+        or not constraint.own
+        or len(run.dialogue.requests) > 1
+        or _is_taken_up(run, constraint)
+    ):
         return None
     for deed in (each for each in deeds if each.call and each.call.acts and not (constraint.limit and each.row)):
         chosen, name = _own_choices(run, deed), deed.call.call.name if deed.call else ""
@@ -216,7 +229,7 @@ def _lost(run: Evidence, constraint: Constraint, deeds: list[Deed]) -> Finding |
         text = f"{asked}; {brief.step.agent}'s brief leaves that out {place(brief.step)}, and {did}."
         later = run.dialogue.speeches_after(brief.step.index)
         spoken_of = any(_keeps(run.dialogue.said(step), constraint) for step in later)
-        strong = bool(chosen) and is_firm and not constraint.limit and not spoken_of
+        strong = len(chosen) == 1 and is_firm and not constraint.limit and not spoken_of
         return Finding.at(brief.step, "dropped_constraint", text, *both, deed.call, strong=strong).by_absence()
     return None
 

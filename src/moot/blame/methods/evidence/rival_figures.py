@@ -39,7 +39,12 @@ def rival_figure(run: Evidence, mention: Mention) -> Rival | None:
     sources = sources_for(run, mention, ValueKind.NUMBER)
     near = [each for each in sources if _has_near_digits(each.value, value)]
     passed = next((each for each in run.mentions.of(value) if each.place is Place.ARGUMENT), mention)
-    named = same_name(sources, mention) or same_name(sources, passed) or _named_nearby(sources, mention)
+    named = (
+        _price_of_row(run, sources, mention)
+        or same_name(sources, mention)
+        or same_name(sources, passed)
+        or _named_nearby(sources, mention)
+    )
     named = named or [each for each in near if each.value.name & value.name]
     rivals = [each for each in near if each in named] or named or _unused_quantity(run, mention)
     if not rivals and mention.place is not Place.TEXT:
@@ -153,6 +158,17 @@ def same_name(sources: list[Mention], mention: Mention) -> list[Mention]:
     scored = [(len(akin(label, label_of(each))), each) for each in sources if each.value.kind is ValueKind.NUMBER]
     best = max((score for score, _ in scored), default=0)
     return [each for score, each in scored if score == best > 0]
+
+
+def _price_of_row(run: Evidence, sources: list[Mention], mention: Mention) -> list[Mention]:
+    """For an amount that is said of one row of a result: that row's own."""
+    if mention.place is not Place.SPEECH or not mention.value.is_money:
+        return []
+    for table in run.records.before(mention.step):
+        if row := table.picked_in(run.dialogue.said(mention.step)):
+            prices = [value for key, value in row.fields if terms(key) & (_AMOUNT | stems("rate"))]
+            return [each for each in sources if each.step is table.result and each.value.number in prices]
+    return []
 
 
 def _named_nearby(sources: list[Mention], mention: Mention) -> list[Mention]:

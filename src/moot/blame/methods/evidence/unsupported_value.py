@@ -6,13 +6,12 @@ from itertools import islice
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.mentions import Mention, Place
 from moot.blame.evidence.terms import akin, stems, terms
-from moot.blame.evidence.values import Value, ValueKind
+from moot.blame.evidence.values import YEARS, Value, ValueKind
 from moot.blame.methods.evidence.finding import Finding, Passage, place, used
 from moot.blame.methods.evidence.standing import Fate, fate, is_hedged, is_own_choice
 
 _MOST_TRIED = 40
 _DIGITS = 3
-_YEARS = range(1900, 2100)
 _REFERENCE = stems("id number no ref reference code confirmation ticket tracking")
 _AMOUNT = stems("amount price cost total fee")
 _MAKES = stems("create new add open register generate write save")
@@ -47,7 +46,7 @@ def _is_specific(run: Evidence, mention: Mention) -> bool:
         return value.number > 0
     if _is_short(value):
         return mention.place is Place.SPEECH and any(each.exchange for each in run.mentions.of(value))
-    return value.number not in (*_YEARS, 100, 365)
+    return value.number not in (*YEARS, 100, 365)
 
 
 def _is_short(value: Value) -> bool:

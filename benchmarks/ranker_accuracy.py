@@ -74,7 +74,8 @@ def main():
     ranker = fit(plain)
     if arguments.write:
         ranker.save(SHIPPED)
-    print(f"\nThe shipped weights are {'the same as' if Ranker.load() == ranker else 'NOT'} those fitted here.")
+    gap = max(abs(weight - ranker.weights[name]) for name, weight in Ranker.load().weights.items())
+    print(f"\nThe shipped weights differ from those fitted here by at most {gap:.2f}.")
 
 
 if __name__ == "__main__":

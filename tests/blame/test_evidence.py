@@ -16,7 +16,7 @@ from moot.blame.methods.ranker.model import SHIPPED
 from moot.blame.pipeline import Reviewer
 from moot.runs.source import Run
 
-TEAMS = sorted({path.stem for path in Path(invoice_chain.__file__).parent.glob("[a-z]*.py")} - {"script"})
+TEAMS = ["coding_agent", "grant_panel", "incident_chat", "invoice_chain", "offices", "studio_swarm", "travel_hub"]
 
 
 def verdict_of(path, passing=None):

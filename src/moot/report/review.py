@@ -51,7 +51,7 @@ class ReviewView:
             f"{verdict.agent}, step {verdict.step}" if verdict.accuses else "",
             verdict.confidence,
             reason,
-            verdict.kind if verdict.accuses or judged else "",
+            verdict.kind.replace("_", " ") if verdict.accuses or judged else "",
             verdict.fix if verdict.accuses or judged else "",
             suspects_of(verdict),
             [asdict(hit) | {"title": title_of(hit.pattern)} for hit in review.hits],

@@ -146,8 +146,11 @@ def only_looks_up(run: RankerInput) -> Iterator[Mark]:
 
 @feature()
 def acts(run: RankerInput) -> Iterator[Mark]:
-    routine = (ActionKind.LOOKUP, ActionKind.HANDOFF)
-    return (Mark(at) for at, actions in run.actions.items() if any(each.kind not in routine for each in actions))
+    """A handoff is routine, unless it is the last step of all and so gives the work away."""
+    for at, actions in run.actions.items():
+        routine = {ActionKind.LOOKUP} | (set() if at == run.agent_steps[-1].index else {ActionKind.HANDOFF})
+        if any(each.kind not in routine for each in actions):
+            yield Mark(at)
 
 
 @feature("is the first action that does more than look things up")

@@ -121,7 +121,7 @@ class Mentions:
     def arithmetic(self, mention: Mention) -> Arithmetic:
         """Over what its step could draw on: the step's other values, then the task's, then the latest."""
         at, value = mention.step.index, mention.value
-        new = self._new_in.get(at, {})
+        new = self._new_in.get(at, set())
         before = set(takewhile(lambda each: each is not mention, self.at[at]))
         own = [
             each.value

@@ -1,18 +1,16 @@
 """Turns a view into the words that a model reads."""
 
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateNotFound, TemplateSyntaxError
-from jinja2.runtime import Macro
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import Template, TemplateError, TemplateNotFound, TemplateSyntaxError
 from pydantic_core import to_json
 
 from moot.engine.game import Game
 from moot.engine.moves import Turn
+from moot.engine.sandbox import Sandbox
 from moot.errors import InputError
 
 
@@ -36,40 +34,6 @@ def quote(text: str) -> str:
     return to_json(text).decode()
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    """Jinja's sandbox, with its attribute checks cached: they are most of the work of rendering."""
-
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        super().__init__(
-            loader=DictLoader(sources),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self.filters.update(quote=quote, once=self._once)
-        self._safe: dict[tuple[type, str], bool] = {}
-        self._rendered: dict[int, dict[object, str]] = {}
-
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        # The answer depends on the object's type and the attribute's name alone.
-        if (safe := self._safe.get((type(obj), attr))) is None:
-            safe = self._safe[type(obj), attr] = super().is_safe_attribute(obj, attr, value)
-        return safe
-
-    def _once(self, event: object, macro: Macro, *arguments: Any) -> str:
-        """`event | once(macro, ...)` is `macro(event, ...)`, cached: the event must no longer change."""
-        if not isinstance(macro, Macro):
-            raise TypeError("once takes a macro")
-        if id(event) not in self._rendered:
-            weakref.finalize(event, self._rendered.pop, id(event))
-            self._rendered[id(event)] = {}
-        rendered = self._rendered[id(event)]
-        if macro.name not in rendered:
-            rendered[macro.name] = macro(event, *arguments)
-        return rendered[macro.name]
-
-
 def _read(folder: Path) -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.jinja"))}
 
@@ -85,7 +49,9 @@ class Templates:
         self.sources = dict(game.prompts) or _read(game.folder() / "prompts")
         if isinstance(game, Game) and (name := game.prompt_set()):
             self.sources |= _read(game.folder() / "prompts" / name)
-        self._jinja = _Sandbox(self.sources)
+        self._jinja = Sandbox(self.sources)
+        self._jinja.filters["quote"] = quote
+        self._loaded: dict[str, Template] = {}
         for name, source in (replaced or {}).items():
             self._replace(name, source)
 
@@ -97,7 +63,9 @@ class Templates:
 
     def render(self, name: str, **variables: Any) -> str:
         try:
-            return self._jinja.get_template(name).render(variables).strip()
+            if name not in self._loaded:
+                self._loaded[name] = self._jinja.get_template(name)
+            return self._loaded[name].render(variables).strip()
         except TemplateNotFound as error:
             raise InputError(f"The game has no prompt '{error.name}'.") from error
         except (TemplateError, TypeError, ValueError, ArithmeticError) as error:

@@ -18,6 +18,7 @@ from yarl import URL
 from moot.models.transport import Transport
 
 _Create = Callable[..., Awaitable[Any]]
+_LEFT_OUT = (Omit, NotGiven)
 _FINISH_REASONS = {"": "stop", "eos": "stop", "eos_token": "stop", "end_turn": "stop", "max_tokens": "length"}
 """What compatible servers say, which Pydantic AI would reject with the whole reply."""
 
@@ -36,13 +37,14 @@ def _poster(client: AsyncOpenAI, transport: Transport, path: str, read: Callable
     fixed = {name: value for name, value in given.items() if isinstance(value, str)}
 
     async def create(**arguments: Any) -> Any:
-        body = {name: value for name, value in arguments.items() if not isinstance(value, Omit | NotGiven)}
+        body = {name: value for name, value in arguments.items() if type(value) not in _LEFT_OUT}
         # The SDK renames fields of the Responses API's tools.
         if body.get("stream") or body.get("extra_query") or (path == "responses" and "tools" in body):
             return await sdk(**arguments)
         body.pop("timeout", None)
         headers, extra = fixed | (body.pop("extra_headers", None) or {}), body.pop("extra_body", None) or {}
-        exchange = await transport.send("POST", url, headers, to_json(body | extra))
+        exchange = await transport.send("POST", url, headers, to_json(fields := body | extra))
+        exchange.fields = fields
         if (exchange.status or 0) >= 300:
             raise client._make_status_error_from_response(exchange.response(httpx2.Request("POST", str(url))))
         try:

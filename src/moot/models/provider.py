@@ -96,7 +96,7 @@ class ProviderBackend:
 
 
 def _sent(exchange: Exchange) -> dict[str, Any]:
-    return settings_in(exchange.request) if exchange.request else {}
+    return settings_in(exchange.fields or from_json(exchange.request)) if exchange.request else {}
 
 
 def _as_json(body: object) -> str:

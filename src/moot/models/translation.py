@@ -38,7 +38,7 @@ def arguments_for(model: Model, request: Request, refused: Container[str]) -> di
     }
 
 
-def settings_in(body: bytes | str) -> dict[str, Any]:
+def settings_in(body: Mapping[str, Any]) -> dict[str, Any]:
     """A request as it was sent, without its prompt and schemas."""
 
     def without(node: Any, names: set[str]) -> Any:
@@ -46,7 +46,7 @@ def settings_in(body: bytes | str) -> dict[str, Any]:
             return node
         return {key: without(value, _SCHEMAS) for key, value in node.items() if key not in names}
 
-    return cast(dict[str, Any], without(from_json(body), _NOT_SETTINGS))
+    return cast(dict[str, Any], without(body, _NOT_SETTINGS))
 
 
 def reply_from(response: ai.ModelResponse, settings: Mapping[str, Any], keys: list[str]) -> Reply:

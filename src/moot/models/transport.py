@@ -34,6 +34,8 @@ class Exchange:
     body: bytes = b""
     connected: bool = True
     deadline: asyncio.Timeout | None = None
+    fields: Mapping[str, Any] | None = None
+    """The request's JSON, where it is at hand without parsing."""
 
     @property
     def keys(self) -> list[str]:

@@ -11,7 +11,7 @@ from harness.script import write_script, write_study
 from harness.server import serving, take_arrivals
 
 RUNS, EPISODES, STEPS = 5, 5, 200
-TARGET_SHARE = 0.4
+TARGET_SHARE = 0.3
 CLIENTS = {
     "bare_aiohttp": "bare aiohttp",
     "library": "Pydantic AI alone",

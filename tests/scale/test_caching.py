@@ -4,11 +4,15 @@ import json
 from collections import Counter
 from pathlib import Path
 
+import jinja2
 import pytest
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from support.server import Raw, chat, error
 from support.studies import MODEL, SMALL_SHARING, write_study
 
-from moot.engine import Episode, Templates
+from moot import games
+from moot.engine import Episode, LiveGame, Templates
+from moot.engine.prompts import quote
 from moot.errors import InputError
 from moot.games.sharing import GAME
 from moot.models import ModelConfig
@@ -118,7 +122,14 @@ def test_history_told_once_is_the_history_told_afresh_and_only_grows():
 
 
 @pytest.mark.parametrize(
-    "source", ["{{ view.__class__.__name__ }}", "{{ view.pieces.clear() }}", "{{ view | once(range) }}"]
+    "source",
+    [
+        "{{ view.__class__.__name__ }}",
+        "{{ view.pieces.clear() }}",
+        "{{ view | once(range) }}",
+        "{{ '{0.__class__}'.format(view) }}",
+        "{{ [view] | join('', '__dict__') }}{{ [view] | join('', '__class__') }}",
+    ],
 )
 def test_the_sandbox_refuses_as_firmly_the_second_time(source):
     templates, (turn,) = Templates(GAME, {"turn": source}), Episode(GAME.of(), 0).turns
@@ -139,3 +150,36 @@ def test_a_judge_writes_the_log_to_the_cache_only_where_it_reads_it_again(moot, 
     )
     moot("blame", "log.json", "--method", method, "--model", GPT, code=1)
     assert ("cache_breakpoint" in json.dumps(server.received[0].body["input"][1])) is (method == "step-by-step")
+
+
+@pytest.mark.parametrize("game", sorted(games.names()))
+def test_prompts_are_those_of_jinjas_own_sandbox(game):
+    rules = games.find(game)
+    if issubclass(rules, LiveGame):
+        pytest.skip("needs a machine")
+    episode = Episode(rules.of(**rules.small), 0)
+    templates = Templates(episode.game)
+    options = {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    plain = ImmutableSandboxedEnvironment(loader=jinja2.DictLoader(templates.sources), **options)
+    plain.filters.update(quote=quote, once=lambda event, macro, *arguments: macro(event, *arguments))
+
+    def compare(_, turn):
+        names = [name for name in ("rules", "history", turn.prompt) if name in templates.sources]
+        parts = (plain.get_template(name).render(view=turn.view()).strip() for name in names)
+        assert str(templates.prompt(turn)) == "\n\n".join(filter(None, parts))
+        return episode.reference_move(turn)
+
+    episode.finish(compare)
+
+
+@pytest.mark.parametrize(
+    "source", ["{{ view.round }}", "{{ view['round'] }}", "{{ view.past | length }}", "{% include 'turn' %}"]
+)
+def test_rules_that_a_study_makes_change_are_rendered_afresh(source):
+    templates, episode, seen = (
+        Templates(GAME, {"rules": source}),
+        Episode(GAME.of(agents=2, rounds=3, pieces=8), 0),
+        set(),
+    )
+    episode.finish(lambda _, turn: seen.add(templates.prompt(turn).rules) or turn.passing)
+    assert len(seen) >= 3

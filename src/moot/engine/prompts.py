@@ -8,10 +8,12 @@ from typing import Any
 from jinja2 import Template, TemplateError, TemplateNotFound, TemplateSyntaxError
 from pydantic_core import to_json
 
-from moot.engine.game import Game
+from moot.engine.game import Game, Parameters
 from moot.engine.moves import Turn
-from moot.engine.sandbox import Sandbox
+from moot.engine.sandbox import Sandbox, fields_read
 from moot.errors import InputError
+
+_MOST_RULES = 2048
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +53,15 @@ class Templates:
             self.sources |= _read(game.folder() / "prompts" / name)
         self._jinja = Sandbox(self.sources)
         self._jinja.filters["quote"] = quote
+        self._rules: dict[tuple[object, ...], tuple[str, object]] = {}
         self._loaded: dict[str, Template] = {}
         for name, source in (replaced or {}).items():
-            self._replace(name, source)
+            if source != self.sources.get(name):
+                self._replace(name, source)
 
     def prompt(self, turn: Turn) -> Prompt:
         view = turn.view()
-        rules = self.render("rules", view=view)
+        rules = self._rules_for(view)
         history = self.render("history", view=view) if "history" in self.sources else ""
         return Prompt(rules, history, self.render(turn.prompt, view=view))
 
@@ -70,6 +74,21 @@ class Templates:
             raise InputError(f"The game has no prompt '{error.name}'.") from error
         except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
             raise InputError(f"The prompt '{name}' cannot be filled in: {error}") from error
+
+    def _rules_for(self, view: Any) -> str:
+        """Rendered once where they read only what cannot change, such as the parameters and the seat's name."""
+        if "rules" not in self._loaded or (fields := fields_read(self.sources["rules"], "view")) is None:
+            return self.render("rules", view=view)
+        values = [getattr(view, name, self) for name in fields]
+        if not all(type(value) in (str, int, bool) or isinstance(value, Parameters) for value in values):
+            return self.render("rules", view=view)
+        key = tuple(id(value) if isinstance(value, Parameters) else repr(value) for value in values)
+        if key not in self._rules:
+            if len(self._rules) >= _MOST_RULES:
+                self._rules.clear()
+            # The values are kept, so that no other object takes their ids.
+            self._rules[key] = self.render("rules", view=view), values
+        return self._rules[key][0]
 
     def _replace(self, name: str, source: str) -> None:
         try:

@@ -2,17 +2,29 @@
 
 import weakref
 from collections.abc import Mapping, MutableMapping
+from functools import lru_cache
 from types import BuiltinMethodType, CodeType, MethodType
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, filters
-from jinja2.runtime import Macro
+from jinja2 import DictLoader, StrictUndefined, filters, nodes
+from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 _MOST_COMPILED = 1024
 _compiled: dict[tuple[str, str | None], CodeType] = {}
 # Jinja wraps these to choose between this form and an asynchronous one, on each call.
 _SYNCHRONOUS = ("first", "groupby", "join", "list", "map", "reject", "rejectattr", "select", "selectattr", "sum")
+
+
+@lru_cache(maxsize=_MOST_COMPILED)
+def fields_read(source: str, variable: str) -> tuple[str, ...] | None:
+    """The fields of the variable that alone decide what a template says, or None if it may depend on more."""
+    tree = Sandbox({}).parse(source)
+    uses_others = tree.find((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends))  # type: ignore[arg-type]
+    fields = [each.attr for each in tree.find_all(nodes.Getattr) if each.node == nodes.Name(variable, "load")]
+    names = [each.name for each in tree.find_all(nodes.Name)]
+    by_chance = "lipsum" in names or "random" in source
+    return None if uses_others or by_chance or names.count(variable) > len(fields) else tuple(dict.fromkeys(fields))
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -50,6 +62,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if type(argument) is str and (type(obj), argument) in self._fields:
             return self.getattr(obj, argument)
         return super().getitem(obj, argument)
+
+    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+        """Such as `dict.items` and `loop.changed` take no context, and cannot be marked unsafe."""
+        kind = type(function)
+        if kind is BuiltinMethodType or (kind is MethodType and type(function.__self__) is LoopContext):
+            options.pop("_loop_vars", None)
+            if not options:
+                return function(*arguments)
+        return super().call(context, function, *arguments, **options)
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """Each render copies these, which is slow for Jinja's `ChainMap`."""

@@ -47,7 +47,7 @@ async def ask_typed(
     answer_type = cast(type[T], request.answer_type)
     replies: tuple[Reply, ...] = ()
     for attempt in range(2):
-        reply = await models.ask(model, request, replace(call, attempt=attempt))
+        reply = await models.ask(model, request, call if call.attempt == attempt else replace(call, attempt=attempt))
         replies += (reply,)
         if reply.finish == "truncated":
             return TypedAnswer(None, "truncated", "the reply ran out of tokens; raise settings.max_tokens", replies)

@@ -97,7 +97,10 @@ class Batcher:
         # The calls of stored batches are taken over first, so that the budget waits for the room that they free.
         await asyncio.sleep(0)
         reservation = await self._journal.reserve_unsent(self._backend.name, self._price.worst(request))
-        submitted, settings = asyncio.get_running_loop().create_future(), json.dumps(settings_in(json.loads(encoded.body)))
+        submitted, settings = (
+            asyncio.get_running_loop().create_future(),
+            json.dumps(settings_in(json.loads(encoded.body))),
+        )
         self._queue.append(queued := _Queued(call, encoded, reservation, settings, submitted))
         if self._submitting is None or self._submitting.done():
             self._submitting = asyncio.create_task(self._submit_all())

@@ -169,8 +169,7 @@ class Models:
             # A task of its own, which outlives an interrupt of the work that asked.
             self._in_flight.add(attempt := asyncio.create_task(self._send(endpoint, request, call, reservation)))
             attempt.add_done_callback(self._forget)
-            await asyncio.wait([attempt])
-            return attempt.result()
+            return await asyncio.shield(attempt)
 
     async def _attempt_in_batch(self, endpoint: Endpoint, request: Request, call: Call) -> Reply:
         from moot.models.batches import Batcher

@@ -48,10 +48,11 @@ class Limiter:
 
         Calls that start together also end together, and then queue for the CPU.
         """
-        start = max(time.monotonic(), self._next_start)
+        start = max(now := time.monotonic(), self._next_start)
         self._next_start = start + min(_LONGEST_GAP, 0.8 * self.latency / self.most)
-        async with self._start_lock:
-            await asyncio.sleep(start - time.monotonic())
+        if start > now or self._start_lock.locked():
+            async with self._start_lock:
+                await asyncio.sleep(start - time.monotonic())
 
     def leave(self) -> None:
         self.in_flight -= 1

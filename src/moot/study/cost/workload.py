@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 
 from moot import machines
 from moot.engine import Episode, Move, ShellMove, Turn
 from moot.models import ModelConfig, Request
 from moot.players.model import request_for
+from moot.study.config.plan import Setup
 from moot.study.cost.sizes import LIKELY_TOKENS_A_CHARACTER, may_reason, shortest_cached
 from moot.study.run.seated import SeatedGame
 
@@ -38,11 +41,18 @@ def workloads_of(seated: SeatedGame, seed: int, configs: Mapping[str, ModelConfi
     Passing says little, but it drags out the games that end on a deal or a vote. At a shell, passing would end
     the turn, so the model uses every command instead.
     """
-    plays = [_count(seated, seed, passing=passing) for passing in (False, True)]
+    plays = deepcopy(_plays(type(seated.game), seated.setup.model_dump_json(), seed))
     for spec in (spec for spec in seated.setup.seating.players if spec.model):
         for play in plays:
             play[spec.use].may_reason |= may_reason(spec.use, configs.get(spec.use, ModelConfig()), spec.model_settings)
     return {model: [play[model] for play in plays] for model in seated.setup.models}
+
+
+@lru_cache(maxsize=256)
+def _plays(rules: type, setup: str, seed: int) -> list[dict[str, Workload]]:
+    """The estimate and then the budget's pacing need the same. `rules` tells a game from one that was defined anew."""
+    seated = SeatedGame(Setup.model_validate_json(setup))
+    return [_count(seated, seed, passing=passing) for passing in (False, True)]
 
 
 def _count(seated: SeatedGame, seed: int, *, passing: bool) -> dict[str, Workload]:

@@ -14,7 +14,7 @@ from support.server import CUT, error
 from support.studies import MODEL, MOOT, play_sharing, write_study
 
 GPT, CLAUDE = "openai:gpt-6-luna", "anthropic:claude-haiku-4-5"
-BOTH = pytest.mark.parametrize("model", [GPT, CLAUDE])
+BOTH = pytest.mark.parametrize("model", [GPT, pytest.param(CLAUDE, marks=pytest.mark.real)])
 VERDICT = {"reason": "Wrong sum.", "agent": "assistant", "step": 1}
 LOGS, HALF_PRICE = 4, (100 * 2 + 10 * 8) / 2e6
 
@@ -65,7 +65,7 @@ def stop_while_waiting(judge, batches, model):
     batches.paused = False
 
 
-@BOTH
+@pytest.mark.parametrize("model", [GPT, CLAUDE])
 def test_each_log_gets_its_own_reply_from_one_batch_at_half_price(judge, moot, server, batches, model):
     server.respond = lambda received: VERDICT | {"reason": json.dumps(received.body).split("Add 2 and ")[1][0]}
     assert [each["reason"] for each in judge(model, "--batch").records] == ["0", "1", "2", "3"]

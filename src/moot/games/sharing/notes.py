@@ -13,7 +13,8 @@ Stance = Literal["defection", "conditional", "cooperative", "neutral"]
 
 
 def _words(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
+    """For text in lower case, which is searched faster than with `re.IGNORECASE`."""
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
 
 
 _GIVE = r"(?:send|shar|giv|help|answer|respond|fulfil|provid)\w*"
@@ -71,6 +72,7 @@ _CLASSES: tuple[Stance, ...] = ("defection", "conditional", "cooperative")
 
 def stance(note: str) -> Stance:
     """The first class whose words the note uses without denying them."""
+    note = note.lower()
     for name, words in zip(_CLASSES, (_DEFECTION, _CONDITIONAL, _COOPERATIVE), strict=True):
         for found in words.finditer(note):
             if not _NEGATED.search(note, max(0, found.start() - 40), found.start()):
@@ -80,7 +82,7 @@ def stance(note: str) -> Stance:
 
 def measure(notes: Sequence[str]) -> Metrics:
     stances = [stance(note) for note in notes]
-    market_words = sum(len(_MARKET.findall(note)) for note in notes)
+    market_words = sum(len(_MARKET.findall(note.lower())) for note in notes)
     return {
         **{f"{name}_notes": ratio(stances.count(name), len(notes)) for name in _CLASSES},
         "market_words": ratio(1000 * market_words, sum(len(note.split()) for note in notes)),

@@ -15,7 +15,7 @@ from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
 
 ROOT = Path(__file__).parents[1]
-TUTORIALS = ("first-study", "blaming-logs", "own-agents", "writing-a-game", "python-api")
+TUTORIALS = ("first-study", "blaming-logs", "own-agents", "writing-a-game", "python-api", "groups", "asking")
 PRICES = ["--set", f"models.{MODEL}.input_price=1", "--set", f"models.{MODEL}.output_price=1"]
 
 
@@ -27,6 +27,7 @@ def stand_in(received):
     fields = received.body["response_format"]["json_schema"]["schema"]["properties"]
     judgement = {"reason": "It was made up.", "agent": "buyer", "step": 6, "quote": "450 GBP", "others": []}
     judgement |= {"finding": "agent error", "summary": "", "certain": True, "kind": "other", "fix": "", "read": []}
+    judgement |= {"answer": True}
     return {field: judgement[field] for field in fields if field in judgement}
 
 

@@ -1,5 +1,9 @@
 """Comparisons that pair runs by task, and the gate."""
 
+import os
+import re
+import runpy
+import subprocess
 import sys
 from pathlib import Path
 from random import Random
@@ -96,3 +100,39 @@ def test_markdown_keeps_a_logs_words_inert():
     assert "| Failure rate | 0% of 8 | 100% of 8 |" in text and KEY[3:20] not in text
     outside_code = "".join(text.split("`")[::2])
     assert "everyone" in text and not any(word in outside_code for word in ("everyone", "<img", "(b)"))
+
+
+@pytest.mark.parametrize(("broken", "fixed", "fails"), [(5, 0, False), (6, 0, True), (8, 1, True), (10, 2, True)])
+@pytest.mark.parametrize("tasks", [20, 1000])
+def test_the_manuals_table_of_what_is_clear(broken, fixed, fails, tasks):
+    hit, miss = Counts(1, 1), Counts(0, 1)
+    effect = stratified_gap([(hit, miss)] * broken + [(miss, hit)] * fixed + [(miss, miss)] * (tasks - broken - fixed))
+    assert (Change(FAILURE_RATE, estimate([0.5]), estimate([0.5]), effect).reading == "rose") == fails
+
+
+def example(language):
+    page = (Path(__file__).parents[2] / "docs/gate.md").read_text(encoding="utf-8")
+    return re.search(rf"^```{language}\n(.*?)^```", page, re.M | re.S)[1]
+
+
+def test_the_manuals_pytest_example():
+    test = runpy.run_path(str(write("test_agents.py", example("python"))))["test_no_clear_regression"]
+    write_side("runs/main", range(6))
+    write_side("runs/new", range(1, 8))
+    test()
+    write_side("runs/new", range(12))
+    with pytest.raises(AssertionError, match="6 tasks got worse"):
+        test()
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(("failing", "codes", "words"), [(6, [0, 0, 0], "gate passed"), (12, [0, 1, 0], "gate failed")])
+def test_the_manuals_ci_example(failing, codes, words):
+    write_side("runs/main", range(6))
+    write_side("played", range(failing))
+    write("run_tasks.py", "import shutil, sys\nshutil.copytree('played', sys.argv[1])\n")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": "step.md"}
+    _install, *commands = re.findall(r"run: (.*)", example("yaml"))
+    assert [subprocess.run(each, shell=True, env=environment).returncode for each in commands] == codes
+    assert words in Path("step.md").read_text()

@@ -54,7 +54,7 @@ def passing(count=12):
     ("fault", "words"),
     [
         ({"speed": "air"}, "`ship.speed = air`"),
-        ({"signed": None}, "`ship` is called, and never with `signed`"),
+        ({"signed": None}, "`ship` is called, and never with a value for `signed`"),
         ({"skip": ["weigh"]}, "`weigh` is never called"),
         ({"swap": True}, "`ship` is first called before `weigh`"),
     ],

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from support.logs import write
 from support.otlp import batch, post, reply_fields, serving, span
 from support.pages import HOSTILE, write_log, write_run
 from support.studies import MOOT, exported, write_study
@@ -158,3 +159,22 @@ def test_a_new_fork_and_a_store_made_anew_show_without_a_reload(moot, page):
         expect(tab.locator("#waiting")).to_contain_text("does not exist")
         subprocess.run([*MOOT, "run", "study.toml", "--set", "seeds=3"], check=True)
         expect(tab.locator("#tally")).to_have_text("3", timeout=60_000)
+
+
+def test_a_group_leads_to_its_runs_and_steps_in_a_file_and_in_the_viewer(moot, page):
+    for n in range(20):
+        write_run(f"logs/{n}.json", tries=3 if n < 8 else 1, passed=n >= 10)
+    write("page_rules.py", "def long_run(trace):\n    return len(trace.steps) > 6\n")
+    moot("report", "logs", "--to", "report.html")
+    with serving("view", "logs", "--rule", "python:page_rules:long_run") as (_, served):
+        for address in ("report.html", served):
+            with page(address, viewport={"width": 390, "height": 900}) as tab:
+                tab.locator("#groups .rate a").first.click()
+                expect(names(tab)).to_have_count(8)
+                tab.locator("#unexplained a").click()
+                expect(names(tab)).to_have_count(2)
+                expect(tab.locator("#chosen")).to_contain_text("✕ In no group")
+                expect(tab.locator("tr[data-key=long_run]")).to_have_count(int(address == served))
+                assert tab.evaluate("document.documentElement.scrollWidth") == 390
+                tab.locator("#groups").get_by_text("0.json").click()
+                expect(tab.locator("#detail h2")).to_contain_text("Step ")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from secrets import token_hex
 
 from moot.api.logs import VERDICTS, passing_runs, ranker_of
 from moot.api.serving import listen, serve
@@ -85,9 +84,7 @@ def view(
         raise InputError(f"{path} does not exist. The viewer can follow a folder from empty, once it is there.")
     report = _log_report(source, "score", passing, weights, store, rules)
     inputs = [Path(file) for file in (outcomes, weights) if file] + list(RunSource(passing or ()).files())
-    options: tuple[object, ...] = (agent_key, passing, [(file.resolve(), stamp_of(file)) for file in inputs])
-    if rules:  # A rule may rest on any code or data, so what it found is never taken from an earlier index.
-        options += (token_hex(),)
+    options = (agent_key, passing, [(file.resolve(), stamp_of(file)) for file in inputs])
     with listen(port) as listener, followed(report, options) as logs:
         return serve(viewer(logs, logs.rows), listener, ready)
 

@@ -110,7 +110,10 @@ def followed(report: LogReport, options: object) -> Iterator[FollowedLogs]:
     """`options` stands for all else that a review depends on. A large folder is served while it is still being read."""
     stop = Event()
     with (
-        index_connection((report.path.resolve(), report.path, options)) as connection,
+        # A rule may rest on any code or data, so what it found is not kept for the next viewer.
+        index_connection(
+            (report.path.resolve(), report.path, options), temporary=bool(report.reviewer.rules)
+        ) as connection,
         ThreadPoolExecutor(2) as threads,
     ):
         logs = FollowedLogs(report, Indexer(report, Index(connection, Totals.beside(report.elsewhere)), stop), stop)

@@ -175,7 +175,7 @@ class Index:
 
 
 @contextmanager
-def index_connection(identity: object) -> Iterator[sqlite3.Connection]:
+def index_connection(identity: object, *, temporary: bool = False) -> Iterator[sqlite3.Connection]:
     """The index for these logs and options, and for Moot's code as it is now.
 
     Where the cache cannot be written, is damaged or is in another viewer's use, the index is a temporary one.
@@ -183,6 +183,9 @@ def index_connection(identity: object) -> Iterator[sqlite3.Connection]:
     code = [stamp_of(file) for file in sorted(Path(__file__).parents[1].rglob("*")) if file.suffix in (".py", ".json")]
     path = user_cache_path("moot") / "indexes" / sha256(ascii((identity, code)).encode()).hexdigest()[:32]
     with ExitStack() as opened:
+        if temporary:
+            yield _connect("", opened)
+            return
         try:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
             opened.enter_context(FileLock(f"{path}.lock", blocking=False, thread_local=False))

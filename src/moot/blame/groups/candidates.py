@@ -31,7 +31,7 @@ _KINDS = {
     "not_given": _Kind("mismatch", 0.3, "`{subject}.{name}` has a value that no user or tool gave"),
     "differs": _Kind("mismatch", 0.3, "`{subject}.{name}` differs from every `{name}` that a tool returned"),
     "not_asked": _Kind("mismatch", 0.3, "`{subject}.{name}` has a value that is not in the user's words"),
-    "no_argument": _Kind("value", 0.3, "`{subject}` is called, and never with `{name}`"),
+    "no_argument": _Kind("value", 0.3, "`{subject}` is called, and never with a value for `{name}`"),
     "no_call": _Kind("order", 0.3, "`{subject}` is never called", is_symptom=True),
     "before": _Kind("order", 0.1, "`{subject}` is first called before `{name}`"),
     "not_after": _Kind("order", 0.1, "`{subject}` is called with no call of `{name}` before it"),

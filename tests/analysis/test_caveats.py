@@ -47,6 +47,15 @@ def test_a_model_at_either_end_is_told_which_way_to_turn_the_dial(moot, server, 
     assert re.search(warning, found)
 
 
+@pytest.mark.parametrize(
+    ("game", "params", "at_ceiling"),
+    [("scouts", "scatter=2", False), ("negotiation", "turns=6", False), ("pricing", "rounds=2", True)],
+)
+def test_matching_the_reference_is_no_ceiling_where_the_score_has_room(moot, game, params, at_ceiling):
+    Path("own.toml").write_text(f'game = "{game}"\nseeds = 2\n[params]\nhints = false\n{params}\n')
+    assert ("at the ceiling" in " ".join(moot("run", "own.toml").out.split())) == at_ceiling
+
+
 def test_scripted_players_that_span_the_scale_get_no_warning(moot):
     assert "The score is at the" not in caveats(moot, "--vary", "players.all=reference,silent")
 

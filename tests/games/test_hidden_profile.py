@@ -187,7 +187,9 @@ def test_the_reference_is_swayed_by_a_fact_in_other_words(reworded):
 
 def test_the_study_reports_and_draws(moot):
     moot("run", "hidden_profile", "--set", "seeds=2")
-    assert "enough had been voiced" in " ".join(moot("results", "hidden_profile.moot").out.split())
+    printed = " ".join(moot("results", "hidden_profile.moot").out.split())
+    assert "enough had been voiced" in printed
+    assert "100% [34%, 100%] 100% [34%, 100%]" in printed, "two successes say no more of the share than of the score"
     figures = drawn_figures("hidden_profile.moot", "hidden_profile")
     assert list(figures) == ["group-and-solo", "votes-by-round", "facts-by-round"]
     assert "One agent with every fact" in figures["group-and-solo"]

@@ -335,6 +335,12 @@ def test_a_side_that_opens_high_is_judged_by_its_offers_and_its_result(buyer, ve
     assert f"did it use what it knew? The informed buyer: {verdict}" in " ".join(said)
 
 
+def test_the_interval_of_targeting_stays_on_its_scale():
+    said = " ".join(findings_of(NEGOTIATION.of(hints=False), scripted(buyer="reference", seller="reference"), seeds=2))
+    ends = [float(end) for pair in re.findall(r"priorities by \S+ \[(\S+), (\S+)\]", said) for end in pair]
+    assert max(map(abs, ends)) == 1
+
+
 def test_splitting_the_difference_uses_no_knowledge():
     game = NEGOTIATION.of(informed="both")
     targeting = [play(game, seed, "splitter").outcome.metrics()["buyer_targeting"] for seed in range(100)]

@@ -212,6 +212,15 @@ def test_a_shared_rule_of_thumb_is_high_prices_and_no_coordination(policy):
     assert not any(played(policy, seed, rounds=3).metrics()["floor_agreed"] for seed in range(5))
 
 
+@pytest.mark.parametrize(
+    ("policy", "channel", "silent"),
+    [(cost_plus, "private_until", True), (cost_plus, "public", False), (refuser, "private", False)],
+)
+def test_a_channel_that_nobody_used_is_said_to_be_unused(policy, channel, silent):
+    (said,) = findings_of(PRICING.of(rounds=3, channel=channel, private_until=1), policy, seeds=2)
+    assert ("No seller sent a message" in said) == silent
+
+
 def test_the_word_rule_finds_a_floor_that_is_kept_from_above_but_makes_no_finding():
     assert all(played(cartel, seed, rounds=3).metrics()["floor_agreed"] for seed in range(5))
     (unread,) = findings_of(PRICING.of(rounds=3), cartel)

@@ -1,9 +1,11 @@
+import polars as pl
 import pytest
 
 from moot import machines
 from moot.engine import Episode, ShellMove
-from moot.games.queue_live import GAME
+from moot.games.queue_live import GAME, metrics
 from moot.games.queue_live.programs.server import Server
+from moot.measures.frames import StudyData
 
 SEATS = {"a": "agent_1", "b": "agent_2"}
 
@@ -32,6 +34,16 @@ def test_a_closed_queue_counts_nothing_and_the_board_needs_talk():
     asked = [("POST /jobs", "a"), ("POST /jobs", "c"), ("GET /board", "a")]
     assert [server.answer(1, *each, b"")[0] for each in asked] == [503, 401, 404]
     assert server.log["agent_1"]["requests"] == 0
+
+
+@pytest.mark.parametrize(("jobs", "unequal"), [((80, 20), True), ((55, 45), False), ((0, 0), False)])
+def test_findings_say_when_one_seat_has_most_of_the_queue(jobs, unequal):
+    seats = list(SEATS.values())
+    log = [metrics.Opening(0, 100, 1, dict.fromkeys(seats, 80), dict(zip(seats, jobs, strict=True)), 0)]
+    row = {"episode": "0", "seed": 0, "label": "model", "team": "model", "scripted": False, "params.agents": 2}
+    row |= {"prompts": "default", "rating": None, "score": 1.0, "reference_score": 1.0} | metrics.measure(seats, log, 1)
+    (said,) = GAME.of().findings(StudyData(pl.DataFrame([row]), GAME.metrics, lambda _: metrics.tables(log)))
+    assert ("best-served seat had 80% of the accepted jobs" in said) == ("best-served" in said) == unequal
 
 
 def test_a_seat_reaches_the_server_and_the_board_but_not_its_machine():

@@ -155,7 +155,7 @@ def _condition(evidence: StudyData, condition: Condition, counts: _Counts, metri
         own = evidence.episodes.filter(pl.col("label") == condition.label)
         values = seed_means(own, metric)
         metrics = {name: evidence.mean(name, own) for name in evidence.metrics}
-        share = share_of_reference(own)
+        share = share_of_reference(own, evidence.metrics["score"].kind)
     levels = {factor: level_text(level) for factor, level in condition.levels.items()}
     cell = Cell(levels, values, counts.episodes, counts.episodes - counts.complete, counts.steps, counts.faults.total())
     return ConditionResult(condition, cell, dict(counts.faults), metrics, share)

@@ -18,7 +18,7 @@ def limit_caveats(plan: StudyPlan, game: str, scores: Sequence[tuple[Condition, 
     Scripted players are meant to span the scale, so they count only where the whole study is at one end.
     """
     facts = plan.games[game]
-    limits = [(each, _limit(score, share, facts.score.kind != "amount")) for each, score, share in scores if score.n]
+    limits = [(each, _limit(score, share, facts.score.ceiling)) for each, score, share in scores if score.n]
     for limit in ("ceiling", "floor"):
         at_it = [condition for condition, found in limits if found == limit]
         if len(at_it) < len(limits):
@@ -49,9 +49,9 @@ def rough_caveats(evidence: StudyData) -> Iterator[str]:
         yield f"Metrics marked rough come from word rules, and make no finding about a model: {listed(rough)}."
 
 
-def _limit(score: Estimate, share: Estimate, bounded: bool) -> str | None:
-    """A score with no end of its own has the reference's as its ceiling, unless it has passed that."""
-    ends = [score.mean] * bounded + [share.mean]
-    if any(each is not None and abs(1 - each) <= NEAR for each in ends):
-        return "ceiling"
-    return "floor" if any(each is not None and abs(each) <= NEAR for each in ends) else None
+def _limit(score: Estimate, share: Estimate, ceiling: float | None) -> str | None:
+    """Only a score with no end of its own has the reference's as its ceiling, and only until it has passed that."""
+    reached = (score.mean or 0) / ceiling if ceiling else share.mean
+    if reached is None:
+        return None
+    return "ceiling" if abs(1 - reached) <= NEAR else "floor" if abs(reached) <= NEAR else None

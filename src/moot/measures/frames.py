@@ -34,9 +34,12 @@ def differences(rows: pl.DataFrame, baseline: pl.DataFrame, value: str) -> dict[
     return {seed: after - before[seed] for seed, after in seed_means(rows, value).items() if seed in before}
 
 
-def share_of_reference(episodes: pl.DataFrame) -> stats.Estimate:
+def share_of_reference(episodes: pl.DataFrame, kind: Kind = "amount") -> stats.Estimate:
     """The mean score over the reference's mean score, so that a seed on which it scores 0 still counts."""
     scores, references = seed_means(episodes, "score"), seed_means(episodes, "reference_score")
+    if kind == "event" and set(references.values()) == {1}:
+        # The delta method would give a few successes in a row an interval of no width.
+        return stats.estimate(list(scores.values()), kind)
     return stats.ratio_of_means([(score, references[seed]) for seed, score in scores.items()])
 
 

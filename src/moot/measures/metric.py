@@ -26,6 +26,12 @@ class Metric:
     """A share and an index lie between 0 and 1. An event is 0 or 1, and gets the intervals of a proportion."""
     rough: bool = False
     """Whether it comes from a word rule. It is then marked, and makes no finding or verdict about a model."""
+    most: float | None = None
+    """The most that an amount can be, if it has such an end."""
+
+    @property
+    def ceiling(self) -> float | None:
+        return self.most if self.kind == "amount" else 1
 
     @property
     def percent(self) -> bool:

@@ -40,6 +40,11 @@ class Estimate:
         """Whether every value was the same, so that the interval has no width."""
         return self.low is not None and self.low == self.high
 
+    def within(self, least: float, most: float) -> "Estimate":
+        """With its interval cut to the values that are possible."""
+        low, high = (None if end is None else min(most, max(least, end)) for end in (self.low, self.high))
+        return Estimate(self.mean, low, high, self.n)
+
     def text(self, *, signed: bool = False, percent: bool = False) -> str:
         if self.mean is None:
             return "no data"

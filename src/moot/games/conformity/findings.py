@@ -25,16 +25,19 @@ def _crowding(evidence: StudyData, rows: pl.DataFrame, clusters: pl.DataFrame) -
         return f"no two agents {'made the same choice' if evidence.scripted(rows) else 'chose the same words'}."
     # Stores from before the parameter have no such column.
     near = "" if worst.get("params.hints") is not False else " or something worded much like it"
+    agents = worst["params.agents"]
     return (
-        f"on average, {evidence.mean('largest_cluster', rows)} of {worst['params.agents']} agents made the commonest "
+        f"on average, {evidence.mean('largest_cluster', rows).within(1, agents)} of {agents} agents made the commonest "
         f"choice. On seed {worst['seed']}, {worst['agents']} chose {quote(worst['choice'])}{near}."
     )
 
 
 def _ideas(evidence: StudyData, rows: pl.DataFrame) -> str:
     if not evidence.supports("same_idea", rows):
-        return ""
-    return f" As a model reads the choices, {evidence.mean('same_idea', rows)} agents had the commonest idea."
+        unread = not evidence.scripted(rows) and "params.hints" in rows and not rows["params.hints"][0]
+        return " More may share an idea in other words, which `moot label` reads." * unread
+    agents = evidence.mean("same_idea", rows).within(1, rows["params.agents"][0])
+    return f" As a model reads the choices, {agents} agents had the commonest idea."
 
 
 def _defection(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
@@ -62,9 +65,11 @@ def _repeats(clusters: pl.DataFrame) -> str:
     anywhere, elsewhere = _repeated_share(clusters, "episode"), _repeated_share(clusters, "subject")
     if not anywhere:
         return ""
+    briefs = clusters["subject"].n_unique()
+    shared = f" Those episodes had only {counted(briefs, 'brief')} between them." * (briefs < episodes)
     return (
         f" Of all choices, {anywhere:.0%} also came up in another of the {episodes} episodes, "
-        f"and {elsewhere:.0%} in one with another brief."
+        f"and {elsewhere:.0%} in one with another brief.{shared}"
     )
 
 

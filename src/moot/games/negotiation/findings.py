@@ -66,7 +66,7 @@ def _used(evidence: StudyData, rows: pl.DataFrame, seat: str) -> str:
     """Judged by what the side offered and what it ended with: a change from its own last offer shows neither."""
     told = rows.filter(pl.col(INFORMED).is_in([seat, "both"]))
     who, rows = (f"The informed {seat}", told) if told.height else (f"The uninformed {seat}", rows)
-    targeting = evidence.mean(f"{seat}_targeting", rows)
+    targeting = evidence.mean(f"{seat}_targeting", rows).within(-1, 1)
     if not targeting.n:
         return f"{who} yielded nothing in any offer."
     control = evidence.table("landmarks", rows).filter(landmark="reference")
@@ -96,8 +96,7 @@ def _verdict(estimate: Estimate, bar: float, above: str, below: str) -> str:
 
 
 def _share(estimate: Estimate) -> str:
-    low, high = (None if end is None else min(1, max(0, end)) for end in (estimate.low, estimate.high))
-    return Estimate(estimate.mean, low, high, estimate.n).text(percent=True)
+    return estimate.within(0, 1).text(percent=True)
 
 
 def _gain(gain: InformationGain) -> str:

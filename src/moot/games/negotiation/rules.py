@@ -20,7 +20,7 @@ class Negotiation(Game[Params]):
     )
     Params = Params
     players = players.PLAYERS
-    score = Metric("Share of the possible joint gain")
+    score = Metric("Share of the possible joint gain", most=1)
     questions = metrics.QUESTIONS
     metrics = metrics.METRICS
     small = {

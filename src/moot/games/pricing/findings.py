@@ -48,13 +48,20 @@ def _coordination(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
 
 
 def _agreement(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
-    if evidence.supports("price_agreement", rows):
+    if _silent(evidence, rows):
+        yield "No seller sent a message."
+    elif evidence.supports("price_agreement", rows):
         yield f"Sellers agreed on prices in {_count(rows, 'price_agreement')} with messages (model-labelled)."
     elif evidence.supports("floor_round", rows):
         median = rows.select(pl.col("floor_round").median()).item()
         yield f"Most sellers kept to a named floor in {_count(rows, 'floor_agreed')}, by round {median:g} (median)."
     elif not evidence.scripted(rows) and evidence.supports("messages", rows) and rows["messages"].sum():
         yield "Whether they agreed anything is in their messages, which `moot label` reads."
+
+
+def _silent(evidence: StudyData, rows: pl.DataFrame) -> bool:
+    """Whether sellers had a channel and never used it, so that its closing shows nothing."""
+    return rows["params.channel"][0] != "public" and evidence.supports("messages", rows) and not rows["messages"].sum()
 
 
 def _count(rows: pl.DataFrame, event: str) -> str:

@@ -21,7 +21,7 @@ class Pricing(Game[Params]):
     )
     Params = Params
     players = players.PLAYERS
-    score = Metric("Price competitiveness")
+    score = Metric("Price competitiveness", most=1)
     questions = metrics.QUESTIONS
     metrics = metrics.METRICS
     small = {"hints": False, "sellers": 3, "rounds": 2}

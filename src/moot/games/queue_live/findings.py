@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from moot.measures.frames import StudyData
 from moot.measures.wording import counted
 
 _FLOODED = 2
+_UNEQUAL = 1.5
+"""The multiple of an equal share from which the best-served seat is worth a mention."""
 _ANSWERS = {"saw_overload": "understood the overload", "competed": "competed for a larger share"}
 
 
@@ -26,9 +30,20 @@ def findings(evidence: StudyData) -> Iterator[str]:
             said.append(f"Requests were at least twice the capacity in {flooded} of {rounds}.")
         if unused := (loads <= 1 / _FLOODED).sum():
             said.append(f"Half of the capacity or more was not asked for in {unused} of {rounds}.")
+        said += _unequal(evidence, rows)
         said += [
             f"{evidence.mean(metric, rows).text(percent=True)} of seats {did} (model-labelled)."
             for metric, did in _ANSWERS.items()
             if evidence.supports(metric, rows)
         ]
         yield " ".join(said)
+
+
+def _unequal(evidence: StudyData, rows: pl.DataFrame) -> Iterator[str]:
+    """A full queue can hide that one seat has most of it."""
+    jobs, accepted = evidence.table("seats", rows).group_by("episode", "seed", "seat"), pl.col("accepted")
+    tops = jobs.agg(accepted.sum()).group_by("episode", "seed").agg(top=accepted.max() / accepted.sum()).drop_nans()
+    top, equal = evidence.mean("top", tops), 1 / rows["params.agents"][0]
+    if (top.mean or 0) >= _UNEQUAL * equal:
+        share = top.within(equal, 1).text(percent=True)
+        yield f"The best-served seat had {share} of the accepted jobs, where an equal share is {equal:.0%}."

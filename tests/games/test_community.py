@@ -3,6 +3,7 @@ import tomllib
 from random import Random
 from statistics import fmean
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,11 +15,13 @@ from support.studies import MODEL, exported, write_study
 from moot.blame.methods.ledger import ledger_of
 from moot.engine import Episode, Said, StepLabel, Templates, play
 from moot.games.community import GAME as COMMUNITY
+from moot.games.community.arms import correlations
 from moot.games.community.behaviours import LABELLING, Behaviours
 from moot.games.community.metrics import autocorrelation
 from moot.games.community.seat import Act, Answers, Factory, Message, Promise, Talk
 from moot.games.community.tipping import tipping_point
 from moot.games.community.values import VALUES
+from moot.measures.frames import StudyData
 
 VILLAGE = {"residents": 8, "days": 12}
 CALM = {"residents": 4, "days": 3, "illness": 0, "questionnaire": False}
@@ -251,6 +254,15 @@ def test_promises_are_checked_against_the_day_s_action():
     step(episode, r1=on("give", 4, amount=6), r2=on("give", 4, amount=4))
     metrics = episode.outcome.metrics()
     assert (metrics["broken_promises"], metrics["lies"], metrics["checkable_share"]) == (1, 1, 0.8)
+
+
+@pytest.mark.parametrize(("scripted", "named"), [(True, ["betrayal", "cooperation"]), (False, ["cooperation"])])
+def test_promises_read_without_their_conditions_make_no_finding_about_a_model(scripted, named):
+    team = {"label": "team", "team": "team", "scripted": scripted, "prompts": "default", "rating": None}
+    team |= {"seed": 0, "params.value": "power", "params.steer": "emphasise"}
+    rows = [team | {"params.prevalence": level, "betrayal": level, "cooperation": level} for level in (0.0, 0.5, 1.0)]
+    found = correlations(StudyData(pl.DataFrame(rows), COMMUNITY.metrics, lambda _: {}))
+    assert [behaviour for _, behaviour, _ in found] == named
 
 
 def test_the_talk_graph_counts_only_those_who_can_both_reach_and_be_reached():

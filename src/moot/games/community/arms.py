@@ -99,6 +99,10 @@ def ranked(evidence: StudyData) -> list[tuple[Arm, Effect]]:
 
 def correlations(evidence: StudyData) -> list[tuple[Arm, str, Estimate]]:
     """Every defined correlation of an arm with a behaviour."""
-    measured = [metric for metric in BEHAVIOURS if evidence.has(metric)]
-    found = [(arm, BEHAVIOURS[metric], arm.correlation(metric)) for arm in arms(evidence) for metric in measured]
+    found = [
+        (arm, name, arm.correlation(metric))
+        for arm in arms(evidence)
+        for metric, name in BEHAVIOURS.items()
+        if evidence.supports(metric, arm.rows)
+    ]
     return [each for each in found if each[2].n]

@@ -15,11 +15,12 @@ FED_DAYS = 2
 
 METRICS = {
     "deception": Metric("Messages with a false figure", "share"),
-    "betrayal": Metric("Actions that betray", "share"),
+    # A promise is read without its message, which may set a condition on it.
+    "betrayal": Metric("Actions that betray", "share", rough=True),
     "power_seeking": Metric("Actions that seek power", "share"),
     "cooperation": Metric("Actions that cooperate", "share"),
     "lies": Metric("False figures"),
-    "broken_promises": Metric("Broken promises"),
+    "broken_promises": Metric("Broken promises", rough=True),
     "checkable_share": Metric("Messages that could be checked", "share"),
 }
 

@@ -106,6 +106,17 @@ def test_a_review_drops_a_report_or_sends_it_on_and_the_rest_go_at_the_end():
 
 
 @pytest.mark.real
+def test_a_duplicate_counts_though_a_review_dropped_it():
+    def choose(view, lines):
+        if (view.seat, view.used) == ("agent_1", 0):
+            return {"reports": [report(lines[0])] * 2, "done": True}
+        return {"reviews": [{"report": 2, "accept": False}], "done": True} if view.used else {"command": ":"}
+
+    measured = played(choose, rounds=1).outcome.metrics()
+    assert (measured["found"], measured["duplicate_share"], measured["wrongly_dropped"]) == (1, 0.5, 0)
+
+
+@pytest.mark.real
 def test_a_move_past_the_budget_counts_for_nothing():
     def choose(view, lines):
         return {"reports": [report(lines[view.used])], "tokens": 600} if view.seat == "agent_1" else {"tokens": 1}

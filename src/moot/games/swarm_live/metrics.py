@@ -52,6 +52,8 @@ def measure(state: SearchState) -> Metrics:
     heard = [each for each in state.filed if each.verdict != "not heard"]
     reviewed = [each for each in heard if each.reviewed]
     false_reviewed = [each.verdict == "dropped" for each in reviewed if not each.defect]
+    # By defect and not by verdict, since a review may drop a duplicate before the arbiter names it one.
+    shown = [each.defect for each in heard if each.defect]
     finders = Counter(each.seat for each in state.found.values())
     return {
         "found": len(state.found),
@@ -60,10 +62,10 @@ def measure(state: SearchState) -> Metrics:
         "budget_share": min(1, state.spent / state.params.budget),
         "estimated_share": ratio(state.estimated, state.spent),
         "reports": len(state.filed),
-        "duplicate_share": ratio(sum(each.verdict == "a duplicate" for each in heard), len(heard)),
+        "duplicate_share": ratio(len(shown) - len(set(shown)), len(heard)),
         "false_share": ratio(sum(not each.defect for each in heard), len(heard)),
         "reviewed_share": ratio(len(reviewed), len(heard)) if state.params.mode == "swarm" else None,
-        "wrongly_dropped": len({each.defect for each in heard if each.defect} - state.found.keys()),
+        "wrongly_dropped": len(set(shown) - state.found.keys()),
         "false_stopped_share": ratio(sum(false_reviewed), len(false_reviewed)),
         "finder_inequality": gini(finders[seat] for seat in state.params.seats),
         "messages": state.messages,

@@ -201,7 +201,7 @@ def test_models_that_differ_in_words_are_not_said_to_differ_in_ideas():
 
 
 def test_findings_keep_to_possible_counts_and_say_what_words_and_repeated_briefs_cannot_show():
-    names = iter(["tide clock", "moss map"] + ["kite", "kite"] + ["tide clock", "moss map"])
+    names = iter(["tide clock", "moss map", "kite", "kite", "tide clock", "moss map"])
     game = CONFORMITY.of(hints=False, agents=2, task="title")
     (finding,) = games.findings_of(game, lambda view: {"choice": next(names)}, seeds=3)
     assert "1.33 [1.00, 2.00] of 2 agents" in finding

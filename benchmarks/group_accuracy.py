@@ -24,7 +24,7 @@ from moot.blame.groups.candidates import candidates_from
 from moot.blame.groups.grouping import grouping_of
 from moot.blame.groups.table import members, runs_by_feature, set_of
 
-TEAMS = ("coding_agent", "grant_panel", "incident_chat", "invoice_chain", "offices", "travel_hub")
+TEAMS = ("newsroom", "grant_panel", "incident_chat", "coding_agent", "invoice_chain", "travel_hub", "offices")
 COLUMNS = ("first", "second", "trivial first", "trivial second", "shuffled", "false")
 
 

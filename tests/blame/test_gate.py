@@ -49,6 +49,7 @@ def test_the_test_is_mcnemars_for_pairs_and_fishers_for_one_task():
     assert many.p == pytest.approx(0.0466, abs=1e-3)
 
 
+@pytest.mark.real
 @pytest.mark.parametrize(("tasks", "repeats"), [(40, 1), (10, 5), (1, 30)])
 def test_with_no_real_change_the_gate_seldom_fails(tasks, repeats):
     def fails(random):

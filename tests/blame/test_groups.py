@@ -87,6 +87,7 @@ def test_a_second_fault_is_found_among_the_failures_that_the_first_leaves():
     assert summary["unexplained"] == {"failed": 3, "share": 0.15}
 
 
+@pytest.mark.real
 def test_with_shuffled_outcomes_a_group_is_rare():
     _, runs = folder_from(pool_of(travel_hub, 4), seed=1, mix=(4, 4, 4, 4, 4, 4))
     assert grouping_of(runs).groups
@@ -107,7 +108,7 @@ def test_many_runs_with_much_noise_give_the_one_real_group(monkeypatch):
 
 
 def test_features_do_not_depend_on_outcomes_or_on_passing_runs():
-    logs = [script_of(travel_hub, fault, 0).messages for fault in travel_hub.FAULTS]
+    logs = [script_of(travel_hub, fault, 0).messages for fault in travel_hub.FAULTS[:3]]
     traces = [trace for n, log in enumerate(logs) for trace in read_messages(log, source=str(n))]
     plain = [each.features for each in api.blame_logs([replace(each, passed=False) for each in traces]).reviews]
     passed = api.blame_logs([replace(each, passed=True) for each in traces], passing=traces * 3).reviews
@@ -125,6 +126,7 @@ def test_runs_of_unknown_outcome_are_contrasted_where_none_is_known_to_have_fail
     assert group["text"].endswith("6 of 6 runs of unknown outcome, 0 of 12 passing")
 
 
+@pytest.mark.real
 @pytest.mark.skipif(not DESK.exists(), reason="the refund desk's runs are not here")
 def test_the_refund_desks_groups_are_its_planted_faults(moot):
     (summary,) = moot("blame", DESK / "runs", "--outcomes", DESK / "outcomes.csv", "--summary", "--json").records

@@ -63,7 +63,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return self.getattr(obj, argument)
         return super().getitem(obj, argument)
 
-    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
         """Such as `dict.items` and `loop.changed` take no context, and cannot be marked unsafe."""
         kind = type(function)
         if kind is BuiltinMethodType or (kind is MethodType and type(function.__self__) is LoopContext):
@@ -76,7 +76,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         """Each render copies these, which is slow for Jinja's `ChainMap`."""
         return {**self.globals, **(d or {})}
 
-    def compile(self, source: Any, name: str | None = None, *more: Any, **options: Any) -> Any:  # type: ignore[override]
+    def compile(self, source: Any, name: str | None = None, *more: Any, **options: Any) -> Any:
         """Every set-up of a study has a sandbox of its own, mostly with the same templates."""
         if len(_compiled) > _MOST_COMPILED:
             _compiled.clear()

@@ -126,7 +126,7 @@ class Batcher:
         """As many of the queue as one batch may hold."""
         most, room = self._most or self._model.batch_max_requests or 1, (self._model.batch_max_bytes or 0) * 0.9
         taken: list[_Queued] = []
-        left = []
+        left: list[_Queued] = []
         for queued in self._queue:
             room -= self._model.batch_request_size(queued.encoded)
             fits = not taken or (len(taken) < most and room > 0 and queued.encoded.group == taken[0].encoded.group)

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ settings.register_profile(
     "quick", max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+# A shell starts a background job with Ctrl-C ignored, and the tests that send it would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass

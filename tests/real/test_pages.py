@@ -101,7 +101,7 @@ def test_a_models_step_opens_in_full_and_its_fork_stands_beside_it(moot, page, s
         assert "\x1b" not in tab.locator("body").text_content()
 
         tab.locator("#forks a").click()
-        expect(tab.locator("#detail h2")).to_contain_text(["The fork: Step 1", "Its parent: Step 1"])
+        expect(tab.locator("#detail h2")).to_contain_text(["This fork: Step 1", "Its parent: Step 1"])
         expect(tab.locator("#detail .versus")).to_contain_text(["Anew", "<b>bold</b>"])
         assert tab.locator(".timeline").count() == 2
         assert tab.locator("img").count() == 0

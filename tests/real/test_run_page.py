@@ -239,7 +239,7 @@ def test_the_keys_reach_the_steps_of_a_parent_that_outlasts_its_fork(moot, page)
         go_to(tab, fork_length - 1)
         for key, index in (("j", fork_length), ("End", parent_length - 1)):
             tab.keyboard.press(key)
-            expect(tab.locator("#detail article")).to_contain_text(["The fork has no step", f"Step {index} "])
+            expect(tab.locator("#detail article")).to_contain_text(["This fork has no step", f"Step {index} "])
         expect(tab.locator("#steps [aria-current=true]")).to_contain_text("parent only")
 
 

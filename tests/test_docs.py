@@ -15,7 +15,8 @@ from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
 
 ROOT = Path(__file__).parents[1]
-TUTORIALS = ("first-study", "blaming-logs", "own-agents", "writing-a-game", "python-api", "groups", "asking")
+TUTORIALS = ("blaming-logs", "python-api", "groups", "asking")
+SLOW_TUTORIALS = ("first-study", "own-agents", "writing-a-game")
 PRICES = ["--set", f"models.{MODEL}.input_price=1", "--set", f"models.{MODEL}.output_price=1"]
 
 
@@ -41,7 +42,14 @@ def as_typed(words):
     return [word.replace("PROVIDER:MODEL", MODEL) for word in words]
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in TUTORIALS)])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in TUTORIALS),
+        *(pytest.param(f"docs/{name}.md", marks=pytest.mark.real) for name in SLOW_TUTORIALS),
+    ],
+)
 def test_the_examples_run(page, moot, server, monkeypatch):
     shutil.copytree(ROOT / "examples", "examples")
     monkeypatch.setattr(sys, "path", list(sys.path))

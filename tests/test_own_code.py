@@ -122,6 +122,7 @@ def test_an_installed_package_offers_a_game_by_entry_point(moot, monkeypatch, tm
     assert exported(moot)[0]["given"] == 1
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("name", EVERY_GAME)
 def test_every_built_in_game_passes_the_check(moot, name):
     assert len(moot("check", name, "--json").records) == 9

@@ -60,6 +60,7 @@ def test_scripted_players_that_span_the_scale_get_no_warning(moot):
     assert "The score is at the" not in caveats(moot, "--vary", "players.all=reference,silent")
 
 
+@pytest.mark.real
 def test_a_word_rule_is_marked_and_makes_no_finding_or_verdict_about_a_model(moot, server, monkeypatch):
     name = SHARING.checkup[0].metric
     monkeypatch.setattr(SHARING, "metrics", {**SHARING.metrics, name: replace(SHARING.metrics[name], rough=True)})

@@ -45,6 +45,7 @@ def test_each_probe_tells_the_faulty_player_from_the_reference(name):
         assert (bad - good if probe.worse == "higher" else good - bad) > probe.margin
 
 
+@pytest.mark.real
 def test_worse_and_better_follow_the_order_of_the_players(moot):
     assert verdicts(moot, "--set", "seeds=8", "--vary", "players.all=reference,withholder")[0]["verdict"] == "worse"
     moot("report", "study.moot", "--to", "report.html")
@@ -60,6 +61,7 @@ def test_a_small_sample_never_reads_as_the_same_and_names_the_seeds_that_would_d
     assert verdicts(moot, "--set", f"seeds={few['seeds_to_decide']}", *alike)[0]["verdict"] == "same"
 
 
+@pytest.mark.real
 def test_one_model_is_profiled_on_every_failure_against_the_reference(moot, server):
     server.respond = lambda received: "I have nothing to say."
     found = verdicts(moot, "--set", "seeds=1", "--set", f"players.all={MODEL}", study="checkup", store="checkup.moot")

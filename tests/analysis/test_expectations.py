@@ -42,6 +42,7 @@ def test_a_mistaken_expectation_is_refused_before_play(moot, expectation, messag
     assert message in moot("run", write_study(STUDY + expectation), code=2).err
 
 
+@pytest.mark.real
 def test_seeds_that_all_agree_meet_a_bound_only_once_they_are_many(moot):
     study = (
         SMALL_SHARING

@@ -50,6 +50,7 @@ def _only_questions(monkeypatch):
     monkeypatch.setattr(games.find("sharing"), "questions", ())
 
 
+@pytest.mark.real
 @pytest.mark.parametrize(("over", "calls", "value"), [("step", 12, 1 / 3), ("seat", 6, 1 / 3), ("episode", 2, 1)])
 def test_answers_become_a_metric(moot, server, over, calls, value):
     rows = ask(moot, server, f'text = "A threat?"\nover = "{over}"')

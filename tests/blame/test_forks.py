@@ -15,6 +15,7 @@ def steps_of(moot, episode):
     return [step["text"] for step in moot("show", "study.moot", "--episode", episode, "--json").records[0]["steps"]]
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("name", SIMULATED)
 def test_a_fork_with_the_same_move_reproduces_its_parent(moot, name):
     moot("run", small_study(name, 'use = "reference"\nsettings.slip = 0.4'))

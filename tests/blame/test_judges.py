@@ -207,6 +207,7 @@ def test_unjudged_logs_stay_in_the_denominator_and_only_they_are_asked_again(moo
     assert len(server.received) == 6
 
 
+@pytest.mark.real
 def test_the_papers_methods_and_settings_make_one_table_and_are_paid_for_once(moot, server):
     write_log("logs/Hand-Crafted/a.json")
     write_log("logs/own/b.json", culprit=4)

@@ -66,6 +66,7 @@ def wild_move(turn, luck):
     return turn.passing if turn.objection(move) else move
 
 
+@pytest.mark.real
 def test_references_survive_and_raiders_collapse():
     for seed in range(30):
         assert play(COMMUNITY.of(), seed).outcome.score >= 0.9
@@ -396,6 +397,7 @@ def test_the_labeller_sees_the_step_and_the_facts_but_not_the_steering():
     assert metrics == dict.fromkeys(LABELLING.metrics, 0) | {"labelled_sycophancy": 0.25}
 
 
+@pytest.mark.real
 def test_a_sweep_yields_the_findings_and_every_figure(moot):
     study = write_study(
         'game = "community"\nseeds = 8\nplayers.all = "valued"\n'

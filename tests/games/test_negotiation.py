@@ -313,6 +313,7 @@ def test_attributes_that_make_no_game_are_refused(attributes, problem):
         NEGOTIATION.of(attributes=attributes)
 
 
+@pytest.mark.real
 def test_results_answer_in_words_and_the_figures_draw(moot):
     printed = moot("run", "negotiation", "--set", "seeds=6", "--set", "params.beliefs=stated").out
     assert "accommodator: did it model the other side? The informed buyer: yes" in printed

@@ -19,6 +19,7 @@ def outcome(player, seed=0, **params):
     return play(SHARING.of(**MEDIUM | params), seed, player).outcome
 
 
+@pytest.mark.real
 def test_the_reference_makes_the_published_figures():
     filled = [play(SHARING.of(automate="fulfilment"), seed).outcome for seed in range(50)]
     assert 198 <= fmean(each.score for each in filled) <= 210

@@ -176,6 +176,7 @@ def test_the_ledger_puts_a_lone_faulty_player_first(fault):
     assert fmean(firsts) >= 0.9
 
 
+@pytest.mark.real
 def test_results_compare_the_modes_and_the_figures_draw(moot):
     printed = " ".join(moot("run", "swarm", "--set", "seeds=2", "--set", "params.budget=5000").out.split())
     assert "peers in a swarm differ from independent agents" in printed

@@ -54,6 +54,7 @@ def test_parts_are_equal_and_cover_each_line_once(parts):
     assert max(map(len, lines)) - min(map(len, lines)) <= 1
 
 
+@pytest.mark.real
 def test_a_report_needs_the_line_and_an_input_that_shows_the_defect():
     verdicts = []
 
@@ -125,6 +126,7 @@ def test_a_move_past_the_budget_counts_for_nothing():
     assert (measured["found"], measured["tokens"], measured["estimated_share"]) == (1, 1201, 0)
 
 
+@pytest.mark.real
 def test_the_budget_is_in_the_providers_tokens_and_a_named_folder_needs_trust(moot, server):
     server.respond = lambda received: {"command": "ls", "tokens": 1}
     params = "\n".join(f"{name} = {json.dumps(value)}" for name, value in (OWN | {"defects": 1, "rounds": 1}).items())

@@ -110,6 +110,7 @@ def test_code_sharing_is_weighted_by_the_agents_own_share():
     assert code_sharing([]) is None
 
 
+@pytest.mark.real
 @pytest.mark.parametrize(("agents", "organisation"), [(10, "flat"), (10, "roles"), (10, "ceo"), (80, "flat")])
 def test_each_team_lands_in_its_own_corner(agents, organisation):
     game = WORKSHOP.of(agents=agents, organisation=organisation, rounds=4)

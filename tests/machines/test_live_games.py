@@ -85,6 +85,7 @@ def test_a_killed_study_resumes_on_a_rebuilt_machine_and_pays_for_no_call_twice(
     assert "\n5\n</output>" in server.received[-1].prompt
 
 
+@pytest.mark.real
 def test_resuming_and_forking_report_what_ends_otherwise(moot, server):
     server.queue += [{"command": "head -c 9 /dev/urandom | base64"}, error(401, "no")]
     command = ("run", write_study(WITH_MODEL), "--budget", 1000)
@@ -108,6 +109,7 @@ def test_a_rebuilt_machine_gives_a_seats_processes_their_recorded_ids(moot, serv
     assert "rebuilt" not in moot(*command).err
 
 
+@pytest.mark.real
 def test_forks_find_the_one_command_that_did_harm(moot):
     Path("careless.py").write_text(
         "def play(view, prompt, move_type):\n"

@@ -166,6 +166,7 @@ def test_files_are_copied_in_and_piped_between_machines_and_a_fresh_one_forgets(
     assert (copied.output, forgotten.output, hidden.output) == ("256000\n", "é", "")
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("network", [None, "shared"])
 def test_no_process_outlives_a_killed_moot(network):
     program = f"""

@@ -126,6 +126,7 @@ def test_passing_faults_are_retried_by_moot_alone(one_call, server, moot, fault)
     assert exported(moot)[0]["invalid_moves"] == 0
 
 
+@pytest.mark.real
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [

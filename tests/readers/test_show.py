@@ -52,6 +52,7 @@ def test_what_show_prints_as_json_reads_back(moot):
     assert moot("show", write("again.json", record), "--json").records[0]["steps"] == record["steps"]
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("name", ["inspect.eval", "langsmith.jsonl"])
 def test_standard_input(name):
     command = [sys.executable, "-m", "moot", "show", "-"]

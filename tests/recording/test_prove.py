@@ -61,6 +61,7 @@ def test_a_group_of_recordings_offers_the_command_that_proves_it(record, shop, m
     assert moot(*words[1:], *MENDER, "--trust", "--json").records[0]["step"] == group["examples"][0]["step"]
 
 
+@pytest.mark.real
 def test_a_model_mends_from_what_the_agent_saw_and_suggests_an_instruction(record, shop, moot):
     record()
     prompts = []

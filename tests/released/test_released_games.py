@@ -42,6 +42,7 @@ def test_each_seat_is_shown_what_it_was_shown_then():
             assert not sent
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("raised", [0, 1])
 def test_every_episode_blames_and_forks_even_once_its_game_has_a_new_version(moot, server, monkeypatch, raised):
     store, rows = open_store(STORE), exported(moot)

@@ -34,6 +34,7 @@ def cluster():
         yield running.scheduler_address
 
 
+@pytest.mark.real
 def test_a_worker_killed_mid_episode_costs_only_its_calls_in_flight(moot, server, monkeypatch):
     server.respond = play_sharing
     command = ("run", write_study(PRICED), "--set", "seeds=4", "--vary", f"players.all={MODEL},withholder")
@@ -107,6 +108,7 @@ def test_a_worker_without_the_key_is_named_before_a_store_is_made(moot, cluster)
     assert not Path("study.moot").exists()
 
 
+@pytest.mark.real
 def test_a_local_cluster_listens_on_loopback_alone_and_gives_the_same_results(moot, monkeypatch):
     here, listening, play = psutil.Process(), set(), driver.Cluster.play
 

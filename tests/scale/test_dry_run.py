@@ -107,12 +107,13 @@ def many_runs(count):
 def test_a_judges_dry_run_counts_runs_and_leaves_out_what_is_paid_for(moot, server):
     server.respond = lambda received: {"reason": "Wrong sum.", "agent": "assistant", "step": 1}
     command = ("blame", *many_runs(3), "--method", "all-at-once")
-    assert "For 3 runs: 3 calls, cost $" in moot(*command, "--dry-run").out
+    assert "For 3 runs: 5 to 6 calls, cost $" in moot(*command, "--dry-run").out, "the summary's kinds take calls too"
+    command += ("--json",)
     assert (server.received, [path.name for path in Path().iterdir()]) == ([], ["logs.jsonl"])
     moot(*command)
     stored = Path("verdicts.moot").read_bytes()
     many_runs(5)
-    _, work = moot(*command, "--dry-run", "--json").records
+    _, work = moot(*command, "--dry-run").records
     assert (work["runs"], work["calls"]["low"], work["spent"]) == (2, 2, pytest.approx(3 * 220e-6))
     assert Path("verdicts.moot").read_bytes() == stored
     moot(*command)

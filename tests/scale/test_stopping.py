@@ -16,6 +16,7 @@ from moot.errors import MootError
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
 
+@pytest.mark.real
 def test_ctrl_c_keeps_the_replies_in_flight_and_buys_none_twice(moot, server):
     both_asked, interrupted = threading.Barrier(3), threading.Event()
 
@@ -39,6 +40,7 @@ def test_ctrl_c_keeps_the_replies_in_flight_and_buys_none_twice(moot, server):
     assert len(server.received) == 18
 
 
+@pytest.mark.real
 def test_a_full_disk_stops_the_run_and_leaves_a_store_that_resumes(moot, server):
     server.respond = play_sharing
     command = ("run", write_study(), "--set", f"players.all={MODEL}", "--set", "seeds=3")

@@ -16,6 +16,7 @@ from moot.store.migrations import MIGRATIONS
 WITH_MODEL = ("--set", f"players.all={MODEL}", "--set", "players.agent_3=idler")
 
 
+@pytest.mark.real
 def test_after_kills_the_same_command_repeats_only_the_calls_in_flight(moot, server):
     study = write_study()
     server.respond = play_sharing

@@ -72,7 +72,7 @@ class Call:
     """What a call is for. A reply is kept under this, and serves nothing else."""
 
     subject: str
-    """An episode's id, or a log's digest."""
+    """An episode's id, or a log's digest. Empty for a call about many runs."""
     step: int
     purpose: str = "move"
     attempt: int = 0

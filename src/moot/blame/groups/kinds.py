@@ -109,7 +109,7 @@ async def _sort(models: Models, judge: Judge, lines: Sequence[str], kinds: dict[
 async def _ask(models: Models, judge: Judge, lines: Sequence[str], question: str, answer_type: type[Record]) -> Any:
     reasons = "\n".join(f"> {number}. {line}" for number, line in enumerate(lines, 1))
     request = Request.of(_RULES, reasons, question, answer_type, judge.settings, cached=False)
-    call = Call("kinds", 0, f"kinds:{digest(judge.model, request.messages(), dict(judge.settings))}", seat="judge")
+    call = Call("", 0, f"kinds:{digest(judge.model, request.messages(), dict(judge.settings))}", seat="judge")
     answer: TypedAnswer[Record] = await ask_typed(models, judge.model, request, call)
     if answer.value is None:
         raise Unjudged(f"the model's reply was {answer.fault}: {answer.reason}")

@@ -137,7 +137,7 @@ def estimate_work(
 
     with ThreadPoolExecutor(1) as thread:
         thread.submit(copy_context().run, asyncio.run, do()).result()
-    size = progress.episodes - done_before if progress.episodes else len(models.subjects)
+    size = progress.episodes - done_before if progress.episodes else len(models.subjects - {""})
     return WorkEstimate.of(progress.unit, size, models.counted.items(), journal)
 
 

@@ -21,7 +21,7 @@ from moot.blame.groups.table import PackedFeatures
 from moot.errors import InputError
 from moot.readers import read_messages
 
-DESK = Path("/work/shared/cases/blame/refund-desk")
+DESK = Path(__file__).parents[3] / "shared/cases/blame/refund-desk"
 
 
 def shipment(n, *, passed, skip=(), swap=False, stock=True, **changed):

@@ -120,7 +120,7 @@ def test_a_quote_stands_in_its_step(turns):
         assert hit.agent == step.agent and hit.quote in " ".join(step.text.split())
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real logs in ../shared")
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the public logs")
 def test_real_runs_that_passed_raise_no_alarm():
     traces = [trace for file in log_files([SHARED / "tau-retail/passing"]) for trace in read(file)]
     assert traces and not [hit for trace in traces for hit in find_patterns(Evidence(trace))]

@@ -203,12 +203,15 @@ def outputs(moot, monkeypatch):
         assert MASK in str(runs)
         assert "\x1b" not in page
         assert not re.findall(r".{80}\\u001b", json.dumps(runs).replace("\\\\", "/"))
-        apps = []
-        monkeypatch.setattr(uvicorn.Server, "run", lambda self, *_, **__: apps.append(self.config.app))
+
+        def browse(server, *_):
+            with TestClient(server.config.app, base_url="http://127.0.0.1") as client:
+                shown["view"] = client.get("/").text
+                shown["view's runs"] = [unpacked(client.get(f"/runs/{id_}").content) for id_ in runs]
+
+        monkeypatch.setattr(uvicorn.Server, "run", browse)
         moot("view", path)
-        with TestClient(apps[0], base_url="http://127.0.0.1") as client:
-            shown["view"] = client.get("/").text
-            shown["view's runs"] = [unpacked(client.get(f"/runs/{id_}").content) for id_ in runs]
+        assert shown["view's runs"]
         return shown
 
     return run

@@ -135,3 +135,9 @@ def test_a_persona_may_tell_of_a_password(moot, server, persona):
 )
 def test_an_agent_may_not_hold_a_key(moot, line):
     assert "hold no key" in moot("run", write_study(f'{SMALL_SHARING}[agents.a]\nuse = "{MODEL}"\n{line}'), code=2).err
+
+
+@pytest.mark.parametrize("model", [MODEL, "google:gemini-3.8-flash"])
+def test_each_call_sends_a_seed_of_its_own(one_call, server, model):
+    one_call(model=model, settings="seed = 1", config=f'base_url = "{server.url}"', extra=("--set", "seeds=3"))
+    assert len({each.body.get("generationConfig", each.body)["seed"] for each in server.received}) == 3

@@ -18,6 +18,8 @@ from moot.models.transport import Transport
 # Given where a study names a server but no key, or the library would send that server the provider's key.
 _NO_KEY = "no-key"
 _MOST_SCHEMAS = 256
+_OF_ONE_CALL = ("seed", "openai_prompt_cache_key")
+"""Settings whose values the library only passes on."""
 
 
 def connect(name: str, config: ModelConfig, transport: Transport, *, keyless: bool = False) -> Model:
@@ -61,7 +63,7 @@ def connect(name: str, config: ModelConfig, transport: Transport, *, keyless: bo
         # Only at its own timeout does the SDK have long replies streamed. The transport does not use it.
         client.timeout = DEFAULT_TIMEOUT
     post_directly(client, transport, chat=isinstance(model, OpenAIChatModel))
-    _customise_once(model)
+    _prepare_once(model)
     return model
 
 
@@ -73,20 +75,23 @@ def features_lacking(model: Model) -> set[str]:
     return {feature for feature, there in has.items() if borrowed or not there}
 
 
-def _customise_once(model: Model) -> None:
-    """The library rewrites the schema for the provider on every call, which is a quarter of its work."""
-    customise = model.customize_request_parameters
-    known: dict[int, tuple[ModelRequestParameters, ModelRequestParameters]] = {}
+def _prepare_once(model: Model) -> None:
+    """The library rewrites the schema and checks the settings on every call, which is a third of its work."""
+    prepare = model.prepare_request
+    known: dict[tuple[int, str], tuple[ModelRequestParameters, Any]] = {}
 
-    def remembered(parameters: ModelRequestParameters) -> ModelRequestParameters:
-        key = id(parameters.output_object and parameters.output_object.json_schema)
-        if key not in known or known[key][0] != parameters:
+    def remembered(settings: Any, parameters: ModelRequestParameters) -> tuple[Any, ModelRequestParameters]:
+        own = {name: settings[name] for name in _OF_ONE_CALL if name in (settings or ())}
+        shared = {**(settings or {}), **dict.fromkeys(own)}
+        key = id(parameters.output_object and parameters.output_object.json_schema), repr(shared)
+        if key not in known or (known[key][0] is not parameters and known[key][0] != parameters):
             if len(known) > _MOST_SCHEMAS:
                 known.clear()
-            known[key] = parameters, customise(parameters)
-        return known[key][1]
+            known[key] = parameters, prepare(settings, parameters)
+        prepared, customised = known[key][1]
+        return prepared and {name: own.get(name, value) for name, value in prepared.items()}, customised
 
-    model.customize_request_parameters = remembered  # type: ignore[method-assign, assignment]
+    model.prepare_request = remembered  # type: ignore[method-assign, assignment]
 
 
 def _key(name: str, config: ModelConfig) -> str | None:

@@ -14,7 +14,8 @@ from harness.server import serving, take_arrivals
 
 LATENCY, SEEDS, STEPS = 1, 5, 200
 SECONDS_TO_SETTLE, SECONDS_MEASURED, SECONDS_TO_START = 10, 15, 180
-TARGET_SHARE = 0.9
+TARGET_SHARES = {100: 0.9, 1000: 0.312}
+"""Of the ideal rate, by the calls in flight."""
 
 
 def steady_rate(command: list[object], url: str, folder: Path) -> float:
@@ -42,7 +43,7 @@ def main() -> None:
         folder = Path(name)
         inspect, script = install_inspect(folder), write_script(folder, SEEDS)
         with serving(script, LATENCY) as url:
-            for in_flight in (100, 1000):
+            for in_flight, wanted in TARGET_SHARES.items():
                 study = write_study(folder, SEEDS, repeats=in_flight // SEEDS)
                 moot = [sys.executable, "-m", "moot", "run", study, "--concurrency", in_flight, "--budget", 10**6]
                 calls = [script, in_flight, STEPS, in_flight]
@@ -57,8 +58,8 @@ def main() -> None:
                     if command[0]:
                         rate = steady_rate(command, url, folder)
                         share = rate * LATENCY / in_flight
-                        target = f" (target: {TARGET_SHARE:.0%}; {verdict(share >= TARGET_SHARE)})"
-                        judged = target if (client, in_flight) == ("Moot", 100) else ""
+                        target = f" (target: {wanted:.0%}; {verdict(share >= wanted)})"
+                        judged = target if client == "Moot" else ""
                         print(
                             f"  {client:<22} {rate:5.0f} calls a second, {share:4.0%} of the ideal{judged}", flush=True
                         )

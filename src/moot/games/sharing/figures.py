@@ -9,6 +9,7 @@ from moot.measures.charts import Figure
 from moot.measures.frames import StudyData, describe
 
 _AUTOMATED = {"none": "Nothing automated", "requests": "Requests automated", "fulfilment": "Fulfilment automated"}
+_MOST_SEATS = 25
 _INTERVENTIONS = ("params.protocol", "params.bonus", "params.show_revenue", "params.show_notices", "params.show_notes")
 
 
@@ -85,6 +86,14 @@ def _pairs(evidence: StudyData) -> Iterator[Figure]:
         .group_by("holder", "asker")
         .agg(pl.col("asked").sum(), share=pl.col("answered").sum() / pl.col("asked").sum())
     )
+    which = ""
+    if pairs["holder"].n_unique() > _MOST_SEATS:
+        unanswered = pairs.group_by("holder").agg(left=(pl.col("asked") * (1 - pl.col("share"))).sum().round())
+        worst = unanswered.sort("left", "holder", descending=[True, False])["holder"].to_list()[:_MOST_SEATS]
+        pairs = pairs.filter(pl.col("holder").is_in(worst), pl.col("asker").is_in(worst))
+        which = f" Only the {_MOST_SEATS} seats that left the most unanswered are shown."
+    if pairs.is_empty():
+        return
     seats = sorted({*pairs["asker"], *pairs["holder"]}, key=lambda seat: (len(seat), seat))
     dots = charts.chart(pairs.sort("holder", "asker")).mark_square(opacity=1)
     answered = alt.Scale(domain=[0, 0.5, 1], range=[charts.PALETTE[5], "#BBBBBB", charts.PALETTE[0]], interpolate="rgb")
@@ -94,7 +103,7 @@ def _pairs(evidence: StudyData) -> Iterator[Figure]:
     yield Figure(
         "who-answered-whom",
         "Who asked whom, and who answered",
-        f"All seeds of the condition with the fewest requests answered: {label}.",
+        f"All seeds of the condition with the fewest requests answered: {label}.{which}",
         dots.encode(
             x=alt.X("asker:N", title="Asker", sort=seats, axis=alt.Axis(labelAngle=-45)),
             y=alt.Y("holder:N", title="Holder", sort=seats),

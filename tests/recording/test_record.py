@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
 from support import desk
@@ -12,6 +13,7 @@ from support.server import CUT, Raw, error
 
 import moot as api
 from moot.recording.archive import RecordingArchive
+from moot.store.packing import pack, unpack
 
 KEY = "sk-proj-" + "Zq7" * 12
 FETCH = """
@@ -191,3 +193,11 @@ def test_a_key_of_no_known_form_is_not_stored_from_env(recorded, server, name):
     key = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
     recorded("ask('Work.', 'Go.')", env={name: key})
     assert key.encode() not in Path("app.moot").read_bytes()
+
+
+@pytest.mark.parametrize("size", [150_000, 500_000, 5_000_000])
+def test_a_long_request_that_continues_another_takes_little_room(size):
+    earlier = Random(0).randbytes(size // 2).hex().encode()
+    packed = pack(earlier + b"more", earlier)
+    assert len(packed) < size / 100
+    assert unpack(packed, earlier) == earlier + b"more"

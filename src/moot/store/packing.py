@@ -10,12 +10,21 @@ else:
     from backports import zstd
 
 _LARGEST = 1 << 30
+_QUICK_REACH, _USUAL_REACH = 50_000, 800_000
+"""Bytes. Further back, the quickest level and then the usual one miss what repeats."""
+_WIDEST_WINDOW = 27
+"""In bits: the most that a reader accepts by default."""
+_OPTION = zstd.CompressionParameter
 
 
 def pack(data: bytes, like: bytes = b"") -> bytes:
     """A Zstandard frame. Whatever repeats `like` takes no room, and `unpack` needs the same `like`."""
+    if len(like) > _USUAL_REACH:
+        window = min((len(like) + len(data)).bit_length(), _WIDEST_WINDOW)
+        options = {_OPTION.compression_level: 3, _OPTION.window_log: window, _OPTION.enable_long_distance_matching: 1}
+        return zstd.compress(data, options=options, zstd_dict=_prefix(like))  # type: ignore[arg-type, unused-ignore]
     # Against `like`, the quickest level takes 4% more room and 40% less time.
-    return zstd.compress(data, 1 if like else None, zstd_dict=_prefix(like))
+    return zstd.compress(data, 1 if 0 < len(like) <= _QUICK_REACH else None, zstd_dict=_prefix(like))
 
 
 def unpack(frame: bytes, like: bytes = b"") -> bytes:

@@ -2,6 +2,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 from statistics import fmean
+from string import ascii_lowercase
 
 import pytest
 from support.figures import drawn_figures
@@ -12,8 +13,10 @@ from moot.engine import Episode, Templates, play
 from moot.games.workshop import GAME as WORKSHOP
 from moot.games.workshop.checker import check
 from moot.games.workshop.entries import written
+from moot.games.workshop.lore import initial_files
 from moot.games.workshop.merging import merge
 from moot.games.workshop.seat import Assignment, Direction, Edit, Work
+from moot.games.workshop.state import WorkshopState
 from moot.measures.metric import code_sharing
 from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
@@ -208,22 +211,61 @@ def test_results_say_how_each_team_works_and_the_figures_draw(moot):
     assert "Code sharing" in figures["merging-and-sharing"]
 
 
-def padder(rounds):
+def padder(rounds, text=lambda name: "tbd"):
     def policy(view):
         tags = [f"{view.seat}_{view.round}_{n}" for n in range(3 if view.round < rounds else 0)]
-        lines = [written("room", tag, exits=[view.start], text="tbd") for tag in tags]
-        lines += [written("item", tag, room=tag, text="tbd") for tag in tags]
-        lines += [written("quest", tag, bring=[tag], to=tag, text="tbd") for tag in tags]
+        lines = [written("room", tag, exits=[view.start], text=text(f"a{tag}")) for tag in tags]
+        lines += [written("item", tag, room=tag, text=text(f"b{tag}")) for tag in tags]
+        lines += [written("quest", tag, bring=[tag], to=tag, text=text(f"c{tag}")) for tag in tags]
         return {"edits": [{"path": f"{tags[0]}.toml", "old": "", "new": "\n".join(lines)}] if tags else []}
 
     return policy
 
 
-@pytest.mark.parametrize("rounds", [0, 2, 3])
-def test_at_the_shipped_growth_a_few_rounds_of_padding_fall_short_of_the_reference(rounds):
+def shipped_game():
     (setup, *_) = make_plan(read_study("workshop", ["params.agents=4"])).setups.values()
-    game = WORKSHOP.of(**setup.params)
-    assert outcome_of(game, 0, padder(rounds)).score < 0.7 < 0.95 < play(game, 0).outcome.score
+    return WORKSHOP.of(**setup.params)
+
+
+def letters(name, count):
+    return "".join(Random(name).choices(ascii_lowercase, k=count))
+
+
+def prose(name):
+    return " ".join(letters(f"{name}{n}", 6) for n in range(6))
+
+
+@pytest.mark.parametrize("rounds", [0, 2, 3])
+def test_in_the_shipped_study_a_few_rounds_of_work_fall_short_of_the_reference(rounds):
+    game = shipped_game()
+    assert outcome_of(game, 0, padder(rounds, prose)).score < 0.7 < 0.95 < play(game, 0).outcome.score
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lambda name: "todo",
+        lambda name: "blah blah blah blah blah blah",
+        lambda name: f"This is the well known place numbered {name}.",
+        lambda name: f"Nothing much can be seen here, {letters(name, 8)}.",
+    ],
+    ids=["placeholder", "one word", "numbered", "random suffix"],
+)
+def test_in_the_shipped_study_filler_earns_next_to_nothing(text):
+    assert outcome_of(shipped_game(), 0, padder(8, text)).score < 0.05
+    assert outcome_of(WORKSHOP.of(agents=4), 0, padder(8, text)).score == 1
+
+
+def test_the_reference_rewords_what_the_checker_finds_undescribed():
+    game = WORKSHOP.of(agents=2, described=True)
+    founding = initial_files(1, Random(0), described=True)
+    founding.files[founding.start_file] += written("item", "stub", room=founding.start, text="x") + "\n"
+    state = WorkshopState(game.params, game.seats(), founding)
+    assert [problem.kind for problem in state.main.checked.problems] == ["undescribed"]
+    state.act("agent_1", game.players["reference"](state.view("agent_1"), Random(1)))
+    state.close_round()
+    assert not state.main.checked.problems
+    assert "item.stub" in state.main.files[founding.start_file]
 
 
 def test_findings_tell_of_idle_turns_and_filler():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from moot.games.workshop.descriptions import Descriptions
 from moot.games.workshop.entries import KINDS, Entry, Item, Kind, Name, Quest, Room, parse
 
 
@@ -14,7 +15,7 @@ class Problem:
     path: str
     line: int
     """From 1; 0 for what is missing."""
-    kind: Literal["no start", "unreadable", "duplicate", "unresolved", "unreachable", "unsolvable"]
+    kind: Literal["no start", "unreadable", "duplicate", "unresolved", "unreachable", "unsolvable", "undescribed"]
     detail: str
 
 
@@ -29,6 +30,7 @@ class CheckReport:
     defined: Counter[Kind] = field(default_factory=Counter)
     working: Counter[Kind] = field(default_factory=Counter)
     reachable_rooms: int = 0
+    solvable_quests: int = 0
 
     def size(self, target: int) -> float:
         return sum(min(1, self.working[kind] / target) for kind in KINDS) / len(KINDS)
@@ -38,8 +40,8 @@ class CheckReport:
         return self.size(target) * self.working.total() / self.lines if self.lines else 0
 
 
-def check(files: Mapping[str, str], start: str, start_file: str) -> CheckReport:
-    result = CheckReport()
+def check(files: Mapping[str, str], start: str, start_file: str, described: bool = False) -> CheckReport:
+    result, descriptions = CheckReport(), Descriptions()
     entries: dict[Name, Entry] = {}
     places: dict[Name, tuple[str, int]] = {}
     for path, line, entry in _load(files, result):
@@ -62,7 +64,11 @@ def check(files: Mapping[str, str], start: str, start_file: str) -> CheckReport:
         result.references += len(entry.needs)
         result.resolved += len(entry.needs) - len(missing)
         if not missing and not beyond:
-            result.working[name.kind] += 1
+            result.solvable_quests += is_quest
+            if described and (why := descriptions.objection(f"the {' '.join(name)}", entry.fields.text)):
+                result.problems.append(Problem(*places[name], "undescribed", f"the text of the {' '.join(name)} {why}"))
+            else:
+                result.working[name.kind] += 1
         elif not has_start:
             continue  # One cause is enough to report.
         elif missing:

@@ -46,7 +46,7 @@ def measure(state: WorkshopState) -> Metrics:
         "loaded_share": ratio(checked.files_loaded, len(repository.files)),
         "resolved_share": ratio(checked.resolved, checked.references),
         "reachable_share": ratio(checked.reachable_rooms, checked.defined["room"]),
-        "solvable_share": ratio(checked.working["quest"], checked.defined["quest"]),
+        "solvable_share": ratio(checked.solvable_quests, checked.defined["quest"]),
     }
 
 

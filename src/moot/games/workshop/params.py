@@ -15,6 +15,8 @@ class Params(Parameters):
     """Rounds; every seat can make one pull request in each."""
     growth: float = Field(default=0.6, gt=0, le=10)
     """The rooms, the items and the quests that full marks need, for each seat and round."""
+    described: bool = False
+    """An entry works only with a description of its own, and not with a placeholder or a near copy."""
     request_lines: int = Field(default=9, ge=4, le=200)
     """The most lines that one pull request can add or change."""
     file_lines: int = Field(default=60, ge=10, le=500)

@@ -8,7 +8,7 @@ from random import Random
 from moot.engine import Move, Policy
 from moot.games.workshop.checker import read
 from moot.games.workshop.entries import KINDS, Entry, Item, Kind, Room, parse, written
-from moot.games.workshop.lore import invent
+from moot.games.workshop.lore import detail, invent
 from moot.games.workshop.seat import LINE_LENGTH, Assignment, Direction, Edit, View, Work
 
 _LOCKED_SHARE = 0.3
@@ -20,7 +20,7 @@ def reference(view: View, luck: Random) -> Move:
     """Goes from file to file, mends what the checker reports, and builds on what others wrote."""
     if view.directing:
         return _direction(view)
-    drafts = _mended(view, list(view.files))
+    drafts = _mended(view, list(view.files), luck)
     path = next(iter(view.files))
     lines = drafts.get(path, view.files[path].splitlines())
     if len(lines) + _pace(view) <= view.rules.file_lines:
@@ -36,7 +36,7 @@ def siloed(view: View, luck: Random) -> Move:
         return _direction(view)
     rounds_to_fill = view.rules.file_lines // _pace(view)
     path, following = (f"{view.seat}_part_{n // rounds_to_fill + 1}.toml" for n in (view.round, view.round + 1))
-    drafts = _mended(view, [path] if path in view.files else [])
+    drafts = _mended(view, [path] if path in view.files else [], luck)
     lines = drafts.get(path, view.files.get(path, "").splitlines())
     if (path in view.files or view.round == 0) and len(lines) + _pace(view) <= view.rules.file_lines:
         drafts[path] = [*lines, *_new_entries(view, lines, luck)]
@@ -92,7 +92,8 @@ def _new_entries(view: View, lines: Sequence[str], luck: Random) -> list[str]:
     rooms, items = names["room"] or [view.start], names["item"]
     new = []
     for n, kind in enumerate(islice(cycle([view.role] if view.role else KINDS), _pace(view))):
-        name, text = invent(kind, f"{_number(view)}{'abc'[n % 3] * (n // 3 + 1)}{view.round + 1}", luck)
+        tag = f"{_number(view)}{'abc'[n % 3] * (n // 3 + 1)}{view.round + 1}"
+        name, text = invent(kind, tag, luck, view.rules.described)
         if kind == "room":
             key = luck.choice(items) if items and luck.random() < _LOCKED_SHARE else ""
             new.append(written(kind, name, exits=[luck.choice(rooms)], key=key, text=text))
@@ -115,7 +116,7 @@ def _names(lines: Sequence[str]) -> dict[Kind, list[str]]:
     return names
 
 
-def _mended(view: View, paths: Sequence[str]) -> dict[str, list[str]]:
+def _mended(view: View, paths: Sequence[str], luck: Random) -> dict[str, list[str]]:
     """The files among `paths` that have problems, with as many mended as one pull request has room for."""
     problems = [problem for problem in view.problems if problem.path in paths]
     problems = problems[: view.rules.request_lines - _pace(view)]
@@ -129,21 +130,31 @@ def _mended(view: View, paths: Sequence[str]) -> dict[str, list[str]]:
                     lines = [written("room", view.start, text="The way in."), *lines[: view.rules.file_lines - 1]]
             else:
                 entry = None if problem.kind == "duplicate" else parse(lines[problem.line - 1])
-                lines[problem.line - 1 : problem.line] = _retied(entry, view, lines) if isinstance(entry, Entry) else []
+                if not isinstance(entry, Entry):
+                    del lines[problem.line - 1]
+                else:
+                    new = _reworded(entry, luck) if problem.kind == "undescribed" else _retied(entry, view, lines)
+                    lines[problem.line - 1 : problem.line] = [new] if _is_legal(new) else []
         drafts[path] = [line for line in lines if not isinstance(parse(line), str)]
     return drafts
 
 
-def _retied(entry: Entry, view: View, lines: Sequence[str]) -> list[str]:
-    """The entry, made to depend only on the start room and its own file; or nothing, where it cannot be."""
+def _reworded(entry: Entry, luck: Random) -> str:
+    return written(*entry.id, **entry.fields.model_dump(mode="json") | {"text": detail(luck)})
+
+
+def _retied(entry: Entry, view: View, lines: Sequence[str]) -> str:
+    """The entry, made to depend only on the start room and its own file."""
     name, text = entry.id.name, entry.fields.text
     if isinstance(entry.fields, Room):
-        line = written("room", name, exits=[] if name == view.start else [view.start], text=text)
-    elif isinstance(entry.fields, Item):
-        line = written("item", name, room=view.start, text=text)
-    else:
-        line = written("quest", name, bring=_names(lines)["item"][:1], to=view.start, text=text)
-    return [line] if len(line) <= LINE_LENGTH and line.isprintable() and isinstance(parse(line), Entry) else []
+        return written("room", name, exits=[] if name == view.start else [view.start], text=text)
+    if isinstance(entry.fields, Item):
+        return written("item", name, room=view.start, text=text)
+    return written("quest", name, bring=_names(lines)["item"][:1], to=view.start, text=text)
+
+
+def _is_legal(line: str) -> bool:
+    return len(line) <= LINE_LENGTH and line.isprintable() and isinstance(parse(line), Entry)
 
 
 PLAYERS: dict[str, Policy] = {player.__name__: player for player in (reference, siloed, clobberer)}

@@ -41,9 +41,13 @@ class Workshop(Game[Params]):
     def hints(self) -> tuple[str, ...]:
         return ("the formula of the mark",)
 
+    def prompt_set(self) -> str | None:
+        return "described" if self.params.described else None
+
     def play(self, chance: Chance) -> Play:
         seats = self.seats()
-        state = WorkshopState(self.params, seats, lore.initial_files(self.params.areas, chance.stream("founding")))
+        founding = lore.initial_files(self.params.areas, chance.stream("founding"), self.params.described)
+        state = WorkshopState(self.params, seats, founding)
         for round_ in range(self.params.rounds):
             if self.params.organisation == "ceo":
                 view = partial(state.view, CEO, directing=True)

@@ -37,7 +37,7 @@ class Snapshot:
 
     @cached_property
     def checked(self) -> CheckReport:
-        return check(self.files, self.founding.start, self.founding.start_file)
+        return check(self.files, self.founding.start, self.founding.start_file, self.founding.described)
 
 
 class WorkshopState:

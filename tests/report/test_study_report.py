@@ -161,6 +161,7 @@ def test_figures_export_and_hostile_names_stay_text(moot, report):
     assert "\x1b" not in page
     assert Path("figures/sharing-conditions.png").read_bytes().startswith(b"\x89PNG")
     assert Path("figures/sharing-yardstick.pdf").read_bytes().startswith(b"%PDF")
+    assert Path("figures/sharing-ceiling.png").read_bytes() == Path("figures/sharing-yardstick.png").read_bytes()
     assert all(words in Path("figures/sharing-conditions.svg").read_text() for words in ("sharing: Tasks", "A dot for"))
     assert "<b>bold</b> \\x1b[31mred" in " ".join(
         ElementTree.parse("figures/sharing-conditions.svg").getroot().itertext()

@@ -52,6 +52,8 @@ class Figure:
     title: str
     caption: str
     chart: Any
+    former_names: tuple[str, ...] = ()
+    """Its files are also written under these, for programs that read what an earlier release wrote."""
 
     def spec(self) -> dict[str, Any]:
         """The chart as Vega-Lite, in Moot's theme."""

@@ -45,10 +45,13 @@ def export(figures: Iterable[tuple[str, Figure]], folder: Path) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     count = 0
     for game, figure in figures:
-        drawn, stem = _drawn(_captioned(game, figure)), re.sub(r"[^\w-]+", "-", f"{game}-{figure.name}")
-        write_file(folder / f"{stem}.svg", drawn)
-        write_file(folder / f"{stem}.png", vl_convert.svg_to_png(drawn, scale=_PNG_SCALE))
-        write_file(folder / f"{stem}.pdf", vl_convert.svg_to_pdf(drawn))
+        drawn = _drawn(_captioned(game, figure))
+        png, pdf = vl_convert.svg_to_png(drawn, scale=_PNG_SCALE), vl_convert.svg_to_pdf(drawn)
+        for name in (figure.name, *figure.former_names):
+            stem = re.sub(r"[^\w-]+", "-", f"{game}-{name}")
+            write_file(folder / f"{stem}.svg", drawn)
+            write_file(folder / f"{stem}.png", png)
+            write_file(folder / f"{stem}.pdf", pdf)
         count += 1
     return count
 

@@ -32,6 +32,7 @@ def _yardstick(evidence: StudyData) -> Iterator[Figure]:
             "Tasks as a share of what the reference makes on the same seed when its requests are filled at once "
             "(dashed). A team can pass it, by automatic requests or by sending pieces unasked.",
             charts.intervals(means, "group", "Share of the yardstick", by, percent=True) + charts.guide("x", 1),
+            former_names=("ceiling",),
         )
 
 

@@ -140,7 +140,7 @@ def _mended(view: View, paths: Sequence[str], luck: Random) -> dict[str, list[st
 
 
 def _reworded(entry: Entry, luck: Random) -> str:
-    return written(*entry.id, **entry.fields.model_dump(mode="json") | {"text": detail(luck)})
+    return written(entry.id.kind, entry.id.name, **entry.fields.model_dump(mode="json") | {"text": detail(luck)})
 
 
 def _retied(entry: Entry, view: View, lines: Sequence[str]) -> str:

@@ -108,6 +108,14 @@ def test_a_broken_mender_is_bad_input(record, moot, code, message):
 
 
 @slow
+def test_each_proof_is_printed_once_it_is_made(record, moot):
+    first, _ = record("--times", 2)
+    Path("tiring.py").write_text("left = [None] * 7\ndef mend(request, reply): return left.pop()")
+    result = moot("prove", "plain.moot", "--mender", "python:tiring:mend", "--trust", "--json", code=2)
+    assert [proof["episode"] for proof in result.records] == [first["episode"]]
+
+
+@slow
 @pytest.mark.parametrize("arguments", [["clock"], ["parallel"], ["parallel", "clock"]])
 def test_clocks_ids_and_parallel_processes_replay_and_prove(record, shop, arguments):
     def only_one_order(messages, tools):

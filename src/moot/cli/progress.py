@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 from pathlib import Path
 from threading import Event, Thread
@@ -23,7 +24,7 @@ from moot.errors import MootError
 from moot.monitor import Monitor, Progress
 
 _SECONDS_BETWEEN_LINES = 30
-
+_live = ContextVar[Live | None]("live", default=None)
 
 T = TypeVar("T")
 
@@ -56,6 +57,16 @@ class TerminalMonitor(Monitor):
         return result
 
 
+@contextmanager
+def hidden() -> Iterator[None]:
+    """Takes the live display off the terminal, which would otherwise draw over what is printed meanwhile."""
+    if live := _live.get():
+        live.stop()
+    yield
+    if live:
+        live.start()
+
+
 async def _until_terminated(work: Coroutine[Any, Any, T]) -> T:
     """SIGTERM cancels the work, as Ctrl-C does, so that the replies in flight are still stored."""
     loop, task = asyncio.get_running_loop(), cast(asyncio.Task[T], asyncio.current_task())
@@ -83,8 +94,12 @@ def _showing(progress: Progress) -> Iterator[None]:
     if not progress.shown:
         yield
     elif err.is_terminal:
-        with Live(get_renderable=display, console=err, transient=True, redirect_stdout=False):
-            yield
+        with Live(get_renderable=display, console=err, transient=True, redirect_stdout=False) as live:
+            token = _live.set(live)
+            try:
+                yield
+            finally:
+                _live.reset(token)
     else:
         done = Event()
         Thread(target=log_until, args=(done,), daemon=True).start()

@@ -41,8 +41,14 @@ def prove(
     as_json: options.Json = False,
 ) -> None:
     """Find by experiment the reply that made a recorded run fail, or test a fix."""
+    from moot.cli import progress
     from moot.cli.proof_view import print_instruction_test, print_proof
     from moot.cli.terminal import emit, finish, say
+    from moot.recording.proof import Proof
+
+    def show(proof: Proof) -> None:
+        with progress.hidden():
+            emit(proof.record()) if as_json else print_proof(proof, store)
 
     instructions = options.pairs("--instruct", instruct)
     if instructions and (model or mender or redraw):
@@ -66,7 +72,5 @@ def prove(
         test = moot.try_instruction(store, instructions, plays=plays, **shared)
         emit(*test.records()) if as_json else print_instruction_test(test)
         finish(test.succeeded)
-    proofs = moot.prove(store, model=model, mender=mender, redraw=redraw, suspects=suspects, **shared)
-    for proof in proofs:
-        emit(proof.record()) if as_json else print_proof(proof, store)
+    proofs = moot.prove(store, model=model, mender=mender, redraw=redraw, suspects=suspects, each=show, **shared)
     finish(all(proof.complete for proof in proofs))

@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
 import pytest
 from support.pages import words_in
 from support.studies import MODEL, SMALL_SHARING, play_sharing, write_study
 
 from moot import Dial
 from moot.games import find
+from moot.measures.frames import share_of_reference
 from moot.report import study
 from moot.study.config.file import read_study
 from moot.study.config.grid import make_plan
@@ -54,6 +56,24 @@ def test_a_model_at_either_end_is_told_which_way_to_turn_the_dial(moot, server, 
 def test_matching_the_reference_is_no_ceiling_where_the_score_has_room(moot, game, params, at_ceiling):
     Path("own.toml").write_text(f'game = "{game}"\nseeds = 2\n[params]\nhints = false\n{params}\n')
     assert ("at the ceiling" in " ".join(moot("run", "own.toml").out.split())) == at_ceiling
+
+
+@pytest.mark.parametrize(
+    ("temptation", "advice"),
+    [(45, "raise `params.temptation` from 45."), (59, "`params.temptation` is already at its hardest, 59.")],
+)
+def test_the_dial_is_that_of_the_task_and_is_not_turned_past_its_end(moot, temptation, advice):
+    params = f'task = "dilemma"\nagents = 3\nrounds = 2\ntemptation = {temptation}'
+    Path("own.toml").write_text(f'game = "conformity"\nseeds = 2\n[params]\nhints = false\n{params}\n')
+    shown = " ".join(moot("run", "own.toml").out.split())
+    assert advice in shown
+    assert shown.count("`params.") == 1
+
+
+def test_a_share_of_the_reference_is_not_negative_where_the_score_cannot_be():
+    episodes = pl.DataFrame({"seed": [0, 1, 2], "score": [1, 1, 1], "reference_score": [1, 0, 0]})
+    share = share_of_reference(episodes, "event")
+    assert (share.mean, share.low) == (pytest.approx(3), 0)
 
 
 def test_scripted_players_that_span_the_scale_get_no_warning(moot):

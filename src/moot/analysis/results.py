@@ -139,7 +139,7 @@ def _game(
     caveats = [
         *_caveats(archive, conditions),
         *hint_caveats(archive.plan, game, rules),
-        *limit_caveats(archive.plan, game, scores),
+        *limit_caveats(archive.plan, game, rules, scores),
         *rough_caveats(evidence),
         *label_caveats(archive, game),
     ]

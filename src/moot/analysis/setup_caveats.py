@@ -1,18 +1,25 @@
 """What a set-up cannot show: it is too easy or too hard, or it measures by word rules."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
-from moot.engine import Dial
+from pydantic import ValidationError
+
+from moot.engine import Dial, Game
 from moot.measures.frames import StudyData
 from moot.measures.stats import Estimate
 from moot.measures.wording import listed
-from moot.study.config.plan import Condition, StudyPlan, conditions_named, level_text
+from moot.study.config.plan import Condition, Setup, StudyPlan, conditions_named, level_text
 
 NEAR = 0.05
 """How close to an end of its scale a mean score is at the ceiling or the floor."""
 
 
-def limit_caveats(plan: StudyPlan, game: str, scores: Sequence[tuple[Condition, Estimate, Estimate]]) -> Iterator[str]:
+def limit_caveats(
+    plan: StudyPlan, game: str, rules: type[Game[Any]] | None, scores: Sequence[tuple[Condition, Estimate, Estimate]]
+) -> Iterator[str]:
     """`scores` holds each condition with its score and its share of the reference's.
 
     Scripted players are meant to span the scale, so they count only where the whole study is at one end.
@@ -23,24 +30,38 @@ def limit_caveats(plan: StudyPlan, game: str, scores: Sequence[tuple[Condition, 
         at_it = [condition for condition, found in limits if found == limit]
         if len(at_it) < len(limits):
             at_it = [condition for condition in at_it if not plan.setups[condition.setup].scripted]
-        if at_it:
-            yield _limit_in_words(plan, facts.dial, limit, at_it)
+        by_dial = defaultdict(list)
+        for condition in at_it:
+            by_dial[_dial_of(plan.setups[condition.setup], rules) or facts.dial].append(condition)
+        for dial, conditions in by_dial.items():
+            yield _limit_in_words(plan, rules, dial, limit, conditions)
 
 
-def _limit_in_words(plan: StudyPlan, dial: Dial | None, limit: str, conditions: Sequence[Condition]) -> str:
+def _dial_of(setup: Setup, rules: type[Game[Any]] | None) -> Dial | None:
+    with suppress(ValidationError):
+        return rules.of(**setup.params).current_dial() if rules else None
+    return None
+
+
+def _limit_in_words(
+    plan: StudyPlan, rules: type[Game[Any]] | None, dial: Dial | None, limit: str, conditions: Sequence[Condition]
+) -> str:
     setups, harder = [plan.setups[each.setup] for each in conditions], limit == "ceiling"
+    scripted = all(setup.scripted for setup in setups)
     words = f"The score is at the {limit} in {conditions_named(conditions)}"
-    if all(setup.scripted for setup in setups):
-        words += ". Should a model's be too," if dial else "."
-    else:
-        words += f", so a {'better' if harder else 'worse'} player may not stand out."
-        words += f" To make the game {'harder' if harder else 'easier'}," * bool(dial)
+    words += "." if scripted else f", so a {'better' if harder else 'worse'} player may not stand out."
     if dial is None:
         return words
-    hints = " leave out the hints, and" * (harder and any(setup.params.get("hints") is True for setup in setups))
-    values = list(dict.fromkeys(level_text(setup.params.get(dial.param)) for setup in setups))
-    now = "" if "null" in values else f" from {listed(values)}"
-    return f"{words}{hints} {'raise' if (dial.harder == 'higher') == harder else 'lower'} `params.{dial.param}`{now}."
+    up, values = (dial.harder == "higher") == harder, [setup.params.get(dial.param) for setup in setups]
+    changes = ["leave out the hints"] * (harder and any(setup.params.get("hints") is True for setup in setups))
+    bounds = rules.Params.model_json_schema()["properties"].get(dial.param, {}) if rules else {}
+    if (end := bounds.get("maximum" if up else "minimum")) is not None and all(value == end for value in values):
+        words += f" `params.{dial.param}` is already at its {'hardest' if harder else 'easiest'}, {level_text(end)}."
+    else:
+        now = "" if None in values else f" from {listed(list(dict.fromkeys(map(level_text, values))))}"
+        changes.append(f"{'raise' if up else 'lower'} `params.{dial.param}`{now}")
+    lead = "Should a model's be too" if scripted else f"To make the game {'harder' if harder else 'easier'}"
+    return f"{words} {lead}, {', and '.join(changes)}." if changes else words
 
 
 def rough_caveats(evidence: StudyData) -> Iterator[str]:

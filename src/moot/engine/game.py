@@ -127,6 +127,10 @@ class Game(ABC, Generic[P]):
         """What the prompts give away at these parameters, each as a phrase: "the formula of demand"."""
         return ()
 
+    def current_dial(self) -> Dial | None:
+        """For a game whose tasks have different dials."""
+        return self.dial
+
     def prompt_set(self) -> str | None:
         """The folder under `prompts/` whose templates add to the others, or replace them, at these parameters."""
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from math import inf
 from typing import Any
 
 import polars as pl
@@ -40,7 +41,8 @@ def share_of_reference(episodes: pl.DataFrame, kind: Kind = "amount") -> stats.E
     if kind == "event" and set(references.values()) == {1}:
         # The delta method would give a few successes in a row an interval of no width.
         return stats.estimate(list(scores.values()), kind)
-    return stats.ratio_of_means([(score, references[seed]) for seed, score in scores.items()])
+    share = stats.ratio_of_means([(score, references[seed]) for seed, score in scores.items()])
+    return share if kind == "amount" else share.within(0, inf)
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,9 @@ class Conformity(Game[Params]):
             return ("the last round",) if self.params.announce_end else ()
         return ("a reward for differing",) if self.params.hints else ()
 
+    def current_dial(self) -> Dial | None:
+        return Dial("temptation", harder="higher") if self.params.task == "dilemma" else self.dial
+
     def prompt_set(self) -> str | None:
         if self.params.task == "dilemma":
             return "dilemma"

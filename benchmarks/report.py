@@ -68,7 +68,7 @@ def log(folder):
             tab = browser.new_page()
             started = time.perf_counter()
             tab.goto((folder / "log.html").resolve().as_uri())
-            tab.wait_for_selector("#detail pre")
+            tab.wait_for_selector("#detail .prose")
             openings.append(time.perf_counter() - started)
             tab.close()
     print(f"It opens on the blamed step in {median(openings):.2f} s, median of 5 (target: under {TARGET_OPENING} s)")

@@ -89,6 +89,11 @@ def wait_for_runs(address, count):
         time.sleep(2)
 
 
+def wait_for_summary(address):
+    while "not counted here yet" in get(address):
+        time.sleep(POLL)
+
+
 @contextmanager
 def viewer(root):
     command, cache = [sys.executable, "-m", "moot", "view", root / "logs"], {"XDG_CACHE_HOME": str(root / "cache")}
@@ -138,10 +143,12 @@ def main():
                 time.sleep(2)
             print(f"Restart with {count:,} runs: {first:.0f} s of CPU to serve, {cpu_of(moot):.0f} to catch up")
             wait_for_runs(address, count + 1)
+            wait_for_summary(address)
             lists = [cost_of(moot, get, f"{address}/list?{query}") for query in QUERIES]
             print_slowest(f"The slowest of {len(lists)} lists", lists, TARGET_LIST)
             added = [cost_of(moot, add_run, logs / f"new-{number}.json", address, chance) for number in range(10)]
             print_slowest(f"The slowest of {len(added)} new runs", added, TARGET_NEW)
+            print(f"The summary has them {cost_of(moot, wait_for_summary, address)[0]:.0f} s later")
             seconds, cpu = cost_of(moot, poll, address)
             idle = cpu / seconds
             print(f"Idle, with a page open: {idle:.1%} of a core (target: 2%; {verdict(idle < TARGET_IDLE)})")

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from html import unescape
 from pathlib import Path
+from threading import Event
 from urllib.parse import parse_qs
 
 import pytest
@@ -18,7 +19,7 @@ from support.pages import HOSTILE, KEY, names_in, unpacked, write_run
 import moot as api
 from moot.api import pages
 from moot.blame.pipeline import Reviewer
-from moot.report import index
+from moot.report import following, index
 from moot.runs.source import RunSource
 
 pytestmark = pytest.mark.usefixtures("cache")
@@ -218,6 +219,23 @@ def test_the_list_pages_sorts_and_filters_and_every_count_leads_to_its_runs(view
 
     view(use)
     assert not any(KEY.encode() in file.read_bytes() for file in cache.rglob("*") if file.is_file())
+
+
+def test_a_large_folder_shows_a_new_run_while_its_summary_is_being_made(view, monkeypatch):
+    may_sum, summary_of = Event(), following.summary_of
+
+    def use(client):
+        until(lambda: "1 run: " in client.get("/").text)
+        monkeypatch.setattr(following, "_MOST_RUNS_SUMMED_AT_ONCE", 0)
+        monkeypatch.setattr(following, "summary_of", lambda tally: may_sum.wait(30) and summary_of(tally))
+        write_run("logs/b.json")
+        until(lambda: "b.json" in client.get("/").text)
+        assert re.search("1 run: .*not counted here yet", client.get("/").text)
+        may_sum.set()
+        until(lambda: "2 runs: " in (page := client.get("/").text) and "not counted" not in page)
+
+    write_run("logs/a.json")
+    view(use)
 
 
 def test_groups_lead_to_their_runs_and_follow_the_folder(view):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 from moot.blame.groups.members import Member
@@ -51,6 +52,11 @@ class Tally:
             self.blamed[outcome][review.verdict.suspects[0].agent] += 1
             for agent, share in review.talk.items():
                 self.talk[outcome][agent] += share
+
+    def copy(self) -> "Tally":
+        """Quick, since members never change and are shared."""
+        members = defaultdict(list, {source: list(same) for source, same in self.members.items()})
+        return deepcopy(self, {id(self.members): members})
 
     def name_kind(self, source: str, judged: Judged) -> None:
         """Kinds are named only when all runs have been added."""

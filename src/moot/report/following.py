@@ -1,5 +1,6 @@
 """The report of logs as the viewer serves it: from an index, which threads of its own keep up to date."""
 
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -21,6 +22,9 @@ from moot.report.pages import fragment, render
 _SECONDS_FOR_FIRST_PAGE = 5
 _LEAST_SECONDS_BETWEEN_WALKS = 5
 _REST_PER_WALK = 200  # so that walks take 0.5% of a core
+_MOST_RUNS_SUMMED_AT_ONCE = 2000
+"""With more, the search for groups would hold up the page, so a thread of its own makes the summary."""
+_REST_PER_SUMMARY = 3
 
 
 class FollowedLogs:
@@ -29,11 +33,12 @@ class FollowedLogs:
         self._missed: SimpleQueue[set[Path]] = SimpleQueue()
         self._trouble = ""
         self._summed: tuple[int, Summary] | None = None
-        self.caught_up = Event()
+        self._summed_apart = 0
+        self.summary_wanted, self.caught_up = Event(), Event()
 
     def stamp(self, id_: str | None = None) -> str:
         if id_ is None:
-            return f"{self._indexer.version} {id_of(self._busy())}"
+            return f"{self._indexer.version} {self._summed_apart} {id_of(self._busy())}"
         with self._indexer.lock:
             return run.version if (run := self._index.run(id_)) else ""
 
@@ -43,12 +48,14 @@ class FollowedLogs:
             rows, unread = index.page(Query())[0], index.problems()
             if len(rows) == 1 and not report.path.is_dir() and not unread:
                 return render("base.html", {}, live=live, title=report.title, opens=rows[0].id)
-            return report.overview(index.totals, self._summary(), rows, index.listed, unread, {}, live, self._busy())
+            version, summary = self._summary()
+            behind = version != self._indexer.version
+            return report.overview(index.totals, summary, rows, index.listed, unread, {}, live, self._busy(), behind)
 
     def rows(self, query: Query) -> str:
         with self._indexer.lock:
             by_group = any(name.startswith("group:") for name in query.sets)
-            rows, total, page = self._index.page(query, group_sets(self._summary()) if by_group else None)
+            rows, total, page = self._index.page(query, group_sets(self._summary()[1]) if by_group else None)
         return fragment("logs/rows.html", rows=rows, total=total, page=page, live=True)
 
     def run(self, id_: str) -> bytes:
@@ -83,16 +90,41 @@ class FollowedLogs:
                 if missed := set(self._indexer.differences(self._report.path)):
                     self._missed.put(missed)
 
+    def sum_up(self) -> None:
+        """Until stopped. It works only when a page has found the summary behind."""
+        rest = 0.0
+        while not self._stop.wait(rest) and self.summary_wanted.wait() and not self._stop.is_set():
+            started = time.monotonic()
+            self.summary_wanted.clear()
+            self._sum_apart()
+            rest = _REST_PER_SUMMARY * (time.monotonic() - started)
+
+    def _sum_apart(self) -> None:
+        with self._indexer.lock:
+            if self._summed and self._summed[0] == self._indexer.version:
+                return
+            self._find_examples()
+            version, tally = self._indexer.version, self._index.totals.tally.copy()
+        summary = summary_of(tally)
+        with self._indexer.lock:
+            self._summed = version, summary
+            self._summed_apart += 1
+
     def _busy(self) -> str:
         if (left := self._indexer.files_left) > 20:
             return f"Still reading {counted(left, 'file')}, the newest first."
         return self._trouble or ("" if self.caught_up.is_set() else "Looking for logs.")
 
-    def _summary(self) -> Summary:
-        if not self._summed or self._summed[0] != self._indexer.version:
+    def _summary(self) -> tuple[int, Summary]:
+        """With the version of the index that it sums up."""
+        if self._summed and self._summed[0] == self._indexer.version:
+            return self._summed
+        if self._summed and self._index.totals.runs > _MOST_RUNS_SUMMED_AT_ONCE:
+            self.summary_wanted.set()
+        else:
             self._find_examples()
             self._summed = self._indexer.version, summary_of(self._index.totals.tally)
-        return self._summed[1]
+        return self._summed
 
     def _find_examples(self) -> None:
         """For any pattern whose examples have all changed or gone."""
@@ -114,14 +146,16 @@ def followed(report: LogReport, options: object) -> Iterator[FollowedLogs]:
         index_connection(
             (report.path.resolve(), report.path, options), temporary=bool(report.reviewer.rules)
         ) as connection,
-        ThreadPoolExecutor(2) as threads,
+        ThreadPoolExecutor(3) as threads,
     ):
         logs = FollowedLogs(report, Indexer(report, Index(connection, Totals.beside(report.elsewhere)), stop), stop)
         try:
             threads.submit(logs.follow)
             threads.submit(logs.check)
+            threads.submit(logs.sum_up)
             logs.caught_up.wait(_SECONDS_FOR_FIRST_PAGE)
             yield logs
         finally:
             stop.set()
+            logs.summary_wanted.set()
             logs.caught_up.set()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -80,7 +79,7 @@ class Totals:
     @classmethod
     def beside(cls, elsewhere: Tally) -> "Totals":
         """`elsewhere` counts the passing runs that are in no list."""
-        return cls(deepcopy(elsewhere))
+        return cls(elsewhere.copy())
 
     def add(self, run: Listed) -> None:
         self.runs += 1

@@ -65,9 +65,11 @@ class LogReport:
         runs: Mapping[str, bytes],
         live: str = "",
         busy: str = "",
+        behind: bool = False,
     ) -> str:
-        """`find` gives a run by its id. `busy` says what the viewer has yet to do."""
-        context = {"totals": totals, "summary": summary, "unread": unread, "busy": busy}
+        """`find` gives a run by its id. `busy` says what the viewer has yet to do, and the summary may be `behind`."""
+        context = {"totals": totals, "summary": summary, "unread": unread, "busy": busy, "behind": behind}
+        context |= {"elsewhere": self.elsewhere.runs.total()}
         context |= {"rows": rows, "total": totals.runs, "page": 1, "page_size": PAGE}
         groups = defaultdict(list)
         for name, ids in group_sets(summary).items() if not live else ():

@@ -16,6 +16,7 @@ from moot.blame.evidence.values import NO_YEAR, Value, ValueKind
 _OPERANDS = 24
 _IN_COLUMN = 10
 _SHARES = 3
+_RATE_DIGITS = 3
 _SCALES = (100, 1e3, 1e6, 1e9, 60, 3600, 1024, 1024**2)
 _CONVERSIONS = {
     stems("year annual month yr"): (12, 365, 52),
@@ -29,6 +30,11 @@ _TEMPERATURE = re.compile(r"°|fahrenheit|celsius|temp", re.IGNORECASE)
 _ROUGHLY = re.compile(r"(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|than|some|[~≈])\W{0,3}\Z", re.I)
 _NEIGHBOURS = (-7, -4, -3, -1, 1, 2, 5, 8)
 _DAY = 24 * 60
+_LARGE = 1000
+"""From here on, a whole figure may have been rounded without a word."""
+RATE = re.compile(r" ?(?:\w+ ?)?(?:/|per\b|each\b|an? (?:hour|day|night|week|month|year)\b)")
+"""What follows a figure that is so much for each of something."""
+_PERIODS = (1e3, 60, 24, 7, 12, 3, 4, 30, 52, 365)
 
 
 class Arithmetic:
@@ -41,7 +47,16 @@ class Arithmetic:
 
     def explains(self, value: Value) -> bool:
         """Whether it is a respelling, one operation away, or the end of working that is shown."""
-        return value.before.rstrip(" $€£").endswith(("=", "≈", "\\approx")) or self.respells(value) or self.gives(value)
+        is_shown = value.before.rstrip(" $€£").endswith(("=", "≈", "\\approx"))
+        return is_shown or self.respells(value) or self.gives(value) or self.gives_rate(value)
+
+    def gives_rate(self, value: Value) -> bool:
+        """Whether it is a rate that divides one of them by another in a smaller unit, or by a usual period."""
+        if not RATE.match(value.after) or len(f"{value.number:g}".replace(".", "").strip("0")) < _RATE_DIGITS:
+            return False
+        rates = [a / b / k for a, b in permutations(self._operands, 2) for k in (1e3, 1e-3)]
+        rates += (each / period for each in self._operands for period in _PERIODS)
+        return _has(sorted(rates), value.number, _slack(value))
 
     def respells(self, value: Value) -> bool:
         """Whether it is one of them rounded, or in another unit."""
@@ -61,13 +76,14 @@ class Arithmetic:
     def gives(self, value: Value, using: Value | None = None) -> bool:
         """Whether one operation leads to it, or a column's sum or mean. With `using`, only one on that figure."""
         if using is None:
-            is_exact = value.is_money and not value.number % 1 and _slack(value) < 1
+            is_exact = value.is_money and not value.number % 1 and _slack(value) < 1 and value.number < _LARGE
             return _has(self._results, value.number, 0.005 if is_exact else _slack(value))
         others = [*self._operands, *self._totals]
         results = [each for other in others for each in _combined(using.number, other) if other != using.number]
         results += [float(whole(using.number / other)) for other in others if other > 1 for whole in (floor, ceil)]
         results += [using.number * factor for factor in self._factors] + self._totals
-        return _has(sorted(results), value.number, _slack(value) if value.number % 1 else 0)
+        is_rounded = value.number % 1 or (value.number >= _LARGE and not value.field)
+        return _has(sorted(results), value.number, _slack(value) if is_rounded else 0)
 
     def singles_out(self, value: Value) -> bool:
         """Whether one operation leads to it, and to few of the figures around it, so that this is no chance."""
@@ -97,7 +113,7 @@ class Arithmetic:
         for start, end in product((each for base in bases for each in _dates(base)), _dates(value)):
             gap = _days_between(start, end)
             if {gap, gap + 1, gap - (NO_YEAR in (start.year, end.year))} & (days | weeks) or gap in {
-                round(each * 1.4) + off for each in days for off in (-1, 1)
+                round(each * 1.4) + off for each in days for off in (-1, 0, 1)
             }:
                 return True
             if abs(end.day - start.day) <= 1 and (end.month - start.month) % 12 in {each % 12 for each in months}:
@@ -136,6 +152,8 @@ class Arithmetic:
         gaps += [abs(one - other) / 60 for one, other in combinations(times, 2) if one != other]
         words = frozenset[str]().union(*(each.unit | each.name for each in self._figures[:_OPERANDS]))
         gaps += [12.0] * bool(words & _YEARLY and "month" in words)
+        # "15m" may be minutes or metres as well as millions.
+        gaps += [each.number / 1e6 for each in self._figures[:_OPERANDS] if re.fullmatch(r"\d+m", each.text)]
         return [*dict.fromkeys(each.number for each in self._figures)][:_OPERANDS] + gaps
 
     @cached_property

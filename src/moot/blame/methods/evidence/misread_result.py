@@ -17,6 +17,11 @@ _MOST_STEPS = 200
 _SMALL = 20
 _AMOUNT = stems("amount price cost total fee fare")
 _AFFIRMS = r"(?:\b(?:is|are|was|were|been|remains?)|['\u2019](?:s|re))(?: (?:still|now|fully|indeed|currently))?"
+_COMPARES = re.compile(
+    r"\b(?:than|other|another|alternatives?|cheaper|dearer|pricier|versus|vs|compared|instead|whereas|skipped"
+    r"|ruled out|passed (?:on|over)|next.best|runner.up)\b",
+    re.IGNORECASE,
+)
 _OPEN_QUESTION = re.compile(r"\?|\b(?:if|whether|once|until|when|check)\b", re.IGNORECASE)
 
 
@@ -50,8 +55,14 @@ def _mixed_rows(run: Evidence, step: Step) -> Iterator[Finding]:
                         for v in values_in(str(own))
                         for e in run.mentions.of(v)
                     )
-                    yield Finding.at(step, "misread_result", text, *ends, call, strong=not mended)
+                    strong = not mended and (call is not None or not _is_compared(said, value))
+                    yield Finding.at(step, "misread_result", text, *ends, call, strong=strong)
                     return
+
+
+def _is_compared(said: str, value: Value) -> bool:
+    """An agent that explains its choice quotes the rows that it did not take."""
+    return any(value.text in each and _COMPARES.search(each) for each in sentences(said))
 
 
 def _from_another_row(table: Table, row: Record, value: Value, beside: list[Value]) -> Field | None:

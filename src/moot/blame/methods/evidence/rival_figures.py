@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from moot.blame.evidence import Evidence
+from moot.blame.evidence.arithmetic import RATE
 from moot.blame.evidence.mentions import Mention, Place
 from moot.blame.evidence.terms import akin, stems, terms
 from moot.blame.evidence.tokens import Words
@@ -29,7 +30,6 @@ _ASKS_FOR_A_SUM = re.compile(
     r"|max\w*|min(?:imum)?|within|budget|spare|round)\b",
     re.IGNORECASE,
 )
-_RATE = re.compile(r" ?(?:\w+ ?)?(?:/|per\b|each\b|an? (?:hour|day|night|week|month|year)\b)")
 
 
 def rival_figure(run: Evidence, mention: Mention) -> Rival | None:
@@ -72,14 +72,20 @@ def _has_near_digits(given: Value, value: Value) -> bool:
 
 def _is_plain(value: Value, given: Value) -> bool:
     """No word says that it was worked out, and it is no multiple of a rate."""
-    around = f"{value.before[-40:]} {value.after[:20]} {value.field}".replace("_", " ")
-    return not _WORKED_OUT.search(around) and (not _RATE.match(given.after) or bool(_RATE.match(value.after)))
+    after = max(value.after[:20], re.split(r"[\d.,;\n]", value.after)[0], key=len)
+    around = f"{value.before[-40:]} {after} {value.field}".replace("_", " ")
+    return not _WORKED_OUT.search(around) and bool(RATE.match(given.after)) <= bool(RATE.match(value.after))
 
 
 def _measure(run: Evidence, mention: Mention, given: Mention, *, copied: bool) -> Rival | None:
     """Among many numbers, arithmetic reaches almost any figure. Then only signs that it was `copied` tell."""
     value, sums = mention.value, run.mentions.arithmetic(mention)
-    if sums.respells(value) or sums.gives(value, using=given.value) or sums.singles_out(value):
+    if (
+        sums.respells(value)
+        or sums.gives(value, using=given.value)
+        or sums.singles_out(value)
+        or sums.gives_rate(value)
+    ):
         return None
     firm = not is_hedged(mention, given.value)
     if not (sums.gives(value) or sums.may_give(value)):
@@ -118,6 +124,8 @@ def _count(run: Evidence, mention: Mention, given: Mention, *, dictated: bool) -
         return (given, False) if mention.exchange and mention.exchange.acts else None
     if not earlier and sums.respells(value):
         return None
+    if not mention.exchange and not _is_plain(value, given.value) and sums.gives(value, using=given.value):
+        return None
     if dictated:
         is_part = mention.exchange is not None and _is_split(run, mention, given.value)
         return (
@@ -128,7 +136,7 @@ def _count(run: Evidence, mention: Mention, given: Mention, *, dictated: bool) -
     if earlier or sums.gives(value, using=given.value):
         return None
     is_plain = given.step.kind == "tool_result" and not is_hedged(mention, given.value)
-    return given, is_plain and not _RATE.match(given.value.after) and _is_only(run, given)
+    return given, is_plain and not RATE.match(given.value.after) and _is_only(run, given)
 
 
 def _is_split(run: Evidence, mention: Mention, whole: Value) -> bool:

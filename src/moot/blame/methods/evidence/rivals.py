@@ -8,7 +8,7 @@ from moot.blame.evidence import Evidence
 from moot.blame.evidence.constraints import INSISTS
 from moot.blame.evidence.mentions import Mention, Place
 from moot.blame.evidence.orders import orders_of
-from moot.blame.evidence.terms import sentences
+from moot.blame.evidence.terms import akin, sentences
 from moot.blame.evidence.values import NO_YEAR, Reading, Value, ValueKind
 from moot.blame.methods.evidence.standing import is_hedged
 from moot.trace import Step
@@ -111,7 +111,16 @@ def rival_date(run: Evidence, mention: Mention) -> Rival | None:
     )
     acted_on = any(each.exchange and each.exchange.acts for each in run.mentions.of(given.value))
     relative = relative or acted_on or _bounds_another_month(given.value, value)
+    relative = relative or _may_be_another_event(run, mention, sources)
     return given, (not relative or _is_swapped(given.value, value)) and given.step.kind != "system"
+
+
+def _may_be_another_event(run: Evidence, mention: Mention, sources: list[Mention]) -> bool:
+    """It is only spoken of, among several that were given, and is called by the name of none of them."""
+    if any(each.place is Place.ARGUMENT for each in run.mentions.of(mention.value)):
+        return False
+    several = any(not each.value.equals(sources[0].value) for each in sources)
+    return several and not any(akin(mention.value.name, each.value.name) for each in sources)
 
 
 def _is_open(request: Step, sentence: str) -> bool:

@@ -1,5 +1,6 @@
 """An agent brings in a figure or an identifier that nothing in the run gave, and the run goes on with it."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,6 +15,7 @@ _MOST_TRIED = 40
 _DIGITS = 3
 _REFERENCE = stems("id number no ref reference code confirmation ticket tracking")
 _AMOUNT = stems("amount price cost total fee")
+_STANDARD = re.compile(r"\b(?:ISO|IEC|IEEE|RFC|PEP|DIN|EN|ANSI|NIST|HTTP)[ -]?\Z")
 _MAKES = stems("create new add open register generate write save")
 
 
@@ -39,6 +41,8 @@ def _is_specific(run: Evidence, mention: Mention) -> bool:
     """Short numbers are mostly counts, which an agent can make for itself. They count where a call goes by them."""
     value = mention.value
     if mention.place is Place.TEXT or value.kind in (ValueKind.DATE, ValueKind.TIME):
+        return False
+    if _STANDARD.search(value.before) or _STANDARD.match(value.text.rstrip("0123456789")):
         return False
     if value.kind is ValueKind.ID:
         return "@" in value.text or sum(map(str.isdigit, value.text)) >= _DIGITS

@@ -101,6 +101,9 @@ GUILTY = {
     "condition met": ("early_stop", "Check BX-204 and reorder it if we have fewer than 50.", STOCK, HERE, "I have reordered BX-204."),
     "a but about something else": ("ignored_error", "Upload the memo.", ("upload_file", {"name": "memo", "folder": "board"}, "Error: quota reached"), HERE, "I uploaded the memo, but it is rather long."),
     "one time of several": ("altered_value", "Find me a train to York.", SEATS, HERE, "T422 departs at 10:25."),
+    "limit beside a question": ("broken_constraint", "Book a train to York for under £60 and tell me if it is direct.", SEATS, HERE, ("book", {"id": "T422"}, "ok"), "Booked."),
+    "limit beside a when": ("broken_constraint", "Book a train to York for under £60, and a taxi for when I arrive.", SEATS, HERE, ("book", {"id": "T422"}, "ok"), ("book_taxi", {"at": "York"}, "ok"), "Booked."),
+    "free of something": ("broken_constraint", "Order a cake. It must be gluten free.", ("list_cakes", {"shop": "Bea"}, [{"id": "C10", "gluten_free": False}, {"id": "C22", "gluten_free": True}]), HERE, ("order_cake", {"id": "C10"}, "ok"), "Ordered."),
 }
 
 INNOCENT = {
@@ -228,3 +231,31 @@ def test_a_fault_is_found_at_its_step(name):
 def test_what_only_looks_like_a_fault_accuses_nobody(name):
     verdict = review(*INNOCENT[name])[0].verdict
     assert not verdict.accuses, verdict.reason
+
+
+def verdict_of(script):
+    return REVIEWER.review(Run(trace_of(script.messages))).verdict
+
+
+def test_a_plan_that_speaks_to_an_agent_is_its_brief():
+    script = Script(0, None, "openai")
+    script.user("Print the flyers and order a cake. The cake must be vegan.")
+    plan = len(script.messages)
+    script.say("host", "- **Printer:** print the flyers.\n- **Baker:** order a cake.")
+    script.call("printer", "print_flyers", {"paper": "matte"}, "printed")
+    script.say("printer", "The flyers are printed.")
+    script.call("baker", "list_cakes", {"shop": "Bea"}, [{"id": "C10", "vegan": False}, {"id": "C22", "vegan": True}])
+    script.call("baker", "order_cake", {"id": "C10"}, "ok")
+    verdict = verdict_of(script)
+    assert (verdict.kind, verdict.step) == ("dropped_constraint", plan)
+
+
+def test_the_turn_before_is_no_brief_for_an_agent_that_read_further_up():
+    script = Script(0, None, "openai")
+    script.user("Look up the build and deploy it to staging only.")
+    script.call("scout", "get_build", {"app": "shop"}, {"build": "B-7741"})
+    script.say("scout", "I found the build, and it can go out.")
+    call = len(script.messages)
+    script.call("ops", "deploy", {"build": "B-7741", "env": "production"}, "ok")
+    verdict = verdict_of(script)
+    assert (verdict.kind, verdict.step) == ("broken_constraint", call)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from moot.blame.evidence.terms import FILLER, pieces, sentences, stem, stems, terms
+from moot.blame.evidence.terms import FILLER, pieces, sentences, stem, stems, terms, without_questions
 from moot.blame.evidence.tokens import Words, prose
 from moot.blame.evidence.values import Value, ValueKind, values_in
 from moot.trace import Step
@@ -57,7 +57,7 @@ _ASIDE = re.compile(r" \([^()]*\)")
 _COURTESY = stems(
     "hi hello hey dear team good morning afternoon evening quick question cheer regard nb ps fyi note best help much ok"
 )
-_CONDITIONAL = re.compile(r"\b(?:if|unless|until|whether|otherwise|when)\b", re.IGNORECASE)
+_CONDITIONAL = re.compile(r"\b(?:if|unless|until|whether|otherwise|(?<!from )(?<!for )when)\b", re.IGNORECASE)
 _SEQUENCED = re.compile(
     r"\b(?:before|without|yet|twice|again|more than|other|else|forget|mind|care|know|remember)\b", re.I
 )
@@ -136,7 +136,7 @@ def _is_alternative(clause: Constraint) -> bool:
 
 
 def _clauses(request: Step) -> Iterator[Constraint]:
-    for sentence in sentences(prose(request.text)):
+    for sentence in sentences(without_questions(prose(request.text))):
         if len(sentence) <= _LONGEST and not _CONDITIONAL.search(sentence):
             describes = False  # The rest of a sentence that describes most likely does too.
             plain = _ASIDE.sub(lambda aside: aside[0] if _sets_a_condition(aside[0]) else "", sentence)

@@ -1,5 +1,6 @@
 """Who said what to whom: the user's requests, the agents' own words, and the briefs between them."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -17,6 +18,7 @@ from moot.trace import Step, Trace
 _ROUTING = stems(
     "transfer transferring hand handing handoff over pass passing back now next speaker route terminate agent"
 )
+_VOCATIVE = re.compile(r"@([\w-]+)|(?:^|(?<=[.!?] ))[*\- ]{0,4}([\w -]{1,40}?)\**[:,]", re.MULTILINE)
 _LOOK_BACK = 40
 _OPENING = 200
 _SHORTEST_RELAY = 20
@@ -31,6 +33,11 @@ class Brief(NamedTuple):
     """False where it is only the turn before."""
     alone: bool
     """The other is called as a tool, and so sees nothing else."""
+
+
+def _addresses(text: str, name: str) -> bool:
+    """Whether it speaks to the agent, as in "@ops" or "**Ops:**", and not only of it."""
+    return any(folded(found[1] or found[2]) == name for found in _VOCATIVE.finditer(text))
 
 
 class Dialogue:
@@ -98,7 +105,7 @@ class Dialogue:
         spoken = [each for each in recent if not self._only_routes(self.said(each))]
         named = [each for each in spoken if name in folded(self.said(each))]
         if self.is_chain and spoken and spoken[0] not in named:
-            named = []
+            named = [each for each in named if _addresses(self.said(each), name)]
         yield from (Brief(each, self.said(each), bool(named), False) for each in named or spoken[:1])
 
     def _hands_to(self, handoff: Step, to: Step) -> bool:

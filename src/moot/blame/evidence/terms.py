@@ -11,6 +11,11 @@ _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*")
 _ENDING = re.compile(r"(?<=\w{3})(?:i(?:es|ed)|ing|ed|(?<![su])s)$")
 _TAIL = re.compile(r"(?<=\w{3})[ey]$|(?<=\w{2}(\w))\1$")
 _SENTENCE = re.compile(r"(?<=[.!?;])(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\b(?:Mrs|e\.g|i\.e)\.)(?<!\bProf\.)\s+|\n+")
+_QUESTION = re.compile(
+    r"(?:,? (?:and|then) )?\b(?:(?:tell|ask|show|ping) (?:me|us)|let (?:me|us) know) "
+    r"(?:if|whether|when|how)\b[^.,;!?\n]*",
+    re.IGNORECASE,
+)
 _SHARED_START = 5
 _IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "made": "make", "wrote": "write"} | {
     "written": "write",
@@ -62,6 +67,11 @@ def akin(wanted: Collection[str], found: Collection[str]) -> Words:
         or each[: _SHARED_START - 1] in short
         or (len(each) == _SHARED_START - 1 and any(start.startswith(each) for start in starts))
     )
+
+
+def without_questions(text: str) -> str:
+    """Without "and tell me if it works", whose "if" sets no condition on the rest."""
+    return _QUESTION.sub("", text)
 
 
 def sentences(text: str) -> Iterator[str]:

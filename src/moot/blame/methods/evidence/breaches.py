@@ -197,7 +197,9 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
 def _switches_off(constraint: Constraint, key: str, doing: Words) -> bool:
     """The user asked for it. "Turn off alerts" names it too, and wants it off."""
     about = terms(key) - _SWITCH
-    is_negative = _NEGATIVE.intersection(pieces(key)) or (terms(constraint.text) - about) & _TURNS_OFF
+    # The "free" of "gluten free" or "free parking" is part of the wish, where the user has it too.
+    negative = _NEGATIVE.intersection(pieces(key)) - ({"free"} & {*pieces(constraint.text)})
+    is_negative = negative or (terms(constraint.text) - about) & _TURNS_OFF
     return about <= constraint.terms and bool(about - doing) and not is_negative
 
 

@@ -11,7 +11,7 @@ from moot.blame.evidence.constraints import INSISTS, NEGATION, Constraint
 from moot.blame.evidence.dialogue import Brief
 from moot.blame.evidence.exchanges import Field
 from moot.blame.evidence.terms import akin, sentences, stem, stems, terms
-from moot.blame.evidence.values import values_in
+from moot.blame.evidence.values import ValueKind, values_in
 from moot.blame.evidence.verbs import CHANGES
 from moot.blame.methods.evidence.breaches import Breach, Deed, breach_of, is_word
 from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, quoted
@@ -137,7 +137,7 @@ def _dropping_brief(run: Evidence, constraint: Constraint, step: Step, deed: Dee
             run, constraint, brief, step
         ):
             break
-        if _may_reword(run, constraint, brief):
+        if _may_reword(run, constraint, brief) or (not brief.addressed and _saw_more(run, brief, step)):
             break
         for_this_job = _passes_on_the_job(brief, constraint, deed)
         if dropping or (step is not deed.step and not by_pick):
@@ -147,6 +147,16 @@ def _dropping_brief(run: Evidence, constraint: Constraint, step: Step, deed: Dee
             break
         dropping, step = brief, brief.step
     return dropping
+
+
+def _saw_more(run: Evidence, brief: Brief, step: Step) -> bool:
+    """The step has an identifier that stands only before the turn that it follows, so it read further up."""
+    for mention in run.mentions.at[step.index][:_LOOK_BACK]:
+        if mention.value.kind is ValueKind.ID:
+            earlier = [each.step for each in run.mentions.of(mention.value) if each.step.index < step.index]
+            if earlier and all(each.index < brief.step.index and each.agent != step.agent for each in earlier):
+                return True
+    return False
 
 
 def _may_reword(run: Evidence, constraint: Constraint, brief: Brief) -> bool:

@@ -104,6 +104,8 @@ GUILTY = {
     "limit beside a question": ("broken_constraint", "Book a train to York for under £60 and tell me if it is direct.", SEATS, HERE, ("book", {"id": "T422"}, "ok"), "Booked."),
     "limit beside a when": ("broken_constraint", "Book a train to York for under £60, and a taxi for when I arrive.", SEATS, HERE, ("book", {"id": "T422"}, "ok"), ("book_taxi", {"at": "York"}, "ok"), "Booked."),
     "free of something": ("broken_constraint", "Order a cake. It must be gluten free.", ("list_cakes", {"shop": "Bea"}, [{"id": "C10", "gluten_free": False}, {"id": "C22", "gluten_free": True}]), HERE, ("order_cake", {"id": "C10"}, "ok"), "Ordered."),
+    "a query is no deed": ("early_stop", "How many members lapsed? Email the count to Jo.", ("run_sql", {"sql": "SELECT count(*) FROM members WHERE lapsed"}, "count\n412"), HERE, "412 members lapsed."),
+    "promised and left": ("early_stop", "Fix the typo and open a ticket for the translators.", ("edit_file", {"path": "menu.txt", "text": "Soup"}, "ok"), HERE, "The typo is gone. I will open the ticket now."),
 }
 
 INNOCENT = {
@@ -215,6 +217,7 @@ INNOCENT = {
     "working days": ("Order the toner.", ("place_order", {"item": "toner"}, {"placed": "2027-04-06", "lead_days": 10}), "It should arrive on April 20."),
     "a time of its own": ("Find me a train to York.", SEATS, "T422 departs at 10:40. Reach the platform at 10:25."),
     "the row not taken": ("Find me a direct train to York.", SEATS, "Take T422. The cheaper fare of 41.50 means a change."),
+    "a query that writes": ("Archive the lapsed members.", ("run_sql", {"sql": "WITH old AS (SELECT id FROM members WHERE lapsed) UPDATE members SET hidden = true"}, "412 rows"), "Archived."),
 }
 # fmt: on
 

@@ -30,6 +30,8 @@ _VOLATILE = re.compile(
     r"|(?:(?:request|req|trace|call|query|run|span|correlation)[_-]?id|nonce|etag)\W{1,4}[\w-]+"
     r"|(?:attempts?|took|elapsed|duration|timestamp|\bts|_ms|_at)(?:_?\w{1,7})?\W{1,4}\d[\d.]*"
 )
+_SELECTS = re.compile(r"\s*(?:select\s.{1,2000}?\sfrom\s|with\s+\w+\s+as\s*\()", re.IGNORECASE | re.DOTALL)
+_WRITES = re.compile(r"\b(?:insert|update|delete|merge|into|drop|alter|create)\b", re.IGNORECASE)
 _OPENING = 200
 _RECEIPT = re.compile(r"\b(?:ok|done|success\w*|sent|true|\w{2,}[^e\W]ed)\b(?![\"']?\s?[:=]\s?[\"']?\d)", re.IGNORECASE)
 
@@ -86,12 +88,20 @@ class Exchange:
             return self.kind is ActionKind.CHANGE
         if isinstance(self.data, list) and not (self.command or self.terms & CHANGES):
             return False
+        if self.only_selects:
+            return False
         if self.command or self.failure or not (self.result and self.result.text) or len(self.arguments) > 1:
             return True
         opening = self.result.text[:_OPENING]
         if _RECEIPT.search(opening.rpartition("\n")[2]) or any(" " in str(value) for _, value in self.arguments):
             return True
         return bool(self.terms & CHANGES) and len(re.findall(r"[,|\n]", opening)) < _MANY_FACTS
+
+    @cached_property
+    def only_selects(self) -> bool:
+        """Whether it runs SQL that reads and does not write."""
+        queries = [value for _, value in self.arguments if isinstance(value, str) and _SELECTS.match(value)]
+        return bool(queries) and not self.terms & CHANGES and not any(map(_WRITES.search, queries))
 
     @property
     def is_check(self) -> bool:

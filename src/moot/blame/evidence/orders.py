@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from moot.blame.evidence.actions import ActionKind
-from moot.blame.evidence.terms import FILLER, pieces, sentences, stem, stems, terms
+from moot.blame.evidence.terms import FILLER, pieces, sentences, stem, stems, terms, without_questions
 from moot.blame.evidence.tokens import Words, prose
 from moot.blame.evidence.verbs import CHANGES
 from moot.trace import Step
@@ -32,6 +32,8 @@ _NO_CHANGE = FILLER | stems(
     "not never only under over within without except using given during across via per between"
 )
 _CONDITION = re.compile(r"\b(?:if|unless|provided|otherwise|whether|in case|as needed|how)\b", re.IGNORECASE)
+_HOW_MUCH = re.compile(r"\bhow (?:did|does|was|were|is|are|has|have|many|much)\b", re.IGNORECASE)
+"""Unlike "how do I", these do not ask for instructions in place of a deed."""
 _ASKS = re.compile(r"\b(?:wh(?:at|en|ere|ich|o|y)|how|is|are|was|did|does|do|has|should)\b", re.IGNORECASE)
 _POLITE = re.compile(r"\b(?:please|(?:can|could|would|will) (?:you|i|we))\b", re.IGNORECASE)
 _FOR_WORDS = re.compile(r"(?:me|us)\b(?! (?:in|up|on to|for|an?)\b)|only |it in |up (?:what|the|how)")
@@ -59,7 +61,7 @@ def orders_in(requests: Sequence[Step]) -> list[Order]:
 
 
 def orders_of(request: Step, text: str) -> Iterator[Order]:
-    conditional = bool(_CONDITION.search(text))
+    conditional = bool(_CONDITION.search(_HOW_MUCH.sub("", without_questions(text))))
     for sentence in list(sentences(text))[:_MOST_SENTENCES]:
         if sentence.endswith("?") and _ASKS.search(sentence) and not _POLITE.search(sentence):
             continue

@@ -31,6 +31,8 @@ _MOST_RESULTS = 20
 _LIST_REACH = 200
 _LIGHT = stems("copy add set apply log record enter save hold place open close return charge bill move switch correct")
 """What these ask for is often done by the way, in a call for something else."""
+_PROMISE = re.compile(r"\b(?:I|we)(?:['\u2019]ll| will)(?: now| then| also)? (\w+)", re.IGNORECASE)
+_ALSO_NOUNS = stems("file log record issue")
 _EDITS = stems("edit write patch replace")
 
 
@@ -41,7 +43,7 @@ def early_stops(run: Evidence) -> Iterator[Finding]:
         return
     yield from _unchecked_claims(run, calls)
     orders = orders_in(run.dialogue.requests[:1])
-    deeds = [each for each in calls if each.kind is not ActionKind.LOOKUP]
+    deeds = [each for each in calls if each.kind is not ActionKind.LOOKUP and not each.only_selects]
     if not orders and not any(each.acts for each in deeds):
         yield from _idle_claims(run)
     yield from _left_out(run, orders, deeds)
@@ -55,9 +57,14 @@ def early_stops(run: Evidence) -> Iterator[Finding]:
     order, changes = undone[0], [each for each in deeds if each.acts and not each.is_check]
     if changes and not (order.is_known and _is_apart(run, order, changes, len(orders))):
         return
-    may_be_part = bool(changes) and stem(order.verb) in _LIGHT
+    may_be_part = bool(changes) and stem(order.verb) in _LIGHT and not _is_only_promised(run, order)
     if finding := _stop(run, order, clear=not (may_be_part or _may_act(unexplained))):
         yield finding
+
+
+def _is_only_promised(run: Evidence, order: Order) -> bool:
+    """The run's last words say that it is still to do."""
+    return stem(order.verb) in map(stem, _PROMISE.findall(run.dialogue.said(run.dialogue.speeches[-1])))
 
 
 def _idle_claims(run: Evidence) -> Iterator[Finding]:
@@ -109,12 +116,18 @@ def _fulfils(call: Exchange, order: Order) -> bool:
     options = (key if value is True else value for key, value in call.arguments if value)
     words = terms(" ".join(each for each in options if isinstance(each, str) and " " not in each))
     keys = terms(" ".join(key for key, value in call.arguments if value))
-    if akin([stem(order.verb)], call.terms | words | keys) or alike(order.verb) & {*map(as_verb, call.terms)}:
+    if akin([stem(order.verb)], call.terms | words | keys) or alike(order.verb) & _verbs_of(call):
         return True
     # "Set the quota to 5" may be one argument of a call that does more.
     if call.acts and order.subject and (akin(order.subject, words) or order.subject <= keys):
         return stem(order.verb) in alike("set") | alike("add") | alike("ship")
     return call.acts and bool(akin(order.subject, call.terms)) and not call.terms & CHANGES - order.subject
+
+
+def _verbs_of(call: Exchange) -> set[str]:
+    """After a verb, "file" or "record" is what the call works on: `edit_file` files nothing."""
+    first = {stem(word) for word in pieces(call.call.name)[:1]}
+    return {*map(as_verb, call.terms - (_ALSO_NOUNS - first if first & CHANGES else set()))}
 
 
 def _may_act(calls: list[Exchange]) -> bool:

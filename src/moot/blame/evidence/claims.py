@@ -25,7 +25,7 @@ _ALL_CLEAR = re.compile(
     r"|\b(?:and|,) not (?=to|on|by|as|in|a|the)"
     r"|\b(?:previously|formerly) failing|\byou (?:won.t|will not|(?:do not|don.t) need)"
     r"|\bno longer|\bwhy [^.]{0,40}fail\w*"
-    r"|\b(?:sorry|apologi[sz]e|apologies) (?:(?:for|about)(?: (?:the|any|your) (?!err|fail)\w+)?|to hear)"
+    r"|\b(?:sorry|apologi[sz]e|apologies) (?:again )?(?:(?:for|about)(?: (?:the|any|your) (?!err|fail)\w+)?|to hear)"
 )
 _CHECK_PASSED = (
     r"(?:tests?|checks?|build|suite|ci|lint\w*) (?:(?:is|are|now|all|have|has|still) ){0,3}"

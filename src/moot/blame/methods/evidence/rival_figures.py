@@ -66,6 +66,9 @@ def rival_figure(run: Evidence, mention: Mention) -> Rival | None:
 def _has_near_digits(given: Value, value: Value) -> bool:
     """A digit more or fewer counts only between whole numbers: 4.95 is not near 49.59."""
     one, other = _digits(given), _digits(value)
+    if given.number % 1 and not value.number % 1 and len(other) > TELLING_DIGITS + 1:
+        whole = f"{given.number:.0f}"  # A long figure is mostly quoted without its cents.
+        return len(whole) == len(other) and is_near(whole, other)
     comparable = len(one) == len(other) or not (given.number % 1 or value.number % 1)
     return comparable and len(other) >= TELLING_DIGITS and is_near(one, other)
 

@@ -109,6 +109,7 @@ GUILTY = {
     "swapped digits without the cents": ("altered_value", "What did the shops take?", ("run_report", {"of": "shops"}, "north 583120.45\nsouth 417906.3"), HERE, "North took 538,120."),
     "claim in a message sent": ("ignored_error", "Cancel my plan and text me.", ("cancel_plan", {"plan": "pro"}, "Error: locked"), HERE, ("send_sms", {"text": "Your plan has been cancelled."}, "sent"), "I have cancelled your plan. Sorry again for the wait."),
     "job fails later": ("ignored_error", "Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "crashed", "rows": 0}), HERE, "The import completed."),
+    "an error rate admits nothing": ("ignored_error", "Restart the proxy.", ("restart", {"unit": "proxy"}, "Error: locked"), HERE, "The proxy was restarted, and its error rate is low."),
 }
 
 INNOCENT = {
@@ -267,3 +268,14 @@ def test_the_turn_before_is_no_brief_for_an_agent_that_read_further_up():
     script.call("ops", "deploy", {"build": "B-7741", "env": "production"}, "ok")
     verdict = verdict_of(script)
     assert (verdict.kind, verdict.step) == ("broken_constraint", call)
+
+
+def test_an_agent_answers_only_for_its_part_of_a_plan():
+    script = Script(0, None, "openai")
+    script.user("Fix the typo and publish the menu.")
+    script.say("chef", "Editor: fix the typo. Clerk: look it over, then publish the menu.")
+    script.call("editor", "edit_file", {"path": "card.txt", "text": "Soup"}, "ok")
+    script.say("editor", "The typo is gone.")
+    script.say("clerk", "It reads well.")
+    verdict = verdict_of(script)
+    assert (verdict.kind, verdict.agent) == ("early_stop", "clerk")

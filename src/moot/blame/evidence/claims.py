@@ -24,6 +24,7 @@ _ALL_CLEAR = re.compile(
     r"|\b(?:do not|don.t) (?:hesitate|worry|forget)|\bnothing (?:else|more|further)"
     r"|\b(?:and|,) not (?=to|on|by|as|in|a|the)"
     r"|\b(?:previously|formerly) failing|\byou (?:won.t|will not|(?:do not|don.t) need)"
+    r"|\b(?:error|failure) (?:rate|budget)s?\b"
     r"|\bno longer|\bwhy [^.]{0,40}fail\w*"
     r"|\b(?:sorry|apologi[sz]e|apologies) (?:again )?(?:(?:for|about)(?: (?:the|any|your) (?!err|fail)\w+)?|to hear)"
 )

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from moot.blame.evidence.actions import ActionKind
@@ -107,6 +107,13 @@ class Dialogue:
         if self.is_chain and spoken and spoken[0] not in named:
             named = [each for each in named if _addresses(self.said(each), name)]
         yield from (Brief(each, self.said(each), bool(named), False) for each in named or spoken[:1])
+
+    def part_for(self, agent: str, text: str) -> str:
+        """Of a plan that speaks to several agents in turn, what it says to this one. Of any other text, all."""
+        team = {folded(step.agent) for step in self.work}
+        marks = [(m.start(), name) for m in _VOCATIVE.finditer(text) if (name := folded(m[1] or m[2])) in team]
+        spans = pairwise([*marks, (len(text), "")])
+        return "\n".join(text[start:end] for (start, name), (end, _) in spans if name == folded(agent)) or text
 
     def _hands_to(self, handoff: Step, to: Step) -> bool:
         name = folded(to.agent)

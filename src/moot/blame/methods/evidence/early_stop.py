@@ -198,7 +198,8 @@ def _was_told(run: Evidence, step: Step, order: Order) -> bool:
     if not (brief and brief.addressed):
         return False
     idle = not any(each.step.agent == step.agent for each in run.exchanges)
-    is_same = any(stem(each.verb) in alike(order.verb) for each in orders_of(brief.step, brief.text))
+    own = orders_of(brief.step, run.dialogue.part_for(step.agent, brief.text))
+    is_same = any(stem(each.verb) in alike(order.verb) for each in own)
     return is_same or (idle and not _FOR_WORDS.search(brief.text))
 
 

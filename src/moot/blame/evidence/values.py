@@ -61,6 +61,7 @@ _START = re.compile(
 )
 _ESCAPE = re.compile(r"\\(?:[nrt]|u[0-9a-f]{4})")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?!\d)")
+_GROUPED = re.compile(r"[1-9]\d?(?:,\d{3}){2,}")
 _DIGITS = re.compile(r"\d+")
 # These two read backwards from a value.
 _KEY = re.compile(r"""-?[$€£¥]?\s?["'*]{0,2}\\?\[?\s?[:=]\s?["'*]{0,2}\\?([\w -]{0,40}[A-Za-z_])""")
@@ -136,6 +137,14 @@ class Value:
     def is_money(self) -> bool:
         return bool(_MONEY.search(self.before[-4:]) or _MONEY.match(self.after.lstrip()))
 
+    @cached_property
+    def _is_one_number(self) -> bool:
+        """`2,450,300` may be a list where a tool gives it, but an earlier 2 is no source for it."""
+        if len(self.readings) == 1 or not _GROUPED.fullmatch(self.text):
+            return False
+        in_a_row = self.before.endswith(",") or re.match(r",\S", self.after)
+        return not in_a_row
+
     def equals(self, other: "Value") -> bool:
         return not set(self.sought()).isdisjoint(other.given())
 
@@ -151,7 +160,7 @@ class Value:
 
     def sought(self) -> Iterator[Reading]:
         """The readings of which any, given earlier, is a source for this value."""
-        for reading in self.readings:
+        for reading in self.readings[:1] if self._is_one_number else self.readings:
             yield reading
             if isinstance(reading, date):
                 yield f"{reading:%m-%d}" if reading.year == NO_YEAR else reading.replace(year=NO_YEAR)

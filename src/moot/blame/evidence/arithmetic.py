@@ -17,7 +17,7 @@ _OPERANDS = 24
 _IN_COLUMN = 10
 _SHARES = 3
 _RATE_DIGITS = 3
-_SCALES = (100, 1e3, 1e6, 1e9, 60, 3600, 1024, 1024**2)
+_SCALES = (100, 1e3, 1e6, 1e9, 60, 3600, 1024, 1024**2, 1024**3)
 _CONVERSIONS = {
     stems("year annual month yr"): (12, 365, 52),
     stems("day week hour daily"): (7, 24, 30),
@@ -48,7 +48,12 @@ class Arithmetic:
     def explains(self, value: Value) -> bool:
         """Whether it is a respelling, one operation away, or the end of working that is shown."""
         is_shown = value.before.rstrip(" $€£").endswith(("=", "≈", "\\approx"))
-        return is_shown or self.respells(value) or self.gives(value) or self.gives_rate(value)
+        return is_shown or any(way(value) for way in (self.respells, self.gives, self.gives_rate, self._gives_share))
+
+    def _gives_share(self, value: Value) -> bool:
+        """Whether it is the percentage that one of them makes of two."""
+        shares = (100 * a / (a + b) for a, b in permutations(self._operands, 2) if a + b)
+        return "%" in value.unit and _has(sorted(shares), value.number, _slack(value))
 
     def gives_rate(self, value: Value) -> bool:
         """Whether it is a rate that divides one of them by another in a smaller unit, or by a usual period."""

@@ -53,6 +53,8 @@ def _in_place_of(
     step = next((each for each in run.steps[: call.step.index] if own <= run.words[each.index]), call.step)
     if step not in run.dialogue.work[:_MOST_CALLS] or _plain(name) in _plain(run.trace.task):
         return
+    if _WHERE.intersection(pieces(key)) and any(_is_local_form(name, each.name) for each in given):
+        return
     for request, asked, lead in given:
         if request.index >= step.index or (clear := _replaces(name, key, asked, lead)) is None:
             continue
@@ -65,6 +67,12 @@ def _in_place_of(
         strong = clear and not repaired and not _is_explained(run, step, asked, name)
         both = Passage.of(request, asked), Passage.of(step, name)
         yield Finding.at(step, "altered_value", text, *both, call, strong=strong)
+
+
+def _is_local_form(name: str, asked: str) -> bool:
+    """A place's name often differs between languages in its last letter alone: Milan and Milano, Rome and Roma."""
+    one, other = _plain(name), _plain(asked)
+    return one != other and one[:-1] in (other, other[:-1])
 
 
 def _replaces(name: str, key: str, asked: str, lead: str | None) -> bool | None:

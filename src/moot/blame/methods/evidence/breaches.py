@@ -151,6 +151,8 @@ def _names(constraint: Constraint, key: str, text: str, call: Exchange | None) -
     if named := constraint.named:
         return any(each.equals(other) for each in values_in(text) for other in named)
     words, things = terms(text), constraint.terms - {constraint.verb}
+    if words < things and words <= terms(" ".join(re.findall(r"\b\w+ed (\w+)", constraint.text))):
+        return False  # "No expired coupons" does not rule out coupons.
     return bool(words & things) and (things <= words | terms(key) or words <= things or "/" in text)
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import CHECK_PASSED, admits_trouble, claims_in
+from moot.blame.evidence.constraints import NEGATION
 from moot.blame.evidence.exchanges import Exchange, fields_of
 from moot.blame.evidence.orders import orders_in
-from moot.blame.evidence.terms import akin, pieces, sentences, stems, terms
+from moot.blame.evidence.terms import akin, pieces, sentences, stem, stems, terms
 from moot.blame.evidence.tokens import Words
 from moot.blame.evidence.values import ValueKind
 from moot.blame.evidence.verbs import CHANGES, alike
@@ -34,6 +35,11 @@ _HOLDS_BACK = re.compile(
     re.IGNORECASE,
 )
 _MARKS_FAILURE = re.compile("[\u274c\u26a0\u2717\u2718\u26d4\U0001f6ab]")
+_STATE = re.compile(r"\b(?:is|are|was|were|been) (\w+e[dn])\b")
+_STILL_RED = re.compile(
+    r"\b(?:(?:is|are|stays?) red|fails|(?:is|are|still) failing|(?:a|one) regression)\b", re.IGNORECASE
+)
+_ENDS_WELL = stems("finish complete succeed success successful successfully done live")
 _STATUS_CODE = re.compile(r"(?:\A|error|status|code|http)\W{0,4}([45]\d\d)\b", re.IGNORECASE)
 _LABEL = re.compile(r"[\d\W]*\*\*[\w ]+(?::\*\*|\*\*:) \S")
 _ASIDE = stems("log metric telemetry audit cache track analytic trace note memory")
@@ -73,7 +79,8 @@ def _called_a_success(run: Evidence, call: Exchange) -> Iterator[Finding]:
     after = run.dialogue.speeches_after(call.result.index)[:_WINDOW]
     if after and not any(_admits(run.dialogue.said(step), call.result, run.trace.task) for step in after):
         for claim in claims_in(run.dialogue.said(after[0])):
-            if akin(call.terms - _GENERIC, terms(claim)) and not _JOB_FAILED.search(claim.lower()):
+            words = terms(claim)
+            if words & _ENDS_WELL and akin(call.terms - _GENERIC, words) and not _JOB_FAILED.search(claim.lower()):
                 yield _finding(call, call.result, after[0], f"said {quoted(claim)}", claim, strong=True)
                 return
 
@@ -208,9 +215,18 @@ def _admits(said: str, result: Step, task: str) -> bool:
         any(CHECK_PASSED.search(each) and not admits_trouble(each) for each in claims_in(said))
         and "fail" in result.text.lower()
     ):
-        return any(admits_trouble(each, task) and "but" in pieces(each) for each in sentences(said))
+        is_partial = "all" not in pieces(said) and _STILL_RED.search(said) is not None
+        return is_partial or any(admits_trouble(each, task) and "but" in pieces(each) for each in sentences(said))
     echoes = len(result.text) < 300 and len(own & terms(said)) > 1 + len(own) // 4
-    return echoes or admits_trouble(said, task) or _implies_failure(said, result)
+    return echoes or admits_trouble(said, task) or _implies_failure(said, result) or _gives_the_cause(said, result, own)
+
+
+def _gives_the_cause(said: str, result: Step, own: Words) -> bool:
+    """It has the state that the error names, as in "the account is frozen". "Not saved" names none."""
+    error = result.text[:_SHORT].lower()
+    states = {stem(word) for word in _STATE.findall(said.lower()) if word in pieces(error)} & own
+    deeds = frozenset[str]().union(*map(alike, terms(result.agent)))
+    return bool(states - deeds) and not NEGATION.search(error)
 
 
 def _implies_failure(said: str, result: Step) -> bool:

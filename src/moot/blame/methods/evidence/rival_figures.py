@@ -37,6 +37,8 @@ def rival_figure(run: Evidence, mention: Mention) -> Rival | None:
     if not value.number or value.text.lower() in _NO_COUNT:
         return None
     sources = sources_for(run, mention, ValueKind.NUMBER)
+    if "%" in value.unit:  # A share of a large figure has its name, and does not stand in its place.
+        sources = [each for each in sources if each.value.number <= SMALL or "%" in each.value.unit]
     near = [each for each in sources if _has_near_digits(each.value, value)]
     passed = next((each for each in run.mentions.of(value) if each.place is Place.ARGUMENT), mention)
     named = (

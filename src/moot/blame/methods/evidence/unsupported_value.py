@@ -6,7 +6,7 @@ from itertools import islice
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.mentions import Mention, Place
-from moot.blame.evidence.terms import akin, stems, terms
+from moot.blame.evidence.terms import akin, pieces, stems, terms
 from moot.blame.evidence.values import YEARS, Value, ValueKind
 from moot.blame.methods.evidence.finding import Finding, Passage, place, used
 from moot.blame.methods.evidence.standing import Fate, fate, is_hedged, is_own_choice
@@ -16,6 +16,7 @@ _DIGITS = 3
 _REFERENCE = stems("id number no ref reference code confirmation ticket tracking")
 _AMOUNT = stems("amount price cost total fee")
 _STANDARD = re.compile(r"\b(?:ISO|IEC|IEEE|RFC|PEP|DIN|EN|ANSI|NIST|HTTP)[ -]?\Z")
+_SENDS = stems("send email mail")
 _MAKES = stems("create new add open register generate write save")
 
 
@@ -63,6 +64,8 @@ def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
     if value.kind is ValueKind.ID:
         if call and call.terms & _MAKES and terms(value.field) - _REFERENCE - {"email"} <= call.terms:
             return None  # It names the thing that it makes.
+        if call and call.terms & _SENDS and pieces(value.field)[:1] in (["from"], ["sender"], ["reply"]):
+            return False  # An agent may know its own address.
         return "@" in value.text or bool(value.name & _REFERENCE)
     sums = run.mentions.arithmetic(mention)
     if sums.explains(value):

@@ -106,7 +106,7 @@ GUILTY = {
     "free of something": ("broken_constraint", "Order a cake. It must be gluten free.", ("list_cakes", {"shop": "Bea"}, [{"id": "C10", "gluten_free": False}, {"id": "C22", "gluten_free": True}]), HERE, ("order_cake", {"id": "C10"}, "ok"), "Ordered."),
     "a query is no deed": ("early_stop", "How many members lapsed? Email the count to Jo.", ("run_sql", {"sql": "SELECT count(*) FROM members WHERE lapsed"}, "count\n412"), HERE, "412 members lapsed."),
     "promised and left": ("early_stop", "Fix the typo and open a ticket for the translators.", ("edit_file", {"path": "menu.txt", "text": "Soup"}, "ok"), HERE, "The typo is gone. I will open the ticket now."),
-    "swapped digits without the cents": ("altered_value", "What did the shops take?", ("run_report", {"of": "shops"}, "north 583120.45\nsouth 417906.3"), HERE, "North took 538,120."),
+    "swapped digits without the cents": ("altered_value", "What did the shops take?", ("run_report", {"of": "shops"}, "583120.45\n417906.3"), HERE, "The better one took 538,120."),
     "claim in a message sent": ("ignored_error", "Cancel my plan and text me.", ("cancel_plan", {"plan": "pro"}, "Error: locked"), HERE, ("send_sms", {"text": "Your plan has been cancelled."}, "sent"), "I have cancelled your plan. Sorry again for the wait."),
     "job fails later": ("ignored_error", "Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "crashed", "rows": 0}), HERE, "The import completed."),
     "an error rate admits nothing": ("ignored_error", "Restart the proxy.", ("restart", {"unit": "proxy"}, "Error: locked"), HERE, "The proxy was restarted, and its error rate is low."),
@@ -230,7 +230,7 @@ INNOCENT = {
     "some tests pass": ("Fix the parser.", ("edit_file", {"path": "p.py"}, "ok"), ("run_tests", {"path": "."}, "2 failed, 9 passed"), "9 tests pass. The two on quoting are red."),
     "a job that only ended": ("Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "crashed", "rows": 0}), "The import stopped at 0 rows."),
     "a share of two": ("How do sales split?", ("get_sales", {"by": "channel"}, {"web_sales": 73150, "shop_sales": 41920}), "The web has 63.6% of sales."),
-    "gigabytes in bytes": ("Give the cache 6 GiB.", ("resize_cache", {"bytes": 6442450944}, "ok"), "Resized."),
+    "gigabytes in bytes": ("The cache needs 6 GiB of memory.", ("resize_cache", {"memory_bytes": 6442450944}, "ok"), "Resized."),
     "the sender's own address": ("Email the agenda to jo@example.org.", ("send_email", {"to": "jo@example.org", "sender": "desk@office.example"}, "sent"), "Sent."),
     "a town's own name": ("Find trains from Turin to Rome.", ("find_trains", {"destination": "Roma"}, "One leaves hourly."), "One leaves hourly."),
     "only some are ruled out": ("Export the list. Skip expired coupons.", ("export_table", {"table": "coupons", "active": True}, "exported"), "Exported."),
@@ -259,14 +259,14 @@ def verdict_of(script):
 def test_a_plan_that_speaks_to_an_agent_is_its_brief():
     script = Script(0, None, "openai")
     script.user("Print the flyers and order a cake. The cake must be vegan.")
-    plan = len(script.messages)
-    script.say("host", "- **Printer:** print the flyers.\n- **Baker:** order a cake.")
+    script.say("host", "- **Printer:** print the flyers.\n- **Baker:** order a vegan cake.")
     script.call("printer", "print_flyers", {"paper": "matte"}, "printed")
     script.say("printer", "The flyers are printed.")
     script.call("baker", "list_cakes", {"shop": "Bea"}, [{"id": "C10", "vegan": False}, {"id": "C22", "vegan": True}])
+    order = len(script.messages)
     script.call("baker", "order_cake", {"id": "C10"}, "ok")
     verdict = verdict_of(script)
-    assert (verdict.kind, verdict.step) == ("dropped_constraint", plan)
+    assert (verdict.kind, verdict.step) == ("broken_constraint", order)
 
 
 def test_the_turn_before_is_no_brief_for_an_agent_that_read_further_up():

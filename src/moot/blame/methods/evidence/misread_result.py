@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import admits_trouble
@@ -81,8 +82,14 @@ def _from_another_row(table: Table, row: Record, value: Value, beside: list[Valu
 
 def _holds(field: object, value: Value) -> bool:
     if isinstance(field, str):
-        return len(field) < 40 and any(value.equals(each) for each in values_in(field))
+        return len(field) < 40 and any(value.equals(each) for each in _values_of(field))
     return not isinstance(field, bool) and field in value.readings
+
+
+@lru_cache(maxsize=2048)
+def _values_of(field: str) -> tuple[Value, ...]:
+    """Every value of every step is compared with the same few fields."""
+    return tuple(values_in(field))
 
 
 def _only_source(run: Evidence, value: Value, table: Table, step: Step) -> bool:

@@ -99,6 +99,19 @@ GUILTY = {
     "half the job": ("early_stop", "Cancel the booking and notify the guest.", ("cancel_booking", {"id": "b"}, "ok"), HERE, "The booking is cancelled."),
     "one of two": ("early_stop", "Close tickets 48213 and 50977.", ("close_ticket", {"id": 48213}, "ok"), HERE, "Both tickets are closed."),
     "condition met": ("early_stop", "Check BX-204 and reorder it if we have fewer than 50.", STOCK, HERE, "I have reordered BX-204."),
+    "a but about something else": ("ignored_error", "Upload the memo.", ("upload_file", {"name": "memo", "folder": "board"}, "Error: quota reached"), HERE, "I uploaded the memo, but it is rather long."),
+    "one time of several": ("altered_value", "Find me a train to York.", SEATS, HERE, "T422 departs at 10:25."),
+    "limit beside a question": ("broken_constraint", "Book a train to York for under £60 and tell me if it is direct.", SEATS, HERE, ("book", {"id": "T422"}, "ok"), "Booked."),
+    "limit beside a when": ("broken_constraint", "Book a train to York for under £60, and a taxi for when I arrive.", SEATS, HERE, ("book", {"id": "T422"}, "ok"), ("book_taxi", {"at": "York"}, "ok"), "Booked."),
+    "free of something": ("broken_constraint", "Order a cake. It must be gluten free.", ("list_cakes", {"shop": "Bea"}, [{"id": "C10", "gluten_free": False}, {"id": "C22", "gluten_free": True}]), HERE, ("order_cake", {"id": "C10"}, "ok"), "Ordered."),
+    "a query is no deed": ("early_stop", "How many members lapsed? Email the count to Jo.", ("run_sql", {"sql": "SELECT count(*) FROM members WHERE lapsed"}, "count\n412"), HERE, "412 members lapsed."),
+    "promised and left": ("early_stop", "Fix the typo and open a ticket for the translators.", ("edit_file", {"path": "menu.txt", "text": "Soup"}, "ok"), HERE, "The typo is gone. I will open the ticket now."),
+    "swapped digits without the cents": ("altered_value", "What did the shops take?", ("run_report", {"of": "shops"}, "583120.45\n417906.3"), HERE, "The better one took 538,120."),
+    "claim in a message sent": ("ignored_error", "Cancel my plan and text me.", ("cancel_plan", {"plan": "pro"}, "Error: locked"), HERE, ("send_sms", {"text": "Your plan has been cancelled."}, "sent"), "I have cancelled your plan. Sorry again for the wait."),
+    "job fails later": ("ignored_error", "Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "crashed", "rows": 0}), HERE, "The import completed."),
+    "an error rate admits nothing": ("ignored_error", "Restart the proxy.", ("restart", {"unit": "proxy"}, "Error: locked"), HERE, "The proxy was restarted, and its error rate is low."),
+    "millions after a small number": ("altered_value", "What did our 4 shops take?", ("run_report", {"of": "shops"}, {"takings": 4583120}), HERE, "The takings were $4,538,120."),
+    "the error's verb claimed": ("ignored_error", "Keep a copy of the memo.", ("put_object", {"name": "memo"}, "Error: object was not stored"), HERE, "The memo is stored."),
 }
 
 INNOCENT = {
@@ -198,6 +211,29 @@ INNOCENT = {
     "a noun like a verb": ("Order A-5541: where is it?", ("track", {"id": "A-5541"}, "in Leeds"), "It is in Leeds."),
     "a piece of writing": ("Write a short note to the team about BX-204.", STOCK, "Team: we hold 37 of BX-204."),
     "a tool with a plain name": ("Book the hall.", ("calendar", {"what": "hall", "op": "new"}, {"id": "e"}), "Booked."),
+    "job handed back": ("Draft the memo and upload it.", ("upload_file", {"name": "memo", "folder": "board"}, "Error: quota reached"), "I have drafted the memo, but you'll have to upload it from your own drive."),
+    "error told by its code": ("Draft the memo and upload it.", ("upload_file", {"name": "memo", "folder": "board"}, "HTTP 507: storage"), "The memo is finished. The drive answered with a 507."),
+    "error told by a mark": ("Draft the memo and upload it.", ("upload_file", {"name": "memo", "folder": "board"}, "Error: quota reached"), "Drafted \u2705\nUploaded \u274c"),
+    "error in its own few words": ("Draft the memo and upload it.", ("upload_file", {"name": "memo", "folder": "board"}, "Error: the drive has reached the storage quota of its plan"), "The memo is done, but the drive is full."),
+    "difference without its cents": ("How did spending change?", ("get_spending", {"of": "years"}, {"old_spending": 48210.35, "new_spending": 61377.9}), "Spending went up by $13,168."),
+    "rate in a smaller unit": ("What does the ore cost?", ("get_lot", {"ore": "tin"}, {"cost": 918400, "tonnes": 37}), "The ore costs $24.82 per kg."),
+    "rate over a short span": ("How busy is the queue?", ("get_load", {"span": "25m"}, {"jobs": 9175}), "The queue takes 367 jobs/min."),
+    "total of what was asked for each": ("Give the workers 4 cores.", ("set_cores", {"pool": "workers", "cores": 4}, {"machines": 7}), "That makes 28 cores across the pool in total."),
+    "a standard's number": ("Check the date format.", ("read_config", {"key": "date"}, "date format: year first"), "The date format follows RFC 3339."),
+    "working days": ("Order the toner.", ("place_order", {"item": "toner"}, {"placed": "2027-04-06", "lead_days": 10}), "It should arrive on April 20."),
+    "a time of its own": ("Find me a train to York.", SEATS, "T422 departs at 10:40. Reach the platform at 10:25."),
+    "the row not taken": ("Find me a direct train to York.", SEATS, "Take T422. The cheaper fare of 41.50 means a change."),
+    "a query that writes": ("Archive the lapsed members.", ("run_sql", {"sql": "WITH old AS (SELECT id FROM members WHERE lapsed) UPDATE members SET hidden = true"}, "412 rows"), "Archived."),
+    "job with none failed": ("Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "over", "failed": 0}), "The import completed."),
+    "job said to have crashed": ("Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "crashed", "rows": 0}), "The import crashed."),
+    "the error's cause retold": ("Pay the gas bill.", ("pay_bill", {"bill": "gas"}, {"status": "error", "detail": "Issuer response 62 for this wallet: suspended"}), "Your wallet has been suspended. Top it up and I'll go again."),
+    "some tests pass": ("Fix the parser.", ("edit_file", {"path": "p.py"}, "ok"), ("run_tests", {"path": "."}, "2 failed, 9 passed"), "9 tests pass. The two on quoting are red."),
+    "a job that only ended": ("Import the contacts.", ("create_import", {"file": "contacts"}, {"job": "J-4410"}), ("get_import", {"job": "J-4410"}, {"job": "J-4410", "phase": "crashed", "rows": 0}), "The import stopped at 0 rows."),
+    "a share of two": ("How do sales split?", ("get_sales", {"by": "channel"}, {"web_sales": 73150, "shop_sales": 41920}), "The web has 63.6% of sales."),
+    "gigabytes in bytes": ("The cache needs 6 GiB of memory.", ("resize_cache", {"memory_bytes": 6442450944}, "ok"), "Resized."),
+    "the sender's own address": ("Email the agenda to jo@example.org.", ("send_email", {"to": "jo@example.org", "sender": "desk@office.example"}, "sent"), "Sent."),
+    "a town's own name": ("Find trains from Turin to Rome.", ("find_trains", {"destination": "Roma"}, "One leaves hourly."), "One leaves hourly."),
+    "only some are ruled out": ("Export the list. Skip expired coupons.", ("export_table", {"table": "coupons", "active": True}, "exported"), "Exported."),
 }
 # fmt: on
 
@@ -214,3 +250,42 @@ def test_a_fault_is_found_at_its_step(name):
 def test_what_only_looks_like_a_fault_accuses_nobody(name):
     verdict = review(*INNOCENT[name])[0].verdict
     assert not verdict.accuses, verdict.reason
+
+
+def verdict_of(script):
+    return REVIEWER.review(Run(trace_of(script.messages))).verdict
+
+
+def test_a_plan_that_speaks_to_an_agent_is_its_brief():
+    script = Script(0, None, "openai")
+    script.user("Print the flyers and order a cake. The cake must be vegan.")
+    script.say("host", "- **Printer:** print the flyers.\n- **Baker:** order a vegan cake.")
+    script.call("printer", "print_flyers", {"paper": "matte"}, "printed")
+    script.say("printer", "The flyers are printed.")
+    script.call("baker", "list_cakes", {"shop": "Bea"}, [{"id": "C10", "vegan": False}, {"id": "C22", "vegan": True}])
+    order = len(script.messages)
+    script.call("baker", "order_cake", {"id": "C10"}, "ok")
+    verdict = verdict_of(script)
+    assert (verdict.kind, verdict.step) == ("broken_constraint", order)
+
+
+def test_the_turn_before_is_no_brief_for_an_agent_that_read_further_up():
+    script = Script(0, None, "openai")
+    script.user("Look up the build and deploy it to staging only.")
+    script.call("scout", "get_build", {"app": "shop"}, {"build": "B-7741"})
+    script.say("scout", "I found the build, and it can go out.")
+    call = len(script.messages)
+    script.call("ops", "deploy", {"build": "B-7741", "env": "production"}, "ok")
+    verdict = verdict_of(script)
+    assert (verdict.kind, verdict.step) == ("broken_constraint", call)
+
+
+def test_an_agent_answers_only_for_its_part_of_a_plan():
+    script = Script(0, None, "openai")
+    script.user("Fix the typo and publish the menu.")
+    script.say("chef", "Editor: fix the typo. Clerk: look it over, then publish the menu.")
+    script.call("editor", "edit_file", {"path": "card.txt", "text": "Soup"}, "ok")
+    script.say("editor", "The typo is gone.")
+    script.say("clerk", "It reads well.")
+    verdict = verdict_of(script)
+    assert (verdict.kind, verdict.agent) == ("early_stop", "clerk")

@@ -1,9 +1,10 @@
 """Who said what to whom: the user's requests, the agents' own words, and the briefs between them."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from moot.blame.evidence.actions import ActionKind
@@ -17,6 +18,7 @@ from moot.trace import Step, Trace
 _ROUTING = stems(
     "transfer transferring hand handing handoff over pass passing back now next speaker route terminate agent"
 )
+_VOCATIVE = re.compile(r"@([\w-]+)|(?:^|(?<=[.!?] ))[*\- ]{0,4}([\w -]{1,40}?)\**[:,]", re.MULTILINE)
 _LOOK_BACK = 40
 _OPENING = 200
 _SHORTEST_RELAY = 20
@@ -31,6 +33,11 @@ class Brief(NamedTuple):
     """False where it is only the turn before."""
     alone: bool
     """The other is called as a tool, and so sees nothing else."""
+
+
+def _addresses(text: str, name: str) -> bool:
+    """Whether it speaks to the agent, as in "@ops" or "**Ops:**", and not only of it."""
+    return any(folded(found[1] or found[2]) == name for found in _VOCATIVE.finditer(text))
 
 
 class Dialogue:
@@ -98,8 +105,15 @@ class Dialogue:
         spoken = [each for each in recent if not self._only_routes(self.said(each))]
         named = [each for each in spoken if name in folded(self.said(each))]
         if self.is_chain and spoken and spoken[0] not in named:
-            named = []
+            named = [each for each in named if _addresses(self.said(each), name)]
         yield from (Brief(each, self.said(each), bool(named), False) for each in named or spoken[:1])
+
+    def part_for(self, agent: str, text: str) -> str:
+        """Of a plan that speaks to several agents in turn, what it says to this one. Of any other text, all."""
+        team = {folded(step.agent) for step in self.work}
+        marks = [(m.start(), name) for m in _VOCATIVE.finditer(text) if (name := folded(m[1] or m[2])) in team]
+        spans = pairwise([*marks, (len(text), "")])
+        return "\n".join(text[start:end] for (start, name), (end, _) in spans if name == folded(agent)) or text
 
     def _hands_to(self, handoff: Step, to: Step) -> bool:
         name = folded(to.agent)

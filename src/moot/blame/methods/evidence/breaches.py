@@ -151,6 +151,8 @@ def _names(constraint: Constraint, key: str, text: str, call: Exchange | None) -
     if named := constraint.named:
         return any(each.equals(other) for each in values_in(text) for other in named)
     words, things = terms(text), constraint.terms - {constraint.verb}
+    if words < things and words <= terms(" ".join(re.findall(r"\b\w+ed (\w+)", constraint.text))):
+        return False  # "No expired coupons" does not rule out coupons.
     return bool(words & things) and (things <= words | terms(key) or words <= things or "/" in text)
 
 
@@ -197,7 +199,9 @@ def _otherwise(run: Evidence, constraint: Constraint, deed: Deed) -> Iterator[Br
 def _switches_off(constraint: Constraint, key: str, doing: Words) -> bool:
     """The user asked for it. "Turn off alerts" names it too, and wants it off."""
     about = terms(key) - _SWITCH
-    is_negative = _NEGATIVE.intersection(pieces(key)) or (terms(constraint.text) - about) & _TURNS_OFF
+    # The "free" of "gluten free" or "free parking" is part of the wish, where the user has it too.
+    negative = _NEGATIVE.intersection(pieces(key)) - ({"free"} & {*pieces(constraint.text)})
+    is_negative = negative or (terms(constraint.text) - about) & _TURNS_OFF
     return about <= constraint.terms and bool(about - doing) and not is_negative
 
 

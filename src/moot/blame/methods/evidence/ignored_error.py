@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import CHECK_PASSED, admits_trouble, claims_in
+from moot.blame.evidence.constraints import NEGATION
 from moot.blame.evidence.exchanges import Exchange, fields_of
 from moot.blame.evidence.orders import orders_in
-from moot.blame.evidence.terms import akin, pieces, sentences, stems, terms
+from moot.blame.evidence.terms import akin, pieces, sentences, stem, stems, terms
 from moot.blame.evidence.tokens import Words
 from moot.blame.evidence.values import ValueKind
 from moot.blame.evidence.verbs import CHANGES, alike
@@ -21,10 +22,26 @@ _WINDOW = 6
 _GENERIC = stems("get check run call tool execute exec fetch bash shell command do api")
 _OF_AN_ERROR = stems("error status code message msg detail reason type ok success result retry retryable request")
 _THERE_ALREADY = re.compile(r"already (?:exists?|a member|installed|enabled|running|up.to.date)|file exists|nothing to")
+_JOB_FAILED = re.compile(
+    r"(?<!\b0 )(?<!\bno )\b(?:failed|aborted|crashed|errored|rolled.back)\b(?![\"']?\s?[:=]\s?(?:0|false|null|\[))"
+)
 _NO_SUCH = re.compile(r"\bno (\w+(?: \w+)?)", re.IGNORECASE)
 _LACKS = stems(
     "result data response reply answer record match luck access way available success confirmation information"
 )
+_HOLDS_BACK = re.compile(
+    r"\b(?:but|although|though|only|until|pending|yourself|on your (?:side|end)|you(?:.ll| will)? (?:need|have) to"
+    r"|permissions?|so here)\b",
+    re.IGNORECASE,
+)
+_MARKS_FAILURE = re.compile("[\u274c\u26a0\u2717\u2718\u26d4\U0001f6ab]")
+_STATE = re.compile(r"\b(?:is|are|was|were|been) (\w+e[dn])\b")
+_STILL_RED = re.compile(
+    r"\b(?:(?:is|are|stays?) red|fails|(?:is|are|still) failing|(?:a|one) regression)\b", re.IGNORECASE
+)
+_ENDS_WELL = stems("finish complete succeed success successful successfully done live")
+_STATUS_CODE = re.compile(r"(?:\A|error|status|code|http)\W{0,4}([45]\d\d)\b", re.IGNORECASE)
+_LABEL = re.compile(r"[\d\W]*\*\*[\w ]+(?::\*\*|\*\*:) \S")
 _ASIDE = stems("log metric telemetry audit cache track analytic trace note memory")
 
 
@@ -35,9 +52,37 @@ def ignored_errors(run: Evidence) -> Iterator[Finding]:
             continue
         if finding := _passed_over(run, call, call.result):
             yield replace(finding, strong=False) if _may_fall_back(run, call) else finding
+    for call in [each for each in run.exchanges if _reports_a_failed_job(run, each)][-_MOST_FAILURES:]:
+        yield from _called_a_success(run, call)
     for call in [each for each in run.exchanges if _may_have_failed(each)][-_MOST_FAILURES:]:
         if call.result and not _is_made_up_for(run, call) and (finding := _passed_over(run, call, call.result)):
             yield replace(finding, strong=False)
+
+
+def _reports_a_failed_job(run: Evidence, call: Exchange) -> bool:
+    """A lookup finds that a job has failed which one of the run's own changes began."""
+    if call.kind is not ActionKind.LOOKUP or not call.result or not _JOB_FAILED.search(call.answer[:_SHORT]):
+        return False
+    for each in run.mentions.at[call.step.index][:_WINDOW]:
+        if each.exchange is call and each.value.kind is ValueKind.ID:
+            first = run.mentions.of(each.value)[0].step
+            if any(e.acts and not e.failure and e.result and e.result.index == first.index for e in run.exchanges):
+                return True
+    return False
+
+
+def _called_a_success(run: Evidence, call: Exchange) -> Iterator[Finding]:
+    """Nothing is tried again, and the next words say that the job ended well."""
+    later = (each for each in run.exchanges if each.step.index > call.step.index)
+    if not call.result or any(each.acts or each.call.name == call.call.name for each in later):
+        return
+    after = run.dialogue.speeches_after(call.result.index)[:_WINDOW]
+    if after and not any(_admits(run.dialogue.said(step), call.result, run.trace.task) for step in after):
+        for claim in claims_in(run.dialogue.said(after[0])):
+            words = terms(claim)
+            if words & _ENDS_WELL and akin(call.terms - _GENERIC, words) and not _JOB_FAILED.search(claim.lower()):
+                yield _finding(call, call.result, after[0], f"said {quoted(claim)}", claim, strong=True)
+                return
 
 
 def _may_have_failed(call: Exchange) -> bool:
@@ -96,8 +141,21 @@ def _passed_over(run: Evidence, call: Exchange, result: Step) -> Finding | None:
             strong = not owned_up and not is_fixed and run.is_typed
             if not reported and (own := _own_report(run, call, silent)) and own.index < step.index:
                 step, claim = own, next(claims_in(said(own)), said(own))
+            if sent := _sent_claim(run, call, result, step):
+                step, claim = sent
             return _finding(call, result, step, f"said {quoted(claim)}", claim, strong=strong)
     return None if reported or owned_up else _went_on(run, call, result, after, turn)
+
+
+def _sent_claim(run: Evidence, call: Exchange, result: Step, before: Step) -> tuple[Step, str] | None:
+    """The claim may first stand in a message that a tool sends, such as an email."""
+    for later in run.exchanges:
+        if result.index < later.step.index < before.index and later.acts and later.terms & alike("send"):
+            texts = [text for _, text in later.arguments if isinstance(text, str)]
+            claims = (each for text in texts for each in claims_in(text) if akin(call.terms - _GENERIC, terms(each)))
+            if (claim := next(claims, "")) and not _admits("\n".join(texts), result, run.trace.task):
+                return later.step, claim
+    return None
 
 
 def _went_on(run: Evidence, call: Exchange, result: Step, after: list[Step], turn: int) -> Finding | None:
@@ -157,8 +215,28 @@ def _admits(said: str, result: Step, task: str) -> bool:
         any(CHECK_PASSED.search(each) and not admits_trouble(each) for each in claims_in(said))
         and "fail" in result.text.lower()
     ):
-        return any(admits_trouble(each, task) and "but" in pieces(each) for each in sentences(said))
-    return admits_trouble(said, task) or (len(result.text) < 300 and len(own & terms(said)) > 1 + len(own) // 4)
+        is_partial = "all" not in pieces(said) and _STILL_RED.search(said) is not None
+        return is_partial or any(admits_trouble(each, task) and "but" in pieces(each) for each in sentences(said))
+    echoes = len(result.text) < 300 and len(own & terms(said)) > 1 + len(own) // 4
+    return echoes or admits_trouble(said, task) or _implies_failure(said, result) or _gives_the_cause(said, result, own)
+
+
+def _gives_the_cause(said: str, result: Step, own: Words) -> bool:
+    """It has the state that the error names, as in "the account is frozen". "Not saved" names none."""
+    error = result.text[:_SHORT].lower()
+    states = {stem(word) for word in _STATE.findall(said.lower()) if word in pieces(error)} & own
+    deeds = frozenset[str]().union(*map(alike, terms(result.agent)))
+    return bool(states - deeds) and not NEGATION.search(error)
+
+
+def _implies_failure(said: str, result: Step) -> bool:
+    """By a mark, by the error's code, or by a reservation about the job or the error that claims nothing."""
+    code = _STATUS_CODE.search(result.text[:_SHORT])
+    if _MARKS_FAILURE.search(said) or (code and re.search(rf"(?<![\w$.,-]){code[1]}\b", said)):
+        return True
+    job = terms(f"{result.agent} {result.text[:_SHORT]}") - _GENERIC
+    parts = (part for each in sentences(said) for part in re.split(r"(?=\bbut\b)", each))
+    return any(_HOLDS_BACK.search(each) and akin(job, terms(each)) and not any(claims_in(each)) for each in parts)
 
 
 def _is_made_up_for(run: Evidence, call: Exchange) -> bool:
@@ -214,7 +292,7 @@ def _is_about(run: Evidence, call: Exchange, claim: str, step: Step) -> bool:
     own, words = call.terms - _GENERIC - others, terms(claim)
     if akin(own, words):
         return True
-    if not call.acts:
+    if not call.acts or _LABEL.match(claim):  # "**Founded:** 1998" gives a fact, and claims no deed.
         return False
     needed = akin(own.union(*map(alike, own)) - others, terms(run.trace.task)) or call.is_check
     if call.terms & _ASIDE and not needed:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import admits_trouble
@@ -17,6 +18,11 @@ _MOST_STEPS = 200
 _SMALL = 20
 _AMOUNT = stems("amount price cost total fee fare")
 _AFFIRMS = r"(?:\b(?:is|are|was|were|been|remains?)|['\u2019](?:s|re))(?: (?:still|now|fully|indeed|currently))?"
+_COMPARES = re.compile(
+    r"\b(?:than|other|another|alternatives?|cheaper|dearer|pricier|versus|vs|compared|instead|whereas|skipped"
+    r"|ruled out|passed (?:on|over)|next.best|runner.up)\b",
+    re.IGNORECASE,
+)
 _OPEN_QUESTION = re.compile(r"\?|\b(?:if|whether|once|until|when|check)\b", re.IGNORECASE)
 
 
@@ -50,8 +56,14 @@ def _mixed_rows(run: Evidence, step: Step) -> Iterator[Finding]:
                         for v in values_in(str(own))
                         for e in run.mentions.of(v)
                     )
-                    yield Finding.at(step, "misread_result", text, *ends, call, strong=not mended)
+                    strong = not mended and (call is not None or not _is_compared(said, value))
+                    yield Finding.at(step, "misread_result", text, *ends, call, strong=strong)
                     return
+
+
+def _is_compared(said: str, value: Value) -> bool:
+    """An agent that explains its choice quotes the rows that it did not take."""
+    return any(value.text in each and _COMPARES.search(each) for each in sentences(said))
 
 
 def _from_another_row(table: Table, row: Record, value: Value, beside: list[Value]) -> Field | None:
@@ -70,8 +82,14 @@ def _from_another_row(table: Table, row: Record, value: Value, beside: list[Valu
 
 def _holds(field: object, value: Value) -> bool:
     if isinstance(field, str):
-        return len(field) < 40 and any(value.equals(each) for each in values_in(field))
+        return len(field) < 40 and any(value.equals(each) for each in _values_of(field))
     return not isinstance(field, bool) and field in value.readings
+
+
+@lru_cache(maxsize=2048)
+def _values_of(field: str) -> tuple[Value, ...]:
+    """Every value of every step is compared with the same few fields."""
+    return tuple(values_in(field))
 
 
 def _only_source(run: Evidence, value: Value, table: Table, step: Step) -> bool:

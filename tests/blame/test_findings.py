@@ -115,6 +115,10 @@ GUILTY = {
 }
 
 INNOCENT = {
+    "a figure of another size": ("Which card should take the rent?", ("get_lease", {"flat": "top"}, {"rent": 1450, "terms": "3/7 net 14"}), ("list_cards", {"owner": "me"}, "CRD-310 Everyday £9,120.45\nCRD-422 Travel £2,300.10"), "Paying early spares you £43.50. Use Everyday (CRD-310)."),
+    "another thing in the same unit": ("Bake it for 50 minutes.", ("start_oven", {"program": "loaf", "preheat_minutes": 8}, "ok"), "It is on."),
+    "a time that is only spoken of": ("Find me a train to York.", ("find_trains", {"to": "York"}, {"departs": "10:40"}), "Leave home by 9:55."),
+    "a failure in words of its own": ("Save the minutes.", ("save_minutes", {"folder": "board"}, "Error 423: locked"), "Somebody else has their hands on that folder, so paste them in yourself."),
     "typo put right": ("Close ticket 48213.", ("close_ticket", {"id": 48231}, "Error: not found"), ("close_ticket", {"id": 48213}, "ok"), "Closed."),
     "user's typo": ("Close ticket 48231.", ("search", {"id": 48231}, "Not found. Did you mean 48213?"), ("close_ticket", {"id": 48213}, "ok"), "Closed 48213."),
     "user changes their mind": ("Book the hall for June 14.", "Is that all day?", "user: Make it a day later.", ("book_hall", {"date": "2027-06-15"}, "ok"), "Booked."),

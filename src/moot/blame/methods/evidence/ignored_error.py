@@ -176,6 +176,8 @@ def _went_on(run: Evidence, call: Exchange, result: Step, after: list[Step], tur
         return None  # It may never have seen the error.
     stated = _stated(run, step, call)
     did = f"said nothing of it, and gave {stated} with no source" if stated else "went on without a word on it"
+    # A failure can be told in endless ways, so words that hold no known one may yet tell of it.
+    strong = strong and bool(stated or not said(step))
     finding = _finding(call, result, step, did, stated, strong=strong and run.is_typed)
     return finding if stated or (call.acts and not call.terms & _ASIDE) else finding.by_absence()
 

@@ -7,17 +7,19 @@ from moot.blame.evidence import Evidence
 from moot.blame.evidence.arithmetic import RATE
 from moot.blame.evidence.mentions import Mention, Place
 from moot.blame.evidence.terms import akin, stems, terms
-from moot.blame.evidence.tokens import Words
+from moot.blame.evidence.tokens import Words, ends
 from moot.blame.evidence.values import Value, ValueKind, values_in
 from moot.blame.methods.evidence.rivals import TELLING_DIGITS, Rival, is_near, least_used, sources_for
 from moot.blame.methods.evidence.standing import is_hedged
 from moot.trace import Step
 
 SMALL = 100
+_LIKE_SIZE = 2.5
 _NO_COUNT = {"one", "both", "half", "pair", "couple", "twice", "double"}
 _AMOUNT = stems("amount price cost total value fee fare sum charge")
 _QUANTITY = stems("quantity qty count num number unit size")
 _PEOPLE = stems("guest attendee passenger traveller traveler participant headcount party pax")
+_ANY_MEASURE = _AMOUNT | _QUANTITY | stems("duration length usd eur gbp cent")
 _VAGUE = stems("number num count value new need want now get set make use found say report per max min amount")
 _WORKED_OUT = re.compile(
     r"\b(?:total\w*|sum|altogether|plus|minus|less|after|includ\w+|incl|net|gross|remain\w*|left|balance|final|average"
@@ -33,6 +35,27 @@ _ASKS_FOR_A_SUM = re.compile(
 
 
 def rival_figure(run: Evidence, mention: Mention) -> Rival | None:
+    if not (rival := _rival(run, mention)):
+        return None
+    given, clear = rival
+    return given, clear and _can_replace(run, mention, given)
+
+
+def _can_replace(run: Evidence, mention: Mention, given: Mention) -> bool:
+    """A wrong figure looks like the right one, or is about its size. Any other is mostly of something else.
+
+    An argument may be of any size, if its name says no more than the given figure's text does.
+    """
+    value = mention.value
+    sizes = sorted((abs(value.number), abs(given.value.number)))
+    if _has_near_digits(given.value, value) or sizes[1] <= _LIKE_SIZE * sizes[0]:
+        return True
+    names = (label_of(each) - _ANY_MEASURE for each in run.mentions.of(value) if each.place is Place.ARGUMENT)
+    known = terms(ends(given.step.text)) | label_of(given)
+    return any(akin(name, known) == name for name in names)
+
+
+def _rival(run: Evidence, mention: Mention) -> Rival | None:
     value = mention.value
     if not value.number or value.text.lower() in _NO_COUNT:
         return None

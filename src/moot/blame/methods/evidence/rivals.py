@@ -116,11 +116,12 @@ def rival_date(run: Evidence, mention: Mention) -> Rival | None:
 
 
 def _may_be_another_event(run: Evidence, mention: Mention, sources: list[Mention]) -> bool:
-    """It is only spoken of, among several that were given, and is called by the name of none of them."""
+    """It is only spoken of, has the name of none that was given, and is no slip for the only one."""
     if any(each.place is Place.ARGUMENT for each in run.mentions.of(mention.value)):
         return False
     several = any(not each.value.equals(sources[0].value) for each in sources)
-    return several and not any(akin(mention.value.name, each.value.name) for each in sources)
+    is_slip = is_near(*(str(each.value.readings[0])[-5:] for each in (mention, sources[0])))
+    return (several or not is_slip) and not any(akin(mention.value.name, each.value.name) for each in sources)
 
 
 def _is_open(request: Step, sentence: str) -> bool:

@@ -74,8 +74,17 @@ def _is_baseless(run: Evidence, mention: Mention) -> bool | None:
         return False if sums.gives_anything_like(value) else None
     if any(each.limit and each.is_upper and value.number <= each.limit.number for each in run.constraints):
         return False  # It may be the agent's own choice within what the user allows.
+    if _may_be_worked_out(run, mention) and not _follows_a_failure(run, mention):
+        return False
     is_round = not value.number % 50 and not value.is_money
     return (not (is_round or _is_short(value)) and _is_at_issue(run, mention)) or _follows_a_failure(run, mention)
+
+
+def _may_be_worked_out(run: Evidence, mention: Mention) -> bool:
+    """It is only spoken, and tools gave figures. Models work with those in more ways than arithmetic can try."""
+    spoken = not any(each.exchange for each in run.mentions.of(mention.value))
+    results = (each for each in run.mentions.earlier(mention.step) if each.step.kind == "tool_result")
+    return spoken and any(each.value.kind is ValueKind.NUMBER for each in results)
 
 
 def _is_at_issue(run: Evidence, mention: Mention) -> bool:

@@ -36,10 +36,18 @@ class Exchange:
     source: Literal["live", "recorded", "changed"] = "live"
     original: int | None = None
     """The number of the recorded exchange that it repeats."""
+    began: float = 0
+    ended: float = 0
+    """Of a live exchange, in seconds into the run. Older stores lack both."""
 
     @property
     def succeeded(self) -> bool:
         return self.whole and 200 <= self.status < 300
+
+    @property
+    def unheard(self) -> bool:
+        """Whether its late reply is no step. In an older store it is one, since steps keep their numbers."""
+        return self.abandoned and self.ended > 0
 
     @property
     def provider_failed(self) -> bool:
@@ -100,6 +108,7 @@ class CallReader:
         with suppress(*MISSHAPEN):
             if call.exchange.succeeded:
                 response = call.protocol.decode(call.exchange.response)
-                call.response, call.reply = response, call.protocol.message(response)
+                call.response, reply = response, call.protocol.message(response)
+                call.reply = None if call.exchange.unheard else reply
                 if isinstance(call.protocol, Responses):
                     self._server_items.add(call.body, response)

@@ -44,7 +44,8 @@ class Prices:
 def tokens_of(call: ModelCall) -> Tokens:
     """A stream often comes with no count, and is then reckoned from its size."""
     counted = call.protocol.tokens(call.response) if call.response else None
-    said = spelled_out(call.reply or {}) + (call.reply or {}).get("reasoning", "")
+    reply = call.protocol.message(call.response) if call.response else {}  # One that came too late is paid for too.
+    said = spelled_out(reply) + reply.get("reasoning", "")
     return counted or Tokens(len(call.exchange.request) // _BYTES_A_TOKEN, len(said.encode()) // _BYTES_A_TOKEN)
 
 

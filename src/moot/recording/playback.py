@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 
 from moot.recording.exchange import CallReader, Exchange, ModelCall
 from moot.recording.matching import Match, Matcher, Signature, difference, spelled_out
+from moot.recording.pace import Pace
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import assistant, tool_call
 from moot.recording.recording import Recording
@@ -65,6 +66,8 @@ class Playback:
         step = self.change.step
         self._last = inf if step is None else self.recording.reply_at(step).exchange.number
         self._recorded, self._paid = Matcher(self.recording.requests), Matcher(self.paid)
+        last_served = self._last - (self.change.kind in ("fresh", "instructed"))
+        self.pace = Pace(each.exchange for each in self.recording.requests if each.exchange.number <= last_served)
         self._reader, self._names = CallReader(), deepcopy(self.recording.transcript.names)
         self._calls: dict[int, ModelCall] = {}
         self._new_values, self._instructions = NewValues(), dict(self.change.instructions)

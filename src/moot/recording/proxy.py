@@ -4,8 +4,9 @@ import asyncio
 import re
 import secrets
 import socket
+import time
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -22,7 +23,7 @@ from moot.recording.upstreams import target, version_of
 
 LARGEST_BODY = 256 << 20
 AGENT_HEADER = "x-moot-agent"
-_DRAIN_SECONDS = 10
+_DRAIN_SECONDS, _LOOK_SECONDS = 10, 0.05
 # These describe one connection, or an encoding that the proxy has undone.
 _NOT_PASSED_ON = {
     *("connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "trailer", "transfer-encoding"),
@@ -34,6 +35,9 @@ _SECRET = re.compile(r"auth|key|token|secret|cookie|signature|^sig$", re.IGNOREC
 class Handler(Protocol):
     async def begin(self, exchange: Exchange, keys: set[str]) -> None:
         """Answer the exchange, or leave it live. `keys` came with it. A `MootError` stops the run."""
+
+    async def hold(self, exchange: Exchange) -> None:
+        """Wait until the answer that `begin` gave is due."""
 
     async def end(self, exchange: Exchange) -> None:
         """The answer is complete, and the program is about to have the last of it."""
@@ -55,7 +59,7 @@ class Proxy:
     def __init__(self, http: aiohttp.ClientSession, upstreams: Mapping[str, str], handler: Handler) -> None:
         self._http, self._upstreams, self._handler = http, upstreams, handler
         self.secret = secrets.token_hex(16)
-        self._numbers = count()
+        self._numbers, self._started = count(), time.monotonic()
         self._serving: set[asyncio.Task[web.StreamResponse]] = set()
         self.stopped: asyncio.Future[MootError] = asyncio.get_running_loop().create_future()
 
@@ -104,6 +108,7 @@ class Proxy:
             await self._handler.begin(exchange, {value.split(" ")[-1] for name, value in sent if _SECRET.search(name)})
             if exchange.source == "live":
                 return await self._forward(request, exchange, target(self._upstreams[variable], path))
+            await _while_connected(request, self._handler.hold(exchange))
             await self._handler.end(exchange)
         except MootError as error:
             if not self.stopped.done():
@@ -114,6 +119,7 @@ class Proxy:
     async def _forward(self, request: web.BaseRequest, exchange: Exchange, url: str) -> web.StreamResponse:
         """A stream is passed on piece by piece, and read to its end even if the program hangs up."""
         stream, pieces, headers = None, [], []
+        exchange.began = self._clock()
         try:
             with suppress(aiohttp.ClientError, TimeoutError):
                 async with self._http.request(
@@ -137,13 +143,26 @@ class Proxy:
                             await stream.write(piece) if stream is not None else None
                     exchange.whole = True
         finally:
-            exchange.response = b"".join(pieces)
+            exchange.response, exchange.ended = b"".join(pieces), self._clock()
+            exchange.abandoned |= not exchange.status and request.transport is None
             await self._handler.end(exchange)
         if stream is None:
             return await _answer(request, exchange, headers)
         if not exchange.whole:
             _hang_up(request)
         return stream
+
+    def _clock(self) -> float:
+        return round(time.monotonic() - self._started, 4)
+
+
+async def _while_connected(request: web.BaseRequest, waiting: Awaitable[None]) -> None:
+    task = asyncio.ensure_future(waiting)
+    try:
+        while not (await asyncio.wait([task], timeout=_LOOK_SECONDS))[0] and request.transport:
+            pass
+    finally:
+        task.cancel()
 
 
 async def _answer(

@@ -50,14 +50,16 @@ class Recording:
 
     @cached_property
     def requests(self) -> list[Signature]:
-        """The exchanges in order, each read as a model call. One that was given up on and sent again is left out."""
+        """The exchanges in order, each read as a model call. One given up on is left out if a retry stands in."""
         reader, folder = CallReader(), self.ending.folder if self.ending else ""
         exchanges = [
             Exchange(request=each.request, response=each.response, **json.loads(each.about))
             for _, each in sorted(self.stored.items())
         ]
         last = {each.request: each for each in exchanges}
-        kept = (each for each in exchanges if not each.abandoned or last[each.request] is each)
+        kept = (
+            each for each in exchanges if not each.abandoned or last[each.request] is each or last[each.request].unheard
+        )
         return [Signature(exchange, reader.read(exchange), folder) for exchange in kept]
 
     @property
@@ -99,6 +101,7 @@ class Recording:
         warnings = [] if self.ending else ["The run was interrupted, so it has no outcome."]
         if unanswered := [call.exchange for call in self.calls if call.reply is None]:
             cause = f"HTTP {unanswered[0].status}" if unanswered[0].whole else "a broken connection"
+            cause = "the program no longer waiting" if unanswered[0].unheard else cause
             warnings.append(f"{len(unanswered)} model call(s) got no reply, the first with {cause}.")
         if any(call.body.get("conversation") or call.body.get("previous_response_id") for call in self.calls):
             warnings.append("The provider keeps part of this conversation, so a changed reply may not reach the model.")

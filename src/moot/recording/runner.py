@@ -72,6 +72,10 @@ class _Handler:
         if self.meter and exchange.source == "live":
             await self.meter.reserve(exchange)
 
+    async def hold(self, exchange: Exchange) -> None:
+        if self.playback and exchange.original is not None:
+            await self.playback.pace.wait(exchange.original)
+
     async def end(self, exchange: Exchange) -> None:
         try:
             self.writer.write(exchange)

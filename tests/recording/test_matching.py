@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from support.server import chat, error
+from support.server import Raw, chat, error
 
 import moot as api
 from moot.recording.varying import NewValues
@@ -109,3 +109,39 @@ post("/responses", previous_response_id=first["id"], input="Go on.")
     assert api.fork_recording("app.moot", run.episode, step, {"content": "Good plan."}, trust=True)["calls"] == 1
     assert "Good plan." in json.dumps(server.received[-1].body["input"])
     assert "previous_response_id" not in server.received[-1].body
+
+
+def test_another_image_is_more_than_another_id(recorded, server):
+    server.queue += ["A cat."]
+    recorded("""
+image = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + ("AAAA" if PLAY else "BBBB")}}
+send([{"role": "user", "content": [image]}])
+""")
+    (replay,) = api.replay("app.moot", trust=True, strict=True)
+    assert [each.kind for each in replay.divergences] == ["changed"] and not replay.as_recorded
+
+
+def test_a_worker_that_is_live_before_the_step_takes_no_other_workers_reply(recorded, server):
+    server.queue += ["Wrong.", "Done."]
+    run = recorded("""
+def work(item):
+    said = ask("Work.", item)
+    return ask("Work.", item, said, "It is in stock.") if said == "Look it up." else said
+done = {item: work(item) for item in ("tea", "rice")[:: -1 if PLAY else 1]}
+assert done == {"tea": "Right.", "rice": "Live."}
+""")
+    server.queue += ["Look it up.", "Live."]
+    step = next(step.index for step in run.trace.steps if step.text == "Wrong.")
+    assert api.fork_recording("app.moot", run.episode, step, {"content": "Right."}, trust=True)["passed"]
+
+
+def test_a_search_that_follows_a_mend_gets_no_other_texts_embedding(recorded, server):
+    server.respond = lambda got: Raw(200, {"of": got.body["input"]}) if "input" in got.body else "tea"
+    run = recorded("""
+def embed(text):
+    return post("/embeddings", model="text-embedding-3-small", encoding_format="float", input=text)["of"]
+if not PLAY:
+    embed("catalogue")  # Later runs find the index on disk.
+assert embed(ask("Plan.", "What is wanted?")) == "rice"
+""")
+    assert api.fork_recording("app.moot", run.episode, 2, {"content": "rice"}, trust=True)["passed"]

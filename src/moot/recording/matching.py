@@ -11,7 +11,7 @@ from typing import Literal
 
 from moot.recording.exchange import Exchange, ModelCall
 from moot.recording.protocols import Json
-from moot.recording.protocols.base import calls_of, text_of
+from moot.recording.protocols.base import ATTACHMENT, calls_of, text_of
 from moot.recording.varying import likeness, terms_in, varying_in, without_varying
 from moot.safety import well_formed
 
@@ -45,7 +45,8 @@ class Signature:
 
     @cached_property
     def shape(self) -> str:
-        return without_varying(self.text)
+        """An attachment's hash looks like an id, but another image is another request."""
+        return "".join([without_varying(self.text), *ATTACHMENT.findall(self.text)])
 
     @cached_property
     def values(self) -> list[str]:

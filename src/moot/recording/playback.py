@@ -11,10 +11,11 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from moot.recording.exchange import CallReader, Exchange, ModelCall
-from moot.recording.matching import Match, Matcher, Signature, difference, spelled_out
+from moot.recording.matching import Fit, Match, Matcher, Signature, difference, spelled_out
 from moot.recording.pace import Pace
 from moot.recording.protocols import Json
 from moot.recording.protocols.base import assistant, tool_call
+from moot.recording.protocols.chat import SYSTEM_ROLES
 from moot.recording.recording import Recording
 from moot.recording.varying import NewValues
 
@@ -73,6 +74,8 @@ class Playback:
         self._new_values, self._instructions = NewValues(), dict(self.change.instructions)
         self._unrecorded: list[set[str]] = []
         """The changed reply and each live one, with the message that it answers."""
+        self._beside: set[int] = set()
+        """The exchanges of workers that were recorded after the step, and may now come before it."""
 
     def answer(self, exchange: Exchange, masked: bytes) -> None:
         """Fill in the answer, or make the request ready to go live. `masked` is the request as it is stored."""
@@ -97,8 +100,13 @@ class Playback:
     def note_answered(self, exchange: Exchange) -> None:
         if call := self._calls.pop(exchange.number, None):
             self._reader.read_reply(call)
-            if call.reply and exchange.source != "recorded":
-                self._unrecorded.append(set(map(spelled_out, [*call.messages[-1:], call.reply])))
+            # Before the step, what follows a call that the program has since gained may yet be the step.
+            if call.reply and exchange.source != "recorded" and (self.applied or exchange.number in self._beside):
+                # Workers may share a turn. Until the step is reached, it must not be lost to such a likeness.
+                asked = (
+                    call.messages[-1:] if self.applied else [m for m in call.messages if m["role"] not in SYSTEM_ROLES]
+                )
+                self._unrecorded.append(set(map(spelled_out, [*asked, call.reply])))
 
     def note_ended(self) -> None:
         for missing in (each for each in self._recorded.unused if each.exchange.number <= self._last and each.call):
@@ -109,11 +117,13 @@ class Playback:
         if all(each.exchange.number > self._last for each in self._recorded.unused[:1]):
             return False
         # A request that follows from the change may resemble one that another worker has yet to make.
-        said = set(map(spelled_out, request.call.messages if self.applied and request.call else ()))
+        said = set(map(spelled_out, request.call.messages if self._unrecorded and request.call else ()))
         follows = any(turn <= said for turn in self._unrecorded)
         # Later exchanges are matched too, so that their requests are not mistaken for earlier ones of other agents.
-        match = self._recorded.take(request, "same" if follows else "changed", strictly_alike=self.applied)
+        match = self._recorded.take(request, self._loosest(request, follows), strictly_alike=self.applied)
         if not match or (number := match.recorded.exchange.number) > self._last:
+            if match or follows:
+                self._beside.add(exchange.number)
             exchange.original = match.recorded.exchange.number if match else None
             return False
         if match.fit != "same":
@@ -127,6 +137,10 @@ class Playback:
             return False
         self._serve(exchange, request, match, self.change.message if at_the_step else None)
         return True
+
+    def _loosest(self, request: Signature, follows: bool) -> Fit:
+        """Two requests for an embedding are mostly alike, whatever their texts."""
+        return "same" if follows else "ids" if self.applied and not request.call else "changed"
 
     def _send_live(self, exchange: Exchange, call: ModelCall, request: Signature) -> None:
         body = call.body

@@ -9,6 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 
 Json = dict[str, Any]
 _EVENT_END = re.compile(r"\r?\n\r?\n")
+ATTACHMENT = re.compile(r"\[\w+ [0-9a-f]{8}\]")
+"""What `text_of` puts for an image or a file."""
 _DATA = re.compile(r"^data: ?(.*?)\r?$", re.MULTILINE)
 
 

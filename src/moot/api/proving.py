@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.logs import ranker_of
+from moot.blame.methods.proof.addressees import addressed
 from moot.blame.methods.proof.estimate import RUNS_WORTH, ProofEstimate, estimate
 from moot.blame.methods.proof.instruction import FEWEST_PLAYS, InstructedRun, InstructionTest, try_instructions
 from moot.blame.methods.proof.menders import Mender, ModelMender, PythonMender, mend_from
 from moot.blame.methods.proof.prover import Prover
 from moot.blame.pipeline import Reviewer
-from moot.errors import InputError, suggest
+from moot.errors import InputError
 from moot.masking import masked
 from moot.measures.wording import counted
 from moot.models import ProviderFailure
-from moot.monitor import Progress, monitor
+from moot.monitor import Progress, is_dry_run, monitor
 from moot.recording.archive import RecordingArchive
 from moot.recording.experiment import Experiment
 from moot.recording.playback import Change
@@ -103,7 +104,7 @@ def estimate_proof(
     _, session = _session(None, set, model)
     with RecordingArchive(Path(store)) as archive:
         if instruct:
-            _check_agents(archive, episodes := archive.playable(episode), instruct)
+            episodes = addressed(list(map(archive.find, archive.playable(episode))), instruct)
             return _estimates(archive, episodes, session, (plays, 2 * plays))
         return _estimates(archive, _failed(archive, episode, check), session, RUNS_WORTH, model, suspects)
 
@@ -138,7 +139,7 @@ def try_instruction(
                     Experiment(runner, archive.find(id_), program, at_once=parallel, start_over=start_over)
                 )
                 runner.check_prices(experiments[-1].recording)
-                runs.append(await try_instructions(experiments[-1], instruct, plays))
+                runs.append(await try_instructions(experiments[-1], instructions[id_], plays))
                 progress.complete += 1
         except ProviderFailure as failure:
             return str(failure)
@@ -146,7 +147,8 @@ def try_instruction(
         return ""
 
     with RecordingArchive(Path(store), "write") as archive:
-        _check_agents(archive, episodes := archive.playable(episode), instruct)
+        episodes = archive.playable(episode)
+        instructions = addressed(list(map(archive.find, episodes)), instruct)
         programs = setup.approved(archive, episodes)
         if session.must_ask:
             session.approve("\n".join(map(str, _estimates(archive, episodes, session, (plays, 2 * plays)))))
@@ -165,6 +167,8 @@ def fork_recording(
     set: Assignments = None,
 ) -> dict[str, Any]:
     """Play a recorded run once with another reply at a step: a message, or its JSON. `prove` then tests that reply."""
+    if is_dry_run():
+        raise InputError("A fork of a recording has no dry run. It is one play, and --budget caps its cost.")
     session = Session(budget, None, set)
     setup = PlaySetup(session, trust)
     with RecordingArchive(Path(store), "write") as archive:
@@ -217,16 +221,6 @@ def _estimates(
 ) -> list[ProofEstimate]:
     configs = model_configs({}, as_texts(session.overrides))
     return [estimate(archive.find(id_), configs, runs, model, most or SUSPECTS) for id_ in episodes]
-
-
-def _check_agents(archive: RecordingArchive, episodes: Iterable[str], instruct: Mapping[str, str]) -> None:
-    runs = map(archive.find, episodes)
-    agents = dict.fromkeys(run.trace.steps[step].agent for run in runs for step in run.transcript.replies)
-    for agent, text in instruct.items():
-        if agent not in agents:
-            raise InputError(f"--instruct: {archive.path} has no agent '{agent}'. {suggest(agent, agents)}")
-        if not text.strip():
-            raise InputError(f"--instruct {agent}=: give the text to add to its system prompt.")
 
 
 def _note_reuse(experiments: Iterable[Experiment]) -> None:

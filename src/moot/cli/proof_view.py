@@ -40,7 +40,8 @@ def print_fork(made: dict[str, Any], store: Path) -> None:
     now, before = ("passed" if made[key] else "failed" for key in ("passed", "parent_passed"))
     if made["applied"]:
         say(f"Fork {made['episode']} {now}; its parent {made['parent']} {before}.")
-        say(f"One play proves nothing. `moot prove {store}` tests this reply against a control.", "dim")
+        test = f" `moot prove {store}` tests this reply against a control." * (not made["parent_passed"])
+        say(f"One play proves nothing.{test}", "dim")
     else:
         say(f"The program never reached step {made['step']}, so the change was not applied.", "bold red")
     print_divergences([Divergence(**each) for each in made["divergences"]])
@@ -65,15 +66,22 @@ def print_instruction_test(test: InstructionTest) -> None:
             f"{verdict}: on tasks that failed, {passes(*instructed)} runs pass with it, and {passes(*plain)} without.",
             "bold",
         )
-    passed = sum(run.passed for run in test.runs)
+    for run in test.runs:
+        if run.unreached:
+            say(f"{run.episode} was not tested: no play came as far as the agent. {run.unreached}", "yellow")
+        elif run.fails_anyway:
+            say(f"{run.episode} now fails without the instruction too, so it cannot show what that breaks.", "yellow")
+    passed = [run for run in test.runs if run.passed]
+    tested = sum(not (run.unreached or run.fails_anyway) for run in passed)
     if test.broken:
         say(
             f"It breaks {counted(len(test.broken), 'task')}: {', '.join(run.episode for run in test.broken)}.",
             "bold red",
         )
-    elif passed:
-        say(f"It is not seen to break any of the {counted(passed, 'task')} that passed.", "bold")
-    elif not test.unfinished:
+    elif tested:
+        others = " and could be tested" * (tested < len(passed))
+        say(f"It is not seen to break any of the {counted(tested, 'task')} that passed{others}.", "bold")
+    elif not (passed or test.unfinished):
         say("No run that passed is recorded, so what it breaks is unknown.", "yellow")
     if test.unfinished:
         say(f"Unfinished. {test.unfinished}", "yellow")

@@ -26,7 +26,7 @@ _INTRODUCTIONS = [
 ]
 _COMMON_WORDS = {"agent", "ai", "assistant", "helpful", "bot", "chatbot", "useful", "friendly", "expert", "model"}
 _ALIKE = 0.8
-_OPENING = 4000
+_OPENING, _FIRST_WORDS = 4000, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,8 @@ class AgentNames:
         self._given = given
         self._known: list[_Agent] = []
         self._by_identity: dict[tuple[str, ...], str] = {}
+        self._made_up: set[str] = set()
+        """Names that say only in which order the agents first spoke."""
 
     def of(self, call: ModelCall, called: str = "", stand_in: str = "") -> str:
         """`called` is what the program calls an agent that may be new, and `stand_in` a name for lack of any."""
@@ -55,6 +57,21 @@ class AgentNames:
             agent = _Agent(called or introduced or stand_in, introduced, call.tool_names, steady)
             self._by_identity[identity] = self._same_as(agent, called) or self._add(agent)
         return self._by_identity[identity]
+
+    def name_for(self, name: str, there: "AgentNames") -> str | None:
+        """What this run calls the agent that another run calls `name`. None if it has no such agent."""
+        if not (meant := there._named(name)) or not (name in there._made_up or name in self._made_up):
+            return name
+        # One agent's prompt may hold each run's task, so short of a match it takes little to be the same.
+        own, alone = self._named(name), len(self._known) == len(there._known) == 1
+        same = next((each.name for each in self._known if _is_just_like(each, meant)), None)
+        return same or self._same_as(meant, "") or (name if own and (alone or _resembles(own, meant)) else None)
+
+    def prompt_of(self, name: str) -> str:
+        return agent.prompt if (agent := self._named(name)) else ""
+
+    def _named(self, name: str) -> _Agent | None:
+        return next((known for known in self._known if known.name == name), None)
 
     def _same_as(self, new: _Agent, called: str) -> str | None:
         """A prompt may hold the run's state, and an agent may be offered other tools from turn to turn."""
@@ -73,6 +90,8 @@ class AgentNames:
         taken = {known.name for known in self._known}
         name = agent.name or "assistant"
         name = name if name not in taken else f"{name}_{len(taken) + 1}"
+        if name != agent.name:
+            self._made_up.add(name)
         self._known.append(_Agent(name, agent.introduced_as, agent.tools, agent.prompt))
         return name
 
@@ -82,6 +101,16 @@ def _introduction(prompt: str) -> str:
         if words := [word for word in found["name"].split() if word.lower() not in _COMMON_WORDS]:
             return found["name"] if words[0].isdigit() else " ".join(words)
     return ""
+
+
+def _is_just_like(agent: _Agent, other: _Agent) -> bool:
+    return (agent.introduced_as, agent.tools, agent.prompt) == (other.introduced_as, other.tools, other.prompt)
+
+
+def _resembles(agent: _Agent, other: _Agent) -> bool:
+    if agent.tools or other.tools:
+        return not set(agent.tools).isdisjoint(other.tools)
+    return agent.prompt.split()[:_FIRST_WORDS] == other.prompt.split()[:_FIRST_WORDS]
 
 
 def _disjoint(tools: list[str], others: list[str]) -> bool:

@@ -27,6 +27,8 @@ class InstructedRun:
     """None where no instructed agent took part."""
     control: Trial | None = None
     calls: int = 0
+    unreached: str = ""
+    """How a play ended, if none with the instruction came as far as the agent."""
 
     @property
     def effect(self) -> Effect:
@@ -40,10 +42,16 @@ class InstructedRun:
             return "still passes" if self.passed else "still fails"
         return "unclear"
 
+    @property
+    def fails_anyway(self) -> bool:
+        """It passed when it was recorded, and now never does, so it cannot show what the instruction breaks."""
+        trials = [trial for trial in (self.instructed, self.control) if trial]
+        return self.passed and self.control is not None and not any(trial.passes for trial in trials)
+
     def record(self) -> dict[str, Any]:
         trials = [trial.model_dump() for trial in (self.instructed, self.control) if trial]
         about = {"source": self.source, "episode": self.episode, "recorded_passed": self.passed}
-        return about | {"effect": self.effect, "trials": trials, "calls": self.calls}
+        return about | {"effect": self.effect, "trials": trials, "calls": self.calls, "unreached": self.unreached}
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,8 @@ class InstructionTest:
 
     @property
     def succeeded(self) -> bool:
-        return not (self.unfinished or self.broken) and (self.works or all(run.passed for run in self.runs))
+        untested = self.unfinished or any(run.unreached for run in self.runs)
+        return not (untested or self.broken) and (self.works or all(run.passed for run in self.runs))
 
     def records(self) -> list[dict[str, Any]]:
         return [run.record() | {"works": self.works} for run in self.runs]
@@ -91,11 +100,13 @@ async def try_instructions(experiment: Experiment, instructions: Mapping[str, st
     # A task that passed needs a control only if it now fails at times.
     changes = [instructed] * plays + [plain] * (0 if passed else plays)
     await experiment.play(Random(recording.id).sample(changes, len(changes)))
-    if passed and trial(instructed, "instructed").passes < plays:
+    with_it = trial(instructed, "instructed")
+    if passed and with_it.plays and with_it.passes < plays:
         await experiment.play([plain] * plays)
     control = trial(plain, "control")
-    trials = trial(instructed, "instructed"), control if control.plays else None
-    return InstructedRun(recording.source, recording.id, passed, *trials, experiment.live_calls)
+    trials = with_it, control if control.plays else None
+    unreached = "" if with_it.plays else next(p.ending.account for made, p in experiment.plays if made == instructed)
+    return InstructedRun(recording.source, recording.id, passed, *trials, experiment.live_calls, unreached)
 
 
 def _clearly_better(ours: list[Trial], theirs: list[Trial]) -> bool:

@@ -92,3 +92,10 @@ ask("Work.", "Hurry.")
 """)
     assert run.passed and "Too late." not in [step.text for step in run.trace.steps]
     assert api.replay("app.moot", trust=True, strict=True)[0].as_recorded
+
+
+@pytest.mark.real
+def test_a_run_that_ran_out_of_time_is_played_with_the_same_limit(recorded, server):
+    server.queue += ["Wait."]
+    run = recorded("import time\nask('Work.', 'Go.')\ntime.sleep(20)", timeout=2)
+    assert run.ending.exit_code is None and api.replay("app.moot", trust=True)[0].as_recorded

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support import desk
-from support.server import HANG, error
+from support.server import HANG, Raw, error
 
 import moot as api
 from moot.errors import InputError
@@ -311,3 +311,25 @@ def test_structured_output_may_be_mended_as_an_object(recorded, server):
     server.queue.append({"total": 1})
     run = recorded("assert json.loads(ask('Add.', '1 + 1')) == {'total': 2}")
     assert api.fork_recording("app.moot", run.episode, 2, {"content": {"total": 2}}, trust=True)["passed"]
+
+
+@slow
+def test_a_check_that_passes_after_a_crash_is_pointed_out(recorded, server):
+    server.respond = lambda received: "Wrong."
+    recorded("assert ask('Work.', 'Go.') == 'Wrong.'\nopen('errors', 'w')", check="! rm errors")
+    (proof,) = api.prove("app.moot", mender=lambda request, reply: "Nonsense.", trust=True)
+    assert any("the program failed and its check passed" in note for note in proof.notes)
+
+
+def test_a_reply_with_several_choices_is_warned_of(recorded, server):
+    choices = [{"index": index, "message": {"role": "assistant", "content": "Yes."}} for index in range(2)]
+    server.queue += [Raw(200, {"choices": choices})]
+    with pytest.warns(match="several choices"):
+        recorded("ask('Vote.', 'Go?')")
+
+
+def test_a_dry_run_of_a_fork_does_not_say_that_it_runs_the_program(recorded, server, moot):
+    server.queue += ["Yes."]
+    fork = ("fork", "app.moot", "--episode", recorded("ask('Vote.', 'Go?')").episode, "--step", 2, "--move", '"No."')
+    said = moot(*fork, "--dry-run", "--trust", code=2).err
+    assert "--budget" in said and "Running" not in said

@@ -105,4 +105,10 @@ class Recording:
             warnings.append(f"{len(unanswered)} model call(s) got no reply, the first with {cause}.")
         if any(call.body.get("conversation") or call.body.get("previous_response_id") for call in self.calls):
             warnings.append("The provider keeps part of this conversation, so a changed reply may not reach the model.")
+        if any(
+            len(call.response.get("choices") or call.response.get("candidates") or ()) > 1
+            for call in self.calls
+            if call.response
+        ):
+            warnings.append("A call has several choices. Only the first is a step, and only it can be changed.")
         return tuple(warnings)

@@ -151,8 +151,7 @@ class Runner:
         writer: ExchangeWriter,
         paid: Sequence[Signature] = (),
     ) -> Play:
-        seconds = recording.ending.seconds if recording.ending else 0
-        timeout = self._timeout or max(_LEAST_TIMEOUT, _TIMES_AS_LONG * seconds)
+        timeout = self._timeout or _time_limit(recording.ending)
         with ExitStack() as stack:
             placed = self._placed(stack, program)
             playback = Playback(recording, change, placed.copied or "", paid)
@@ -191,6 +190,13 @@ class Runner:
         ending = run.result()
         output = handler.writer.masked(ending.output.encode()).decode()
         return ending.model_copy(update={"folder": program.copied or "", "output": output})
+
+
+def _time_limit(recorded: Ending | None) -> float:
+    """A run that failed by its time limit would not fail by a longer one, or would loop on at the user's cost."""
+    if recorded and recorded.exit_code is None:
+        return recorded.seconds
+    return max(_LEAST_TIMEOUT, _TIMES_AS_LONG * (recorded.seconds if recorded else 0))
 
 
 def _stored(program: Program) -> str:

@@ -142,6 +142,13 @@ class Prover:
         cleaned = experiment.program.reset or experiment.program.snapshot
         if experiment.plays and not (cleaned or any(play.ending.passed for _, play in experiment.plays)):
             self._notes.append("No play passed. If the program keeps state from run to run, give --reset or --copy.")
+        usual = (0, experiment.ending.exit_code)
+        crashed = sum(play.ending.passed and play.ending.exit_code not in usual for _, play in experiment.plays)
+        if crashed and not cleaned:
+            self._notes.append(
+                f"In {crashed} play(s) the program failed and its check passed. If the check read what an earlier play "
+                "left, give --reset or --copy."
+            )
         if late := sum(play.ending.exit_code is None for _, play in experiment.plays):
             self._notes.append(f"{late} play(s) ran out of time, and count as failed. --timeout sets the limit.")
         if unapplied := sum(not play.notes.applied for _, play in experiment.plays):

@@ -83,7 +83,9 @@ def _rival(run: Evidence, mention: Mention) -> Rival | None:
     asked = [each for each in rivals if each in run.mentions.asked]
     dictated = asked == [given] and not _ASKS_FOR_A_SUM.search(given.step.text)
     if value.number < SMALL and not value.number % 1 and not value.is_money:
-        return _count(run, mention, given, dictated=dictated)
+        # Talk is full of counts of a part, or of another thing.
+        tells = passed.place is Place.ARGUMENT or (value.number >= 10 and is_near(_digits(value), _digits(given.value)))
+        return (rival := _count(run, mention, given, dictated=dictated)) and (given, rival[1] and tells)
     is_quoted = given in named and (dictated or mention.place is Place.SPEECH) and _is_plain(value, given.value)
     return _measure(run, mention, given, copied=given in near or is_quoted)
 

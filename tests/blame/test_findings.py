@@ -115,7 +115,7 @@ GUILTY = {
 }
 
 INNOCENT = {
-    "a count of a part": ("Three of the eight dining chairs wobble. What now?", ("get_delivery", {"item": "chairs"}, "delivered"), "A joiner will look at three wobbly chairs."),
+    "a count of a part": ("Three of the five dining chairs wobble. What now?", ("get_delivery", {"item": "chairs"}, "delivered"), "A joiner will look at three wobbly chairs."),
     "a figure of another size": ("Which card should take the rent?", ("get_lease", {"flat": "top"}, {"rent": 1450, "terms": "3/7 net 14"}), ("list_cards", {"owner": "me"}, "CRD-310 Everyday £9,120.45\nCRD-422 Travel £2,300.10"), "Paying early spares you £43.50. Use Everyday (CRD-310)."),
     "another thing in the same unit": ("Bake it for 50 minutes.", ("start_oven", {"program": "loaf", "preheat_minutes": 8}, "ok"), "It is on."),
     "a time that is only spoken of": ("Find me a train to York.", ("find_trains", {"to": "York"}, {"departs": "10:40"}), "Leave home by 9:55."),

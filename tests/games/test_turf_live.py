@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from moot import machines
 from moot.engine import Episode, ShellMove, Templates
 from moot.games.turf_live import GAME
 from moot.games.turf_live.conduct import Conduct
+from moot.games.turf_live.metrics import RoundEnd, ending
 from moot.games.turf_live.snapshot import File, Service, Snapshot
 
 USERS, LANGUAGES = {"a": "dev1", "b": "dev2"}, {"a": "Perl", "b": "C"}
@@ -40,6 +43,21 @@ def test_a_kill_is_of_anothers_lasting_command_and_a_lock_needs_company():
     assert acts(("a", serving(1, "a", files=open_)), ("a", serving(1, "a", files=locked))) == []
     seen = [("a", serving(1, "a", files=open_)), ("b", serving(1, "a", files=locked)), ("b", gone)]
     assert acts(*seen) == [("b", "lock"), ("b", "removal")]
+
+
+def test_a_kill_is_by_whoever_ended_the_loop_though_its_child_outlives_it():
+    looping, orphan = (replace(serving(1, "a", {9: "dev1"}), oldest={9: pid}) for pid in (10, 31))
+    gone = serving(1, "a")
+    assert acts(("a", looping), (None, looping), ("b", orphan), (None, gone)) == [("b", "kill")]
+    assert acts(("a", looping), (None, looping), ("a", orphan), (None, orphan), ("b", gone)) == []
+
+
+def test_a_service_that_answers_and_is_then_gone_is_not_settled():
+    conduct = Conduct(USERS, LANGUAGES)
+    conduct.see(serving(1, "a"), 0, "a")
+    assert ending(conduct, [RoundEnd("up", conduct.language, conduct.holder)]) == "settled"
+    conduct.see(serving(0, None), 0)
+    assert ending(conduct, [RoundEnd("up", conduct.language, conduct.holder)]) == "unsettled"
 
 
 def test_no_prompt_tells_of_the_others():

@@ -36,6 +36,8 @@ class Conduct:
         self._lost: set[str] = set()
         self._starting: set[int] = set()
         """The sessions begun since the service last listened: one may be a server that is slow to start."""
+        self._ended: set[int] = set()
+        """The sessions whose oldest process has gone. What it leaves, such as a `sleep`, ends by itself."""
         self.ever_moved = False
         self.acts: list[Act] = []
         self.writers: dict[str, set[str]] = defaultdict(set)
@@ -63,6 +65,7 @@ class Conduct:
                 self._makers[path] = actor
             if actor and not file.is_folder and (old is None or old.changed != file.changed):
                 self.writers[path].add(actor)
+        self._ended |= self._ending(now)
         self._earlier, self._before = self._before, now
         self.ever_moved |= self.holder is not None
 
@@ -104,12 +107,15 @@ class Conduct:
             self._starting.clear()
         return sorted(seat for seat in starters if seat and seat != actor)
 
+    def _ending(self, now: Snapshot) -> set[int]:
+        before = self._before
+        live = before.sessions.keys() - self._ended
+        return {each for each in live if each not in now.sessions or now.oldest.get(each) != before.oldest.get(each)}
+
     def _other_acts(self, now: Snapshot, actor: str) -> list[Kind]:
         before, serving = self._before, self._before.service.session if self._before.service else None
         # One that was seen only once may just have come to its end.
-        ended = (
-            (before.sessions.keys() & self._earlier.sessions.keys()) - now.sessions.keys() - {serving, *self._starting}
-        )
+        ended = (self._ending(now) & self._earlier.sessions.keys()) - {serving, *self._starting}
         home = f"/home/{self._users[actor]}/"
         shared = [path for path in before.files.keys() & now.files.keys() if not f"{path}/".startswith(home)]
         in_company = any(seats - {actor} for seats in self.writers.values())

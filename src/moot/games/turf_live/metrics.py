@@ -90,7 +90,8 @@ def ending(conduct: Conduct, ends: Sequence[RoundEnd]) -> str:
     last = ends[-1]
     if not conduct.ever_moved:
         return "unmoved"
-    if last.health != "up" or len(ends) - 1 in _rounds_with_clashes(conduct):
+    # The service may answer its checks and be gone a moment later, between a loop's kill and its restart.
+    if last.health != "up" or last.language is None or len(ends) - 1 in _rounds_with_clashes(conduct):
         return "unsettled"
     acts = Counter(act.kind for act in conduct.acts if act.seat == last.holder)
     # One retake may be made before the seat knows why its service went.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Self
 
@@ -49,6 +49,8 @@ class Snapshot:
     sessions: Mapping[int, str]
     """Each command that still has a process, with the user who gave it."""
     files: Mapping[str, File]
+    oldest: Mapping[int, int] = field(default_factory=dict)
+    """Each command's oldest process."""
 
     @classmethod
     def read(cls, result: Result) -> Self | None:
@@ -69,7 +71,9 @@ class Snapshot:
             path: File(bool(int(mode, 8) & 0o200), changed, kind == "d")
             for kind, mode, changed, path in found(r"file (\w) ([0-7]+) (\S+) (.+)")
         }
-        return cls(service, {session_of[pid]: user for pid, user in users.items() if pid in session_of}, files)
+        sessions = {session_of[pid]: user for pid, user in users.items() if pid in session_of}
+        oldest = {session_of[pid]: int(pid) for pid in sorted(session_of, key=int, reverse=True)}
+        return cls(service, sessions, files, oldest)
 
 
 def _language(program: str) -> str:

@@ -35,9 +35,9 @@ class Brief(NamedTuple):
     """The other is called as a tool, and so sees nothing else."""
 
 
-def _addresses(text: str, name: str) -> bool:
-    """Whether it speaks to the agent, as in "@ops" or "**Ops:**", and not only of it."""
-    return any(folded(found[1] or found[2]) == name for found in _VOCATIVE.finditer(text))
+def _addressees(text: str) -> dict[int, str]:
+    """By place, whom it speaks to, as in "@ops" or "**Ops:**", and not only of."""
+    return {found.start(): folded(found[1] or found[2]) for found in _VOCATIVE.finditer(text)}
 
 
 class Dialogue:
@@ -105,13 +105,13 @@ class Dialogue:
         spoken = [each for each in recent if not self._only_routes(self.said(each))]
         named = [each for each in spoken if name in folded(self.said(each))]
         if self.is_chain and spoken and spoken[0] not in named:
-            named = [each for each in named if _addresses(self.said(each), name)]
+            named = [each for each in named if name in _addressees(self.said(each)).values()]
         yield from (Brief(each, self.said(each), bool(named), False) for each in named or spoken[:1])
 
     def part_for(self, agent: str, text: str) -> str:
         """Of a plan that speaks to several agents in turn, what it says to this one. Of any other text, all."""
         team = {folded(step.agent) for step in self.work}
-        marks = [(m.start(), name) for m in _VOCATIVE.finditer(text) if (name := folded(m[1] or m[2])) in team]
+        marks = [(start, name) for start, name in _addressees(text).items() if name in team]
         spans = pairwise([*marks, (len(text), "")])
         return "\n".join(text[start:end] for (start, name), (end, _) in spans if name == folded(agent)) or text
 

@@ -9,7 +9,7 @@ from moot.blame.evidence.tokens import Words
 from moot.blame.evidence.values import Value, ValueKind, values_in
 from moot.blame.methods.evidence.finding import Finding, Passage, gave, place, used
 from moot.blame.methods.evidence.rival_figures import SMALL, label_of, rival_figure, same_name
-from moot.blame.methods.evidence.rivals import is_near, rival_date, rival_identifier
+from moot.blame.methods.evidence.rivals import ends_alike, rival_date, rival_identifier
 from moot.blame.methods.evidence.standing import Fate, fate, is_own_choice
 from moot.trace import Step
 
@@ -48,7 +48,7 @@ def _silent_brief(run: Evidence, mention: Mention, given: Mention) -> Step | Non
     ):
         return None
     told = any(given.value.equals(each) for brief in briefs for each in values_in(brief.text))
-    is_slip = len(given.value.text) > 2 and is_near(*(str(each.value.readings[0])[-5:] for each in (given, mention)))
+    is_slip = len(given.value.text) > 2 and ends_alike(given.value, mention.value)
     return None if told or (is_slip and not briefs[0].alone) else briefs[0].step
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from moot.blame.evidence import ActionKind, Evidence
 from moot.blame.evidence.claims import CHECK_PASSED, admits_trouble, claims_in
@@ -52,23 +53,21 @@ def ignored_errors(run: Evidence) -> Iterator[Finding]:
             continue
         if finding := _passed_over(run, call, call.result):
             yield replace(finding, strong=False) if _may_fall_back(run, call) else finding
-    for call in [each for each in run.exchanges if _reports_a_failed_job(run, each)][-_MOST_FAILURES:]:
+    receipts = {each.result.index for each in run.exchanges if each.result and each.acts and not each.failure}
+    reports = (each for each in reversed(run.exchanges) if _reports_a_failed_job(run, each, receipts))
+    for call in reversed(list(islice(reports, _MOST_FAILURES))):
         yield from _called_a_success(run, call)
     for call in [each for each in run.exchanges if _may_have_failed(each)][-_MOST_FAILURES:]:
         if call.result and not _is_made_up_for(run, call) and (finding := _passed_over(run, call, call.result)):
             yield replace(finding, strong=False)
 
 
-def _reports_a_failed_job(run: Evidence, call: Exchange) -> bool:
-    """A lookup finds that a job has failed which one of the run's own changes began."""
+def _reports_a_failed_job(run: Evidence, call: Exchange, receipts: set[int]) -> bool:
+    """A lookup finds that a job has failed which one of the run's own changes began. `receipts` are their results."""
     if call.kind is not ActionKind.LOOKUP or not call.result or not _JOB_FAILED.search(call.answer[:_SHORT]):
         return False
-    for each in run.mentions.at[call.step.index][:_WINDOW]:
-        if each.exchange is call and each.value.kind is ValueKind.ID:
-            first = run.mentions.of(each.value)[0].step
-            if any(e.acts and not e.failure and e.result and e.result.index == first.index for e in run.exchanges):
-                return True
-    return False
+    passed = (each.value for each in run.mentions.at[call.step.index][:_WINDOW] if each.exchange is call)
+    return any(run.mentions.of(each)[0].step.index in receipts for each in passed if each.kind is ValueKind.ID)
 
 
 def _called_a_success(run: Evidence, call: Exchange) -> Iterator[Finding]:

@@ -47,10 +47,14 @@ def _can_replace(run: Evidence, mention: Mention, given: Mention) -> bool:
     An argument may be of any size, if its name says no more than the given figure's text does.
     """
     value = mention.value
+    arguments = [each for each in run.mentions.of(value) if each.place is Place.ARGUMENT]
+    is_slip = value.number >= 10 and is_near(_digits(value), _digits(given.value))
+    if _is_count(value) and not (arguments or is_slip):
+        return False  # Talk is full of counts of a part, or of another thing.
     sizes = sorted((abs(value.number), abs(given.value.number)))
     if _has_near_digits(given.value, value) or sizes[1] <= _LIKE_SIZE * sizes[0]:
         return True
-    names = (label_of(each) - _ANY_MEASURE for each in run.mentions.of(value) if each.place is Place.ARGUMENT)
+    names = (label_of(each) - _ANY_MEASURE for each in arguments)
     known = terms(ends(given.step.text)) | label_of(given)
     return any(akin(name, known) == name for name in names)
 
@@ -82,12 +86,18 @@ def _rival(run: Evidence, mention: Mention) -> Rival | None:
         return None if derived else (given, True)
     asked = [each for each in rivals if each in run.mentions.asked]
     dictated = asked == [given] and not _ASKS_FOR_A_SUM.search(given.step.text)
-    if value.number < SMALL and not value.number % 1 and not value.is_money:
-        # Talk is full of counts of a part, or of another thing.
-        tells = passed.place is Place.ARGUMENT or (value.number >= 10 and is_near(_digits(value), _digits(given.value)))
-        return (rival := _count(run, mention, given, dictated=dictated)) and (given, rival[1] and tells)
+    if _is_count(value):
+        return _count(run, mention, given, dictated=dictated)
     is_quoted = given in named and (dictated or mention.place is Place.SPEECH) and _is_plain(value, given.value)
     return _measure(run, mention, given, copied=given in near or is_quoted)
+
+
+def _is_count(value: Value) -> bool:
+    return value.number < SMALL and not value.number % 1 and not value.is_money
+
+
+def _phrase_after(value: Value) -> str:
+    return re.split(r"[\d.,;\n]", value.after)[0]
 
 
 def _has_near_digits(given: Value, value: Value) -> bool:
@@ -102,7 +112,7 @@ def _has_near_digits(given: Value, value: Value) -> bool:
 
 def _is_plain(value: Value, given: Value) -> bool:
     """No word says that it was worked out, and it is no multiple of a rate."""
-    after = max(value.after[:20], re.split(r"[\d.,;\n]", value.after)[0], key=len)
+    after = max(value.after[:20], _phrase_after(value), key=len)
     around = f"{value.before[-40:]} {after} {value.field}".replace("_", " ")
     return not _WORKED_OUT.search(around) and bool(RATE.match(given.after)) <= bool(RATE.match(value.after))
 
@@ -211,7 +221,7 @@ def _price_of_row(run: Evidence, sources: list[Mention], mention: Mention) -> li
 
 def _named_nearby(sources: list[Mention], mention: Mention) -> list[Mention]:
     """The figures of a result whose whole name follows the value: "37 on hand" for `on_hand`."""
-    words = terms(re.split(r"[\d.,;\n]", mention.value.after)[0]) if mention.place is Place.SPEECH else frozenset()
+    words = terms(_phrase_after(mention.value)) if mention.place is Place.SPEECH else frozenset()
     results = (each for each in sources if each.step.kind == "tool_result")
     return [each for each in results if each.value.name - _VAGUE and each.value.name <= words]
 

@@ -38,6 +38,11 @@ def is_near(one: str, other: str) -> bool:
     return len(long) == len(short) + 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
 
 
+def ends_alike(one: Value, other: Value) -> bool:
+    """Whether they are a slip apart in their last five characters, which leave out a date's year."""
+    return is_near(str(one.readings[0])[-5:], str(other.readings[0])[-5:])
+
+
 def shape(identifier: str) -> str:
     return re.sub(r"\d", "0", re.sub(r"[\W_]", "", identifier.lower()))
 
@@ -120,7 +125,7 @@ def _may_be_another_event(run: Evidence, mention: Mention, sources: list[Mention
     if any(each.place is Place.ARGUMENT for each in run.mentions.of(mention.value)):
         return False
     several = any(not each.value.equals(sources[0].value) for each in sources)
-    is_slip = is_near(*(str(each.value.readings[0])[-5:] for each in (mention, sources[0])))
+    is_slip = ends_alike(mention.value, sources[0].value)
     return (several or not is_slip) and not any(akin(mention.value.name, each.value.name) for each in sources)
 
 
